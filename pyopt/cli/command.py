@@ -1,0 +1,95 @@
+"""What every program's command line has in common: LLVM's conventions for flags, and how failures end."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from pyopt.cli.reporting import Reporter
+from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.text import suggestion
+
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+class LLVMCommand(click.Command):
+    """Takes flags with one dash or two, and switches as `--flag=true` or `--flag=false`.
+
+    Left alone, click would read `-one-shot-bufferize` as `-o ne-shot-bufferize`. An option declared with a
+    `flag_value` takes a value only after `=`.
+    """
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {
+            name.lstrip("-"): parameter
+            for parameter in self.get_params(ctx)
+            if isinstance(parameter, click.Option)
+            for name in parameter.opts
+        }
+        normalized: list[str] = []
+        remaining = iter(args)
+        for argument in remaining:
+            name, equals, value = argument.lstrip("-").partition("=")
+            if argument == "--":
+                normalized += (argument, *remaining)
+            elif not argument.startswith("-") or argument == "-":
+                normalized.append(argument)
+            elif option := options.get(name):
+                takes_next = not (equals or option.is_flag or isinstance(option.flag_value, str))
+                normalized += _spelled(option, next(remaining, None) if takes_next else value if equals else None)
+            else:
+                normalized += self.other_flag(name, value, list(options))
+        return super().parse_args(ctx, normalized)
+
+    def other_flag(self, name: str, value: str, known: list[str]) -> list[str]:
+        """The arguments for click in place of a flag that is not a declared option."""
+        nearest = suggestion(name, known)
+        hint = f"Did you mean '--{nearest}'?" if nearest else "Try '--help'."
+        raise click.ClickException(f"Unknown command line argument '--{name}'. {hint}")
+
+    def run(self, arguments: Sequence[str] | None = None) -> None:
+        """Be the program: run, report any failure, and exit."""
+        # The IR is one web of references that lives to the end, so looking for garbage only costs time.
+        gc.disable()
+        status = self._status_of_run(arguments)
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:
+                status = status or 1
+        # Taking the IR apart again would cost a tenth of the run.
+        os._exit(status)
+
+    def _status_of_run(self, arguments: Sequence[str] | None) -> int:
+        try:
+            status: Any = self.main(arguments, prog_name=self.name, standalone_mode=False)
+            return int(status or 0)
+        except CompileError as error:
+            Reporter().report_all(error.diagnostics)
+        except click.ClickException as error:
+            click.echo(f"{self.name}: error: {error.format_message()}", err=True)
+        except click.Abort:
+            return 130
+        except OSError as error:
+            subject = f"{error.filename}: " if error.filename else ""
+            click.echo(f"{self.name}: error: {subject}{error.strerror}", err=True)
+        except MemoryError:
+            click.echo(f"{self.name}: error: out of memory", err=True)
+        return 1
+
+
+def _spelled(option: click.Option, value: str | None) -> list[str]:
+    name = max(option.opts, key=len)
+    if not option.is_flag:
+        value = option.flag_value if value is None and isinstance(option.flag_value, str) else value
+        if value is None:
+            raise click.ClickException(f"{name} needs a value")
+        return [f"{name}={value}"] if name.startswith("--") else [name, value]
+    if value is not None and value.lower() not in _TRUTH:
+        raise click.ClickException(f"'{value}' is not a value of {name}: expected true or false")
+    return [name] if value is None or _TRUTH[value.lower()] else option.secondary_opts[:1]

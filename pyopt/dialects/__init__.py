@@ -1,0 +1,1 @@
+"""A package for each dialect, imported when one of its names is first met."""

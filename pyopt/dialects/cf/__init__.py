@@ -1,0 +1,6 @@
+"""The cf dialect: branches between blocks."""
+
+from pyopt.dialects.cf.ops import *
+from pyopt.ir.dialect import Dialect
+
+Dialect("cf")

@@ -1,0 +1,181 @@
+"""Functions, calls and returns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.ir.attributes import Attribute, DictionaryAttr, SymbolRefAttr
+from pyopt.ir.constraints import AnyFunction
+from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.fields import (
+    Body,
+    Operand,
+    Operands,
+    Property,
+    Result,
+    Results,
+    inferred_results,
+    operand,
+    operands,
+    prop,
+    region,
+    result,
+    results,
+)
+from pyopt.ir.interfaces import CallLike, ConstantLike, FunctionLike
+from pyopt.ir.kinds import DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, FUNCTION_TYPE, STRING, SYMBOL_NAME
+from pyopt.ir.rules import TypesMatch
+from pyopt.ir.symbols import VISIBILITIES, SymbolTables, SymbolUser
+from pyopt.ir.text import symbol
+from pyopt.ir.types import FunctionType, Type
+from pyopt.syntax.functions import parse_body, parse_signature, print_body, print_signature
+from pyopt.syntax.parser import Parser
+from pyopt.syntax.printer import Printer
+
+Dictionaries = tuple[DictionaryAttr, ...] | None
+
+
+class Func(FunctionLike, name="func.func"):
+    sym_name: Property[str] = prop(SYMBOL_NAME)
+    function_type: Property[FunctionType] = prop(FUNCTION_TYPE)
+    body: Body = region()
+    sym_visibility: Property[str | None] = prop(STRING, default=None)
+    arg_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
+    res_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
+    no_inline: Property[bool] = prop(FLAG, default=False)
+    default_dialect = "func"
+
+    @property
+    def argument_types(self) -> Sequence[Type]:
+        return self.function_type.inputs
+
+    @property
+    def result_types(self) -> Sequence[Type]:
+        return self.function_type.results
+
+    @property
+    def is_declaration(self) -> bool:
+        return self.is_external
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        visibility = p.accept_keyword(*VISIBILITIES)
+        name, signature = p.symbol_name(), parse_signature(p)
+        start, attributes = p.position, p.attr_dict(keyword=True)
+        for key in ("sym_visibility", "sym_name", "function_type"):
+            if attributes.get(key):
+                problem = "is an inferred attribute and should not be specified in the explicit attribute dictionary"
+                raise p.error(f"'{key}' {problem}", start)
+        type, body = FunctionType(signature.inputs, signature.results), parse_body(p, signature)
+        return cls(name, type, body, visibility, signature.argument_attributes, signature.result_attributes)
+
+    def print(self, p: Printer) -> None:
+        p.write(f" {self.sym_visibility} " if self.sym_visibility else " ")
+        p.write(symbol(self.sym_name))
+        print_signature(p, self)
+        p.write(p.attr_dict(self, keyword=True, properties=["no_inline"]))
+        print_body(p, self)
+
+
+class Return(Op, name="func.return"):
+    values: Operands = operands(default=())
+    syntax = "attr-dict ($values^ `:` type($values))?"
+    pure = terminator = return_like = True
+    parents = ("func.func",)
+
+    def verify(self) -> None:
+        function = self.parent
+        assert isinstance(function, Func)
+        name, declared = function.sym_name, function.result_types
+        if len(self.values) != len(declared):
+            raise self.error(
+                f"has {len(self.values)} operands, but enclosing function (@{name}) returns {len(declared)}"
+            )
+        for index, (value, type) in enumerate(zip(self.values, declared, strict=True)):
+            if value.type is not type:
+                raise self.plain_error(
+                    f"type of return operand {index} ('{value.type}') doesn't match function result type ('{type}') "
+                    f"in function @{name}"
+                )
+
+
+class Call(CallLike, SymbolUser, name="func.call"):
+    callee: Property[str] = prop(FLAT_SYMBOL)
+    arguments: Operands = operands()
+    outputs: Results = results()
+    arg_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
+    res_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
+    no_inline: Property[bool] = prop(FLAG, default=False)
+    syntax = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)"
+
+    @property
+    def call_target(self) -> SymbolRefAttr:
+        return SymbolRefAttr(self.callee)
+
+    @property
+    def call_operands(self) -> Sequence[Value]:
+        return self.arguments
+
+    def verify_symbol_uses(self, symbols: SymbolTables) -> None:
+        function = symbols.lookup(self, self.callee)
+        if not isinstance(function, Func):
+            raise self.error(f"'{self.callee}' does not reference a valid function")
+        if len(self.arguments) != len(function.argument_types):
+            raise self.error("incorrect number of operands for callee")
+        for index, (value, type) in enumerate(zip(self.arguments, function.argument_types, strict=True)):
+            if value.type is not type:
+                expected = f"expected operand type '{type}', but provided '{value.type}' for operand number {index}"
+                raise self.error(f"operand type mismatch: {expected}")
+        if len(self.outputs) != len(function.result_types):
+            raise self.error("incorrect number of results for callee")
+        for index, (value, type) in enumerate(zip(self.outputs, function.result_types, strict=True)):
+            if value.type is not type:
+                error = self.error(f"result type mismatch at index {index}")
+                error.note(f"      op result types: {_quoted(types_of(self.outputs))}")
+                raise error.note(f"function result types: {_quoted(function.result_types)}")
+
+
+def _quoted(types: Sequence[Type]) -> str:
+    return ", ".join(f"'{type}'" for type in types)
+
+
+class CallIndirect(CallLike, name="func.call_indirect"):
+    callee: Operand = operand(AnyFunction)
+    arguments: Operands = operands()
+    outputs: Results = inferred_results()
+    arg_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
+    res_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
+    syntax = "$callee `(` $arguments `)` attr-dict `:` type($callee)"
+    rules = (
+        TypesMatch("callee input types match argument types", "callee", "arguments", lambda type: type.inputs),
+        TypesMatch("callee result types match result types", "callee", "outputs", lambda type: type.results),
+    )
+
+    @property
+    def call_target(self) -> Value:
+        return self.callee
+
+    @property
+    def call_operands(self) -> Sequence[Value]:
+        return self.arguments
+
+
+class Constant(ConstantLike, SymbolUser, name="func.constant"):
+    value: Property[str] = prop(FLAT_SYMBOL)
+    result: Result = result()
+    syntax = "attr-dict $value `:` type($result)"
+
+    def result_name(self, index: int) -> str:
+        return "f"
+
+    def verify_symbol_uses(self, symbols: SymbolTables) -> None:
+        function = symbols.lookup(self, self.value)
+        if not isinstance(function, Func):
+            raise self.error(f"reference to undefined function '{self.value}'")
+        if function.function_type is not self.result.type:
+            raise self.error("reference to function with mismatched type")
+
+
+def materialize_constant(value: Attribute, type: Type) -> Op | None:
+    is_function = isinstance(value, SymbolRefAttr) and not value.nested and isinstance(type, FunctionType)
+    return Constant.create((), [type], {"value": value}) if is_function else None

@@ -1,0 +1,1 @@
+"""The IR: values, ops, types and attributes; how an op is declared; the verifier."""

@@ -1,0 +1,128 @@
+"""Dialects, and the types and attributes that they define."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+from pyopt.ir import registry
+from pyopt.ir.attributes import Attribute, type_suffix
+from pyopt.ir.interning import Interned, Speller
+from pyopt.ir.kinds import AttributeKind
+from pyopt.ir.types import NONE, Type
+
+if TYPE_CHECKING:
+    from pyopt.ir.core import Op
+    from pyopt.syntax.parser import Parser
+
+_PRETTY_BODY = re.compile(r"[A-Za-z][A-Za-z0-9._]*(<.*>)?", re.DOTALL)
+
+
+class Dialect:
+    """What a dialect has besides its ops, types and attributes. Creating one registers it.
+
+    `constant` makes the op for a folded value. `rewrites` names the modules with its folds and patterns,
+    imported when something first folds. With `keeps_unknown`, types and attributes that it does not
+    define come back verbatim. `verify_attribute` checks discardable attributes that carry its prefix.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        constant: Callable[[Attribute, Type], Op | None] | None = None,
+        rewrites: tuple[str, ...] = (),
+        keeps_unknown: bool = False,
+        verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
+    ) -> None:
+        self.name = name
+        self.constant = constant
+        self.rewrites = rewrites
+        self.keeps_unknown = keeps_unknown
+        self.verify_attribute = verify_attribute
+        registry.register_dialect(self)
+
+
+class DialectValue(Interned):
+    """A type or attribute of a dialect. A subclass with `name="dialect.mnemonic"` is registered."""
+
+    name: ClassVar[str]
+    sigil: ClassVar[str]
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        super().__init_subclass__()
+        if name:
+            cls.name = name
+            registry.register_value(cls)
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        """Read what follows the name."""
+        return cls()
+
+    def spell_stripped(self, s: Speller) -> str:
+        """Write what follows the name."""
+        return ""
+
+    def spell(self, s: Speller) -> str:
+        dialect, _, mnemonic = self.name.partition(".")
+        return self.sigil + _qualified(dialect, mnemonic + self.spell_stripped(s))
+
+
+class DialectType(DialectValue, Type):
+    sigil = "!"
+
+
+class DialectAttribute(DialectValue, Attribute):
+    sigil = "#"
+
+
+DialectAttributeT = TypeVar("DialectAttributeT", bound=DialectAttribute)
+
+
+class DialectKind(AttributeKind[DialectAttributeT]):
+    """A property that holds one class of dialect attribute, whose name the custom form leaves out."""
+
+    storage: type[DialectAttributeT]
+
+    def starts(self, p: Parser) -> bool:
+        return p.at("<") or p.at("#")
+
+    def parse(self, p: Parser, name: str) -> Attribute:
+        return p.stripped(self.storage)
+
+    def spell(self, s: Speller, attribute: Any) -> str:
+        return s.stripped(attribute)
+
+
+class OpaqueType(Type):
+    """A type that pyopt does not know, kept as it was written."""
+
+    dialect: str
+    body: str
+
+    def spell(self, s: Speller) -> str:
+        return "!" + _qualified(self.dialect, self.body)
+
+
+class OpaqueAttr(Attribute):
+    """An attribute that pyopt does not know, kept as it was written."""
+
+    dialect: str
+    body: str
+    type: Type = NONE
+
+    @property
+    def value_type(self) -> Type:
+        return self.type
+
+    def spell_untyped(self, s: Speller) -> str:
+        return "#" + _qualified(self.dialect, self.body)
+
+    def spell(self, s: Speller) -> str:
+        return self.spell_untyped(s) + type_suffix(s, self.type)
+
+
+def _qualified(dialect: str, body: str) -> str:
+    return f"{dialect}.{body}" if _PRETTY_BODY.fullmatch(body) else f"{dialect}<{body}>"

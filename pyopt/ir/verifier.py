@@ -1,0 +1,204 @@
+"""Verifies IR: each op's own rules, blocks, isolation, symbols and dominance."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from pyopt.ir import invariants, registry
+from pyopt.ir.core import Block, Op, Value, per_class
+from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at
+from pyopt.ir.dominance import Dominance
+from pyopt.ir.locations import Location
+from pyopt.ir.symbols import SymbolTables, SymbolUser, ops_in_scope, verify_symbol_table
+
+Check = Callable[[Op], None]
+
+
+def verify(op: Op) -> None:
+    """Raise a `CompileError` unless `op` and all inside it are valid."""
+    _Verifier().verify_scope(op)
+
+
+def is_valid(op: Op) -> bool:
+    try:
+        verify(op)
+    except CompileError:
+        return False
+    return True
+
+
+@per_class
+def _placement_checks(op_class: type[Op]) -> list[Check]:
+    checks: list[Check] = [invariants.verify_parent] * bool(op_class.parents)
+    return checks + [invariants.verify_single_blocks] * op_class.single_block
+
+
+@per_class
+def _own_checks(op_class: type[Op]) -> list[Check]:
+    checks: list[Check] = [invariants.verify_block_counts] * bool(op_class.schema.regions)
+    checks += [_verify_is_last] * op_class.terminator
+    checks += [vars(base)["verify_interface"] for base in op_class.__mro__[-3::-1] if "verify_interface" in vars(base)]
+    checks += [op_class.verify] * (op_class.verify is not Op.verify)
+    return checks + [invariants.verify_inferred_types] * (op_class.infer_result_types is not Op.infer_result_types)
+
+
+def _verify_is_last(op: Op) -> None:
+    if op.next or not op.block:
+        raise op.error("must be the last operation in the parent block")
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.symbols = SymbolTables()
+        #: The combinations of class, types and properties whose fields have passed.
+        self.valid_signatures: set[tuple[object, ...]] = set()
+
+    def verify_scope(self, root: Op) -> None:
+        """Verify `root`, which is isolated from above or else the top of what is to be verified."""
+        scope = _Scope(root)
+        self.verify_op(root, scope)
+        scope.verify_dominance()
+
+    def verify_op(self, op: Op, scope: _Scope) -> None:
+        if op.attributes:
+            _verify_dialect_attributes(op)
+        if op.registered:
+            op_class = type(op)
+            signature = (
+                op_class,
+                len(op.regions),
+                len(op.successors),
+                len(op.results),
+                *[value.type for value in op.operands + op.results],
+                *op.properties.items(),
+            )
+            known = signature in self.valid_signatures
+            if not known:
+                invariants.verify_counts(op)
+            for check in _placement_checks(op_class):
+                check(op)
+            if not known:
+                invariants.verify_fields(op)
+                self.valid_signatures.add(signature)
+            for check in _own_checks(op_class):
+                check(op)
+        if op.regions:
+            self.verify_regions(op, scope)
+
+    def verify_regions(self, op: Op, scope: _Scope) -> None:
+        for index, region in enumerate(op.regions):
+            if op.registered and op.graph_regions and region.first is not region.last:
+                raise op.error(f"expects graph region #{index} to have 0 or 1 blocks")
+            if region.first and region.first.uses:
+                raise error_at(op.loc, "entry block of region may not have predecessors")
+        isolated: list[Op] = []
+        for region in op.regions:
+            for block in region:
+                self.verify_block(op, block, scope, isolated)
+        failures: list[Diagnostic] = []
+        for inner in isolated:
+            try:
+                self.verify_scope(inner)
+            except CompileError as error:
+                failures += error.diagnostics
+        if failures:
+            raise CompileError(*failures)
+        if op.implicit_terminator:
+            invariants.verify_implicit_terminators(op)
+        if op.isolated:
+            scope.verify_isolation()
+        if op.symbol_table:
+            verify_symbol_table(op)
+            for user in ops_in_scope(op):
+                if isinstance(user, SymbolUser):
+                    user.verify_symbol_uses(self.symbols)
+        op.verify_regions()
+
+    def verify_block(self, owner: Op, block: Block, scope: _Scope, isolated: list[Op]) -> None:
+        needs_terminator = owner.needs_terminator or bool(block.next or block.previous)
+        last = block.last
+        if last is None:
+            if needs_terminator:
+                raise error_at(owner.loc, "empty block: expect at least a terminator")
+            return
+        visible = scope.visible
+        defined: list[Value] = [*block.arguments]
+        visible.update(defined)
+        for op in block:
+            if op.successors and op is not last:
+                raise op.plain_error("operation with block successors must terminate its parent block")
+            if not visible.issuperset(op.operands):
+                scope.doubtful += [(op, index) for index, value in enumerate(op.operands) if value not in visible]
+            if op.isolated and op.regions:
+                isolated.append(op)
+            else:
+                self.verify_op(op, scope)
+            visible.update(op.results)
+            defined += op.results
+        # What the entry block defines is visible throughout its region.
+        if block.previous:
+            visible.difference_update(defined)
+        else:
+            scope.entry_values.append(defined)
+        if block.next is None:
+            visible.difference_update(scope.entry_values.pop())
+        if any(successor.region is not block.region for successor in last.successors):
+            raise last.error("branching to block of a different region")
+        if needs_terminator and last.registered and not last.terminator:
+            raise last.plain_error(f"block with no terminator, has {registry.op_text(last, generic=True)}")
+
+
+def _verify_dialect_attributes(op: Op) -> None:
+    for name, value in op.attributes.items():
+        prefix, dot, _ = name.partition(".")
+        if dot and (dialect := registry.find_dialect(prefix)) and dialect.verify_attribute:
+            dialect.verify_attribute(op, name, value)
+
+
+class _Scope:
+    """The uses inside one isolated op. Most are plainly dominated; only the doubtful ones need a closer look."""
+
+    def __init__(self, root: Op) -> None:
+        self.root = root
+        self.visible: set[Value] = set()
+        self.entry_values: list[list[Value]] = []
+        self.doubtful: list[tuple[Op, int]] = []
+
+    def verify_isolation(self) -> None:
+        for op, index in self.doubtful:
+            value = op.operands[index]
+            if not any(region.defines(value) for region in self.root.regions):
+                if value.block is None:
+                    raise op.plain_error("operation's operand is unlinked")
+                error = op.error("using value defined outside the region")
+                raise error.note("required by region isolation constraints", self.root.loc)
+
+    def verify_dominance(self) -> None:
+        dominance = Dominance()
+        for op, index in self.doubtful:
+            value = op.operands[index]
+            assert op.block
+            if not dominance.is_available(value, op) and dominance.is_reachable(op.block):
+                error = op.plain_error(f"operand #{index} does not dominate this use")
+                raise error.note(_describe_definition(value, op), value.loc if value.op else _owner_location(value))
+
+
+def _owner_location(argument: Value) -> Location:
+    owner = argument.block and argument.block.parent
+    return owner.loc if owner else argument.loc
+
+
+def _describe_definition(value: Value, user: Op) -> str:
+    block, used_in = value.block, user.region
+    region = block and block.region
+    if not (block and region and used_in):
+        return "operand defined here (no longer in the IR)"
+    if region is used_in:
+        relation = "in the same block" if block is user.block and value.op else "in the same region"
+    elif region.contains(used_in):
+        relation = "in a parent region"
+    else:
+        relation = "in a child region" if used_in.contains(region) else "neither in a parent nor in a child region"
+    if value.op:
+        return f"operand defined here (op {relation})"
+    return f"operand defined as a block argument (block #{list(region).index(block)} {relation})"

@@ -1,0 +1,17 @@
+"""The table of all passes, in one module for each family. It also feeds `--help`."""
+
+from __future__ import annotations
+
+from pyopt.passes.catalog import general, llvm, loops, slots, structured
+from pyopt.passes.info import PassInfo
+
+FAMILIES = {
+    "Optimization": general.PASSES,
+    "Memory slots": slots.PASSES,
+    "Linalg and tensors": structured.PASSES,
+    "Loops and memrefs": loops.PASSES,
+    "Lowering to LLVM": llvm.PASSES,
+}
+PASSES: dict[str, PassInfo] = {
+    name: info for family in FAMILIES.values() for info in family for name in (info.name, *info.aliases)
+}

@@ -1,0 +1,7 @@
+"""Passes on loops and memrefs."""
+
+from __future__ import annotations
+
+from pyopt.passes.info import PassInfo
+
+PASSES: tuple[PassInfo, ...] = ()

@@ -1,0 +1,79 @@
+"""The `--mlir-print-ir-*` dumps."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+from pyopt.ir.core import Op
+from pyopt.ir.symbols import symbol_name
+from pyopt.passes.manager import Instrumentation
+from pyopt.passes.pipeline import Pass
+from pyopt.syntax.printer import PrintOptions, op_text
+
+
+class IRPrinting(Instrumentation):
+    """`before` and `after` select passes by name. With `tree_dir`, each dump goes to a file of its own there."""
+
+    def __init__(
+        self,
+        options: PrintOptions,
+        before: Callable[[str], bool],
+        after: Callable[[str], bool],
+        *,
+        only_changes: bool = False,
+        only_failures: bool = False,
+        module_scope: bool = False,
+        tree_dir: str | None = None,
+    ) -> None:
+        self.options = options
+        self.before, self.after = before, after
+        self.only_changes, self.only_failures = only_changes, only_failures
+        self.module_scope = module_scope
+        self.tree_dir = tree_dir
+        self._text_before = ""
+        self._dump_counts: Counter[Op] = Counter()
+
+    def before_pass(self, step: Pass, op: Op) -> None:
+        if self.only_changes:
+            self._text_before = self._fingerprint(op)
+        if self.before(step.info.name):
+            self._dump(f"Before {step.info.title}", step, op)
+
+    def after_pass(self, step: Pass, op: Op, statistics: Mapping[str, int]) -> None:
+        if self.only_failures or not self.after(step.info.name):
+            return
+        if not self.only_changes or self._fingerprint(op) != self._text_before:
+            self._dump(f"After {step.info.title}", step, op)
+
+    def after_failure(self, step: Pass, op: Op) -> None:
+        if self.only_failures or self.after(step.info.name):
+            self._dump(f"After {step.info.title} Failed", step, op)
+
+    def _fingerprint(self, op: Op) -> str:
+        return op_text(op, PrintOptions(generic=True, locations=True))
+
+    def _dump(self, moment: str, step: Pass, op: Op) -> None:
+        shown, scope = op, ""
+        if self.module_scope:
+            name = symbol_name(op)
+            shown, scope = [op, *op.ancestors()][-1], f" ('{op.name}' operation{f': @{name}' if name else ''})"
+        text = f"// -----// IR Dump {moment} ({step.info.name}){scope} //----- //\n{op_text(shown, self.options)}\n\n"
+        if self.tree_dir is None:
+            sys.stderr.write(text)
+            return
+        nest = [op, *op.ancestors()][::-1]
+        folder = os.path.join(self.tree_dir, *map(_folder_name, nest))
+        os.makedirs(folder, exist_ok=True)
+        prefix = "_".join(str(self._dump_counts[each]) for each in nest)
+        self._dump_counts[op] += 1
+        with open(os.path.join(folder, f"{prefix}_{step.info.name}.mlir"), "w", encoding="utf-8") as file:
+            file.write(text)
+
+
+def _folder_name(op: Op) -> str:
+    # A symbol may hold any text, and must not lead out of the folder.
+    return re.sub(r"[^\w$-]", "_", f"{op.name}_{symbol_name(op) or 'no-symbol-name'}")[:200]

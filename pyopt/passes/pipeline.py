@@ -1,0 +1,145 @@
+"""Pass pipelines, and reading them from text such as `builtin.module(func.func(cse), canonicalize{top-down=0})`."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NamedTuple, NoReturn
+
+from pyopt.ir.diagnostics import CompileError, error_at
+from pyopt.ir.locations import UNKNOWN_LOCATION, Source
+from pyopt.ir.text import suggestion
+from pyopt.passes.catalog import PASSES
+from pyopt.passes.info import OptionValue, PassInfo, spell_option
+from pyopt.syntax.engine import Engine
+from pyopt.syntax.tables import State, Tables
+
+ANY_OP = "any"
+
+
+class Pass(NamedTuple):
+    info: PassInfo
+    #: A value for each of its options.
+    options: dict[str, OptionValue]
+
+    def __str__(self) -> str:
+        options = " ".join(f"{name}={spell_option(value)}" for name, value in sorted(self.options.items()))
+        return f"{self.info.name}{{{options}}}" if options else self.info.name
+
+
+class Pipeline(NamedTuple):
+    """Steps for ops called `anchor`. A nested pipeline runs on the ops directly inside."""
+
+    anchor: str
+    steps: list[Pass | Pipeline]
+
+    def add(self, step: Pass) -> None:
+        """Append a pass, nesting it if it is meant for another op."""
+        anchor = step.info.anchor
+        if anchor in ("", self.anchor) or self.anchor == ANY_OP:
+            self.steps.append(step)
+        elif self.steps and isinstance(last := self.steps[-1], Pipeline) and last.anchor == anchor:
+            last.steps.append(step)
+        else:
+            self.steps.append(Pipeline(anchor, [step]))
+
+    def __str__(self) -> str:
+        steps = ",\n".join(map(str, self.steps)).replace("\n", "\n  ")
+        return f"{self.anchor}(\n  {steps}\n)" if steps else f"{self.anchor}()"
+
+
+def _error(message: str) -> CompileError:
+    return error_at(UNKNOWN_LOCATION, message)
+
+
+def _with_suggestion(error: CompileError, word: str, known: list[str]) -> CompileError:
+    nearest = suggestion(word, known)
+    return error.hint(f"did you mean '{nearest}'?") if nearest else error
+
+
+def make_pass(name: str, options: str = "") -> Pass:
+    """The pass called `name`, with options such as `a=1 b`."""
+    if name not in PASSES:
+        error = _error(f"'{name}' does not refer to a registered pass or pass pipeline")
+        raise _with_suggestion(error, name, list(PASSES))
+    info = PASSES[name]
+    declared = {option.name: option for option in info.options}
+    values = {option.name: option.default for option in info.options}
+    for key, text in _Reader(options).read_all("options") if options else ():
+        if key not in declared:
+            error = _with_suggestion(_error(f"no such option {key} for pass '{name}'"), key, list(declared))
+            raise error.hint(f"its options are: {', '.join(declared)}" if declared else "it has no options")
+        try:
+            values[key] = declared[key].parse(text)
+        except ValueError as problem:
+            raise _error(f"invalid value '{text}' for option {key} of pass '{name}': {problem}") from None
+    return Pass(info, values)
+
+
+def parse_steps(text: str) -> list[Pass | Pipeline]:
+    steps: list[Pass | Pipeline] = _Reader(text).read_all("pipeline")
+    return steps
+
+
+def parse_pipeline(text: str) -> Pipeline:
+    steps = parse_steps(text)
+    if len(steps) != 1 or not isinstance(steps[0], Pipeline):
+        error = _error(
+            "expected pass pipeline to be wrapped with the anchor operation type, e.g. 'builtin.module(...)'"
+        )
+        raise error.hint(f"write 'builtin.module({text.strip()})'")
+    return steps[0]
+
+
+@cache
+def _tables() -> Tables:
+    return Tables("pipeline", ["pipeline", "options"])
+
+
+class _Reader(Engine):
+    def __init__(self, text: str) -> None:
+        super().__init__(_tables(), Source(text, "<pipeline>"))
+        self.bind([self], {"OPTIONS_BODY": self.options_body})
+
+    def read_all(self, start: str) -> Any:
+        value = self.read(start)
+        if self.position < len(self.text):
+            raise self.syntax_error(f"unexpected '{self.text[self.position]}'")
+        return value
+
+    def syntax_error(self, message: str, position: int | None = None) -> CompileError:
+        return _error(f"{message} at column {self.position + 1} of '{self.text}'")
+
+    def reject(self, state: State) -> NoReturn:
+        symbol = state.expected[0][1]
+        raise self.syntax_error(f"expected {symbol}" if symbol.startswith("'") else "expected the name of a pass")
+
+    def options_body(self) -> tuple[str, int]:
+        """The text up to the brace that closes the one before it."""
+        depth, quote = 0, ""
+        for end in range(self.position, len(self.text)):
+            character = self.text[end]
+            if quote:
+                quote = "" if character == quote else quote
+            elif character in "\"'":
+                quote = character
+            elif (depth := depth + (character == "{") - (character == "}")) < 0:
+                return self.text[self.position : end].strip(), end
+        raise self.syntax_error("missing closing '}' for the brace")
+
+    def named_pass(self, name: str, options: str = "") -> Pass:
+        return make_pass(name, options)
+
+    def nested_pipeline(self, anchor: str, steps: list[Pass | Pipeline]) -> Pipeline:
+        for step in steps:
+            if isinstance(step, Pass) and anchor != ANY_OP and step.info.anchor not in ("", anchor):
+                restricted = f"Can't add pass '{step.info.title}' restricted to '{step.info.anchor}'"
+                error = _error(f"{restricted} on a PassManager intended to run on '{anchor}', did you intend to nest?")
+                raise error.hint(f"it must stand directly inside '{step.info.anchor}(...)'")
+        return Pipeline(anchor, steps)
+
+    def option(self, name: str, assignment: str = "=") -> tuple[str, str]:
+        value = assignment[1:]
+        return name, value[1:-1] if value[:1] in ("'", '"') and value[-1] == value[0] else value
+
+    def assigned_group(self, start: str, body: str) -> str:
+        return f"={body}"

@@ -1,0 +1,1 @@
+"""Changing IR: builders, folds, patterns, and the greedy and conversion drivers."""

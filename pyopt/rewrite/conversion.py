@@ -1,0 +1,250 @@
+"""Dialect conversion: rewrites illegal ops, and their types, into legal ones.
+
+Replacement is deferred. An old op stays, with its old types, until all patterns have run; a pattern asks
+the rewriter for the converted form of an operand. Nothing is rolled back, so a pattern decides before it
+changes the IR.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from pyopt.ir.builtin import UnrealizedCast
+from pyopt.ir.core import Block, Op, Value
+from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.dominance import Dominance, depth_first_order
+from pyopt.ir.locations import Location
+from pyopt.ir.types import Type
+from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.casts import reconcile_casts
+from pyopt.rewrite.folding import IN_PLACE, fold_fully
+from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.rewriter import Rewriter
+
+Values = tuple[Value, ...]
+#: True for an op that is to be left alone, False for one that must go, None for one that may go.
+Legality = Callable[[Op], bool | None]
+
+
+class TypeConverter:
+    """Says what types become. This one changes none."""
+
+    def convert(self, type: Type) -> Type | None:
+        """None if there is no such type; patterns are then not tried on ops that take it."""
+        return type
+
+    def materialize(self, b: Builder, inputs: Values, type: Type, original: Type) -> Value | None:
+        """Build a value of `type` from `inputs`, which stand for a value of type `original`.
+
+        With None, an unrealized cast stays in its place.
+        """
+        return None
+
+
+ConverterT = TypeVar("ConverterT", bound=TypeConverter)
+
+
+class ConversionRewriter(Rewriter, Generic[ConverterT]):
+    """The rewriter that conversion patterns get. A conversion may derive from it, to give them more."""
+
+    def __init__(self, types: ConverterT) -> None:
+        super().__init__()
+        self.types = types
+        self._mapping: dict[Values, Values] = {}
+        self._mapped_to: set[Value] = set()
+        #: The driver's own casts, each with the type of the value that it stands for.
+        self._casts: dict[UnrealizedCast, Type] = {}
+        self._replaced_values: list[Value] = []
+        #: The ops that have been replaced or erased, with all inside them.
+        self._dead: dict[Op, None] = {}
+        self._touched: list[Op] = []
+        self._running: set[tuple[Op, object]] = set()
+
+    # For patterns
+
+    def converted(self, value: Value) -> Value:
+        """`value` at its converted type."""
+        found = self._convert(value)
+        assert found, f"{value.type} cannot be converted"
+        return found
+
+    def converted_all(self, values: Sequence[Value]) -> list[Value]:
+        return [self.converted(value) for value in values]
+
+    def latest(self, value: Value) -> Values:
+        """What has replaced `value` so far, of whatever types."""
+        chain = self._chain(value)
+        return next((values for values in reversed(chain) if not values or values[0].op not in self._casts), chain[0])
+
+    def replace(self, op: Op, replacements: Value | Sequence[Value]) -> None:
+        values = (replacements,) if isinstance(replacements, Value) else replacements
+        for result, value in zip(op.results, values, strict=True):
+            self.replace_value(result, (value,))
+        self.erase(op)
+
+    def replace_value(self, old: Value, new: Sequence[Value]) -> None:
+        """Record that any number of values, of any types, now stand for `old`."""
+        self._map((old,), tuple(new))
+        self._replaced_values.append(old)
+
+    def erase(self, op: Op) -> None:
+        self._dead.update(dict.fromkeys(op.walk()))
+
+    def convert_block(self, block: Block, argument_types: Sequence[Sequence[Type]]) -> None:
+        """Replace each argument of `block` by new ones of the types given for it."""
+        old_arguments = block.arguments
+        if [[argument.type] for argument in old_arguments] == [list(types) for types in argument_types]:
+            return
+        block.set_arguments(())
+        for old, types in zip(old_arguments, argument_types, strict=True):
+            self.replace_value(old, [block.add_argument(type, old.loc) for type in types])
+
+    def convert_block_types(self, block: Block) -> bool:
+        """Give the arguments of `block` their converted types, if all have one."""
+        types = [self.types.convert(argument.type) for argument in block.arguments]
+        if convertible := None not in types:
+            self.convert_block(block, [[type] for type in types if type])
+        return convertible
+
+    def on_insert(self, op: Op) -> None:
+        self._touched.append(op)
+
+    on_modify = on_insert
+
+    # The value mapping
+
+    def _map(self, old: Values, new: Values) -> None:
+        self._mapping[old] = new
+        self._mapped_to.update(new)
+
+    def _chain(self, value: Value) -> list[Values]:
+        """`value` and each of its successive replacements."""
+        chain: list[Values] = [(value,)]
+        mapping = self._mapping
+        while True:
+            current = chain[-1]
+            following = mapping.get(current)
+            if len(current) > 1 and any((each,) in mapping for each in current):
+                following = tuple(new for each in current for new in mapping.get((each,), (each,)))
+            if following is None:
+                return chain
+            chain.append(following)
+
+    @staticmethod
+    def _latest_of_type(chain: Sequence[Values], type: Type) -> Value | None:
+        for values in reversed(chain):
+            if len(values) == 1 and values[0].type is type:
+                return values[0]
+        return None
+
+    def _convert(self, value: Value) -> Value | None:
+        type = self.types.convert(value.type)
+        if type is None:
+            return None
+        found = self._latest_of_type(self._chain(value), type)
+        return found or self._cast(self.latest(value), type, value, value.loc)
+
+    def _cast(self, inputs: Values, type: Type, original: Value, loc: Location) -> Value:
+        cast = UnrealizedCast(inputs, [type])
+        b = Builder(loc)
+        b.after_value(_defined_last(inputs) if inputs else original)
+        self._casts[b.insert(cast)] = original.type
+        self._map(inputs or (original,), cast.results)
+        return cast.results[0]
+
+    # The driver
+
+    def convert(self, root: Op, patterns: PatternSet, legality: Legality, *, folding: bool = True) -> None:
+        """Convert `root` and all inside it. It is an error if an op that must go stays."""
+        self._patterns, self._legality, self._folding = patterns, legality, folding
+        for op in _in_dominance_order(root):
+            if not self._legalize(op) and legality(op) is False:
+                raise self.failure(op)
+        self._commit()
+
+    def failure(self, op: Op) -> CompileError:
+        """The error for an illegal op that no pattern converts."""
+        return op.plain_error(f"failed to legalize operation '{op.name}' that was explicitly marked illegal")
+
+    def _legalize(self, op: Op) -> bool:
+        if op in self._dead or self._legality(op):
+            return True
+        return (self._folding and self._try_fold(op)) or self._try_patterns(op)
+
+    def _try_fold(self, op: Op) -> bool:
+        folded = fold_fully(op)
+        if folded is None:
+            return False
+        if folded is IN_PLACE:
+            return self._legalize(op)
+        values, constants = folded
+        b = Builder.preceding(op)
+        if not all(map(self._legalize, list(map(b.insert, constants)))):
+            self._dead.update(dict.fromkeys(constants))
+            return False
+        self.replace(op, values)
+        return True
+
+    def _try_patterns(self, op: Op) -> bool:
+        for pattern in self._patterns.for_class(type(op)):
+            if (op, pattern) in self._running:
+                continue
+            cast_count, self._touched = len(self._casts), []
+            self.block, self.following, self.loc = op.block, op, op.loc
+            if all(map(self._convert, op.operands)) and pattern(op, self):
+                self._running.add((op, pattern))
+                for touched in self._touched[:]:
+                    if not self._legalize(touched) and self._legality(touched) is False:
+                        raise self.failure(touched)
+                self._running.remove((op, pattern))
+                return True
+            while len(self._casts) > cast_count:
+                unused, _ = self._casts.popitem()
+                self._mapping.pop(unused.operands, None)
+                unused.erase()
+        return False
+
+    def _commit(self) -> None:
+        for old in self._replaced_values:
+            chain = self._chain(old)
+            new = self._latest_of_type(chain[1:], old.type)
+            if new is None and (old in self._mapped_to or any(user not in self._dead for user, _ in old.uses)):
+                new = self._cast(chain[-1], old.type, old, old.loc)
+            if new:
+                old.replace_all_uses_with(new)
+        for op in reversed(self._dead):
+            op.erase()
+        for cast in reconcile_casts([cast for cast in self._casts if cast.block]):
+            (result,) = cast.results
+            if built := self.types.materialize(Builder.preceding(cast), cast.operands, result.type, self._casts[cast]):
+                result.replace_all_uses_with(built)
+                cast.erase()
+
+
+def apply_conversion(root: Op, patterns: PatternSet, legality: Legality) -> None:
+    """Run a conversion that changes no types."""
+    ConversionRewriter(TypeConverter()).convert(root, patterns, legality)
+
+
+def _defined_last(values: Values) -> Value:
+    last = values[0]
+    for value in values[1:]:
+        if value.block is last.block:
+            if value.op and (last.op is None or last.op.is_before(value.op)):
+                last = value
+        elif value.block and value.block.first and Dominance().is_available(last, value.op or value.block.first):
+            last = value
+    return last
+
+
+def _in_dominance_order(root: Op) -> list[Op]:
+    """Parents before their contents, and a block after those that dominate it; unreachable blocks last."""
+    ordered, pending = [], [root]
+    while pending:
+        ordered.append(op := pending.pop())
+        for region in reversed(op.regions):
+            blocks = depth_first_order(region.entry) | dict.fromkeys(region) if region.first else {}
+            for block in reversed(blocks):
+                pending += reversed(block)
+    return ordered

@@ -1,0 +1,78 @@
+"""What a file defines outside its ops: aliases and resources."""
+
+from __future__ import annotations
+
+from pyopt.ir import registry
+from pyopt.ir.elements import Resource
+from pyopt.ir.interning import Interned
+from pyopt.ir.text import quote
+from pyopt.syntax.actions.literals import hex_bytes
+from pyopt.syntax.scanner import Scanner, unquote
+
+#: Resources that belong to no dialect: the text of each value, by owner and key.
+ExternalResources = dict[str, dict[str, str]]
+
+
+class DefinitionActions:
+    def __init__(self, scanner: Scanner) -> None:
+        self.p = scanner
+        #: By name, with its `#` or `!`.
+        self.aliases: dict[str, Interned] = {}
+        self.external_resources: ExternalResources = {}
+        self._resources: dict[str, Resource] = {}
+        self._section = self._owner = ""
+
+    def new_alias(self, name: str) -> str:
+        noun, start = "attribute" if name[0] == "#" else "type", self.p.start_of(0)
+        if name in self.aliases:
+            raise self.p.syntax_error(f"redefinition of {noun} alias id '{name[1:]}'", start)
+        if "." in name:
+            raise self.p.syntax_error(f"{noun} names with a '.' are reserved for dialect-defined names", start)
+        if not self.p.at("="):
+            raise self.p.missing(f"expected '=' in {noun} alias definition")
+        return name
+
+    def define_alias(self, name: str, value: Interned) -> None:
+        self.aliases[name] = value
+
+    def resource_named(self, name: str) -> Resource:
+        return self._resources.setdefault(name, Resource(name))
+
+    def begin_section(self, name: str) -> None:
+        if name not in ("dialect_resources", "external_resources"):
+            raise self.p.syntax_error(f"unknown key '{name}' in file metadata dictionary", self.p.start_of(0))
+        self._section = name
+
+    def begin_resource_group(self, owner: str) -> None:
+        self._owner = owner
+        if self._section == "dialect_resources" and owner != "builtin":
+            known = owner in registry.MLIR_DIALECTS or registry.find_dialect(owner)
+            unexpected = f"unexpected 'resource' section for dialect '{owner}'"
+            raise self.p.syntax_error(unexpected if known else f"dialect '{owner}' is unknown", self.p.start_of(0))
+
+    def resource(self, key: str, value: str) -> None:
+        position = self.p.start_of(2)
+        if self._section == "dialect_resources" or value.startswith('"0x'):
+            blob = self._blob(key, value, position)
+            if self._section == "dialect_resources":
+                resource = self.resource_named(key)
+                resource.alignment, resource.data = int.from_bytes(blob[:4], "little"), blob[4:]
+                return
+            value = f'"0x{blob.hex().upper()}"'
+        elif value[0] == '"':
+            value = quote(unquote(value))
+        elif value not in ("true", "false"):
+            raise self.p.syntax_error(f"expected string value for key '{key}'", position)
+        self.external_resources.setdefault(self._owner, {})[key] = value
+
+    def _blob(self, key: str, value: str, position: int) -> bytes:
+        expected = f"expected hex string blob for key '{key}'"
+        if (blob := hex_bytes(value)) is None:
+            raise self.p.syntax_error(expected, position)
+        expected += " to encode alignment in first 4 bytes"
+        if len(blob) < 4:
+            raise self.p.syntax_error(expected, position)
+        alignment = int.from_bytes(blob[:4], "little")
+        if alignment & (alignment - 1):
+            raise self.p.syntax_error(f"{expected}, but got non-power-of-2 value: {alignment}", position)
+        return blob

@@ -1,0 +1,86 @@
+"""Builds locations. An op or argument may name a location alias that is defined further on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from pyopt.ir.attributes import Attribute
+from pyopt.ir.interning import Interned
+from pyopt.ir.locations import (
+    UNKNOWN_LOCATION,
+    CallSiteLocation,
+    FileLocation,
+    LocationAttr,
+    NameLocation,
+    fuse_locations,
+)
+from pyopt.syntax.scanner import Scanner, integer_value, unquote
+
+
+class LaterAlias(NamedTuple):
+    name: str
+    position: int
+
+
+ParsedLocation = LocationAttr | LaterAlias
+
+
+class LocationActions:
+    def __init__(self, scanner: Scanner, aliases: Mapping[str, Interned]) -> None:
+        self.p = scanner
+        self._aliases = aliases
+        self._waiting: list[tuple[LaterAlias, Callable[[LocationAttr], None]]] = []
+
+    def assign(self, location: ParsedLocation, owner: object, slot: str) -> None:
+        """Store `location` in `owner`, now or when the file has been read."""
+        if isinstance(location, LaterAlias):
+            self._waiting.append((location, lambda resolved: setattr(owner, slot, resolved)))
+        else:
+            setattr(owner, slot, location)
+
+    def finish(self) -> None:
+        for alias, store in self._waiting:
+            if alias.name not in self._aliases:
+                raise self.p.syntax_error("operation location alias was never defined", alias.position)
+            store(self._lookup(alias))
+
+    def _lookup(self, alias: LaterAlias) -> LocationAttr:
+        value = self._aliases[alias.name]
+        if not isinstance(value, LocationAttr):
+            raise self.p.syntax_error(f"expected location, but found '{value}'", alias.position)
+        return value
+
+    def location_alias(self, name: str) -> ParsedLocation:
+        alias = LaterAlias(name, self.p.start_of(0))
+        if "." in name:
+            raise self.p.syntax_error(f"expected location, but found dialect attribute: '{name}'", alias.position)
+        return self._lookup(alias) if name in self._aliases else alias
+
+    def defined_location(self, location: ParsedLocation) -> LocationAttr:
+        if isinstance(location, LaterAlias):
+            raise self.p.syntax_error(f"undefined symbol alias id '{location.name[1:]}'", location.position)
+        return location
+
+    def unknown_location(self) -> LocationAttr:
+        return UNKNOWN_LOCATION
+
+    def name_location(self, name: str, child: ParsedLocation = UNKNOWN_LOCATION) -> LocationAttr:
+        return NameLocation(unquote(name), self.defined_location(child))
+
+    def file_location(
+        self, file: str, line: str, column: str = "0", end_line: str | None = None, end_column: str | None = None
+    ) -> LocationAttr:
+        numbers = [integer_value(text) for text in (line, column, end_line or line, end_column or column)]
+        if max(numbers) >> 32:
+            raise self.p.syntax_error("expected integer line number in FileLineColRange", self.p.start_of(2))
+        return FileLocation(unquote(file), numbers[0], numbers[1], (numbers[2], numbers[3]) if end_column else None)
+
+    def callsite_location(self, callee: ParsedLocation, caller: ParsedLocation) -> LocationAttr:
+        return CallSiteLocation(self.defined_location(callee), self.defined_location(caller))
+
+    def fused_location(self, parts: list[ParsedLocation]) -> LocationAttr:
+        return fuse_locations(map(self.defined_location, parts))
+
+    def annotated_location(self, metadata: Attribute, parts: list[ParsedLocation]) -> LocationAttr:
+        return fuse_locations(map(self.defined_location, parts), metadata)

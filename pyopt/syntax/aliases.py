@@ -1,0 +1,108 @@
+"""Invents aliases such as `#map1` while the IR is printed.
+
+An alias's name depends on all the others, so the text first gets a marker, replaced at the end.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from pyopt.ir.interning import Interned, Speller
+from pyopt.ir.types import Type
+
+# A lone high surrogate occurs in no decoded text.
+_MARK = "\ud800"
+_MARKER = re.compile(f"{_MARK}([0-9]+){_MARK}")
+
+
+class AliasingSpeller(Speller):
+    def __init__(self) -> None:
+        super().__init__()
+        #: The aliased values in the order first met, each with its full text.
+        self._definitions: dict[Interned, str] = {}
+        #: How deeply aliases nest in each value. An alias is defined after the shallower ones.
+        self._depths: dict[Interned, int] = {}
+        self._deepest_child = 0
+        #: Locations that only ops have named; these are defined after the IR.
+        self._deferred: set[Interned] = set()
+        self._deferring = False
+
+    def text(self, value: Interned) -> str:
+        text = self.texts.get(value)
+        if text is None:
+            text = self._visit(value)
+        if depth := self._depths.get(value):
+            self._deepest_child = max(self._deepest_child, depth)
+            if not self._deferring and value in self._deferred:
+                self._define_early(value)
+        return text
+
+    def _visit(self, value: Interned) -> str:
+        number = len(self._definitions)
+        aliased = value.alias() is not None
+        if aliased:
+            self._definitions[value] = ""
+        if self._deferring:
+            self._deferred.add(value)
+        outer, self._deepest_child = self._deepest_child, 0
+        text = value.spell(self)
+        if aliased or self._deepest_child:
+            self._depths[value] = self._deepest_child + 1
+        self._deepest_child = outer
+        if aliased:
+            self._definitions[value], text = text, f"{_MARK}{number}{_MARK}"
+        self.texts[value] = text
+        return text
+
+    def _define_early(self, value: Interned) -> None:
+        pending = [value]
+        while pending:
+            if (current := pending.pop()) in self._deferred:
+                self._deferred.remove(current)
+                pending += current.children()
+
+    def deferred(self, location: Interned) -> str:
+        """The alias of an op's location."""
+        self._deferring = True
+        text = self.text(location)
+        self._deferring = False
+        return text
+
+    def _alias_or(self, value: Interned, spell: Callable[[Speller], str]) -> str:
+        return spell(self) if value.alias() is None else self.text(value)
+
+    def untyped(self, value: Interned) -> str:
+        return self._alias_or(value, value.spell_untyped)
+
+    def stripped(self, value: Interned) -> str:
+        return self._alias_or(value, value.spell_stripped)
+
+    def unwrapped(self, value: Interned) -> str:
+        return self.text(value)
+
+    def without_new_aliases(self, value: Interned) -> str:
+        """The text of `value` using the aliases invented so far, and no others."""
+        speller = Speller()
+        speller.texts, speller.resources = dict(self.texts), self.resources
+        speller.elide_above, speller.hex_above = self.elide_above, self.hex_above
+        return speller.text(value)
+
+    def finish(self, body: str) -> str:
+        """`body` with its aliases named and defined."""
+        if not self._definitions:
+            return body
+        order = sorted(self._definitions, key=lambda v: (self._depths[v], not isinstance(v, Type), v.alias() or ""))
+        names: dict[Interned, str] = {}
+        counts: Counter[str] = Counter()
+        for value in order:
+            stem = value.alias() or ""
+            suffix = f"{'_' * stem[-1].isdigit()}{counts[stem]}" if counts[stem] else ""
+            names[value] = f"{'!' if isinstance(value, Type) else '#'}{stem}{suffix}"
+            counts[stem] += 1
+        lines = {value: f"{names[value]} = {self._definitions[value]}\n" for value in order}
+        before = "".join(line for value, line in lines.items() if value not in self._deferred)
+        after = "".join(line for value, line in lines.items() if value in self._deferred)
+        by_number = [names[value] for value in self._definitions]
+        return _MARKER.sub(lambda match: by_number[int(match[1])], before + body + after)

@@ -1,0 +1,1 @@
+"""The assembly-format language, from which ops get their parsers and printers."""

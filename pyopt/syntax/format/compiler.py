@@ -1,0 +1,180 @@
+"""Turns an op's `syntax` into its parser and printer, on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pyopt.ir.core import Op, Region, per_class
+from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.fields import Field, OperandField, OperandGroups, Property, RegionField, ValueField
+from pyopt.ir.kinds import FLAG
+from pyopt.ir.locations import Source
+from pyopt.ir.schema import Schema
+from pyopt.ir.types import Type
+from pyopt.syntax.engine import Engine
+from pyopt.syntax.format import elements as e
+from pyopt.syntax.format.groups import DIRECTIVES, Clauses, Custom, Group, OptionalGroup, Reference
+from pyopt.syntax.tables import Tables
+
+if TYPE_CHECKING:
+    from pyopt.syntax.parser import Parser
+
+
+class _FormatActions:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+
+    def literal(self, token: str) -> e.Element:
+        text = token[1:-1]
+        return e.Whitespace(text) if text in ("", " ", "\n", "\\n") else e.Literal(text)
+
+    def variable(self, token: str) -> e.Element:
+        field = self.schema.fields[token[1:]]
+        if isinstance(field, Property):
+            return e.FlagVariable(field) if field.kind is FLAG else e.PropertyVariable(field)
+        if isinstance(field, OperandField):
+            return e.OperandVariable(field)
+        return e.RegionVariable(field) if isinstance(field, RegionField) else e.SuccessorVariable(field)
+
+    def attr_dict(self) -> e.Element:
+        return e.AttrDict(keyword=False)
+
+    def attr_dict_with_keyword(self) -> e.Element:
+        return e.AttrDict(keyword=True)
+
+    def type_of(self, token: str) -> e.TypeVariable:
+        return e.TypeVariable(self.schema.fields[token[1:]])
+
+    def typed_field(self, token: str) -> list[e.TypeVariable]:
+        return [self.type_of(token)]
+
+    def all_operands(self) -> list[e.TypeVariable]:
+        return [e.TypeVariable(field) for field in self.schema.operands]
+
+    def all_results(self) -> list[e.TypeVariable]:
+        return [e.TypeVariable(field) for field in self.schema.results]
+
+    def functional_type(self, sides: list[list[e.TypeVariable]]) -> e.Element:
+        return e.FunctionalType(*sides)
+
+    def qualified(self, element: e.Element) -> e.Element:
+        if isinstance(element, e.PropertyVariable):
+            element.qualified = True
+        return element
+
+    def custom(self, name: str, arguments: list[e.Variable | Reference]) -> e.Element:
+        return Custom(DIRECTIVES[name], arguments)
+
+    def reference(self, variable: e.Variable) -> e.Element:
+        return Reference(variable)
+
+    def optional_group(self, chosen: list[e.Element], otherwise: Sequence[e.Element] = ()) -> e.Element:
+        return OptionalGroup(chosen, otherwise)
+
+    def oilist(self, clauses: list[list[e.Element]]) -> e.Element:
+        return Clauses(clauses)
+
+    def anchor(self, element: e.Element) -> e.Element:
+        element.is_anchor = True
+        return element
+
+
+@cache
+def _tables() -> Tables:
+    return Tables("assembly_format", ["elements"])
+
+
+def _read_elements(op_class: type[Op]) -> list[e.Element]:
+    import_module("pyopt.syntax.index_lists")
+    engine = Engine(_tables(), Source(op_class.syntax, f"syntax of {op_class.name}"))
+    engine.bind([_FormatActions(op_class.schema)], {})
+    try:
+        elements: list[e.Element] = engine.read("elements")
+        if engine.position < len(engine.text):
+            raise engine.syntax_error("expected a format element")
+    except CompileError as error:
+        # The mistake is in the op's declaration, not in the file being read.
+        raise ValueError(str(error)) from None
+    return elements
+
+
+def _absent(field: Field) -> Any:
+    return [] if field.arity == "variadic" else None
+
+
+class Format:
+    def __init__(self, op_class: type[Op]) -> None:
+        self.op_class = op_class
+        schema = self.schema = op_class.schema
+        self.body = Group(_read_elements(op_class))
+        self.body.lay_out(e.Spacing())
+        self.print = self.body.print
+
+        leaves = list(self.body.leaves())
+        placed = {leaf.field.name for leaf in leaves if isinstance(leaf, e.PropertyVariable)}
+        for leaf in leaves:
+            if isinstance(leaf, e.AttrDict):
+                leaf.properties = [name for name in schema.properties if name not in (*placed, *schema.size_names)]
+        typed = [leaf.field for leaf in leaves if isinstance(leaf, e.TypeVariable)]
+        known = [field.python_name for field in (*typed, *schema.properties.values())]
+        self.derivations = schema.plan_inference(known)
+        self.optional_types = [field for field in typed if field.arity != "one"]
+        if untyped := {f.python_name for f in schema.operands} - {*known, *(step.target for step in self.derivations)}:
+            raise ValueError(f"the syntax of {op_class.name} gives no type to {', '.join(sorted(untyped))}")
+
+    def parse(self, p: Parser) -> Op:
+        schema, parts = self.schema, e.Parts(self.op_class)
+        for element in self.body.elements:
+            element.parse(p, parts)
+        values, types = parts.values, parts.types
+        for typed in self.optional_types:
+            types.setdefault(typed.python_name, _absent(typed))
+        for target, source, derive in self.derivations:
+            types[target] = derive(source and (types[source] if source in types else self._type_of(p, source, parts)))
+        for field in schema.operands:
+            name = field.python_name
+            if field.arity == "one":
+                values[name] = p.resolve(values[name], types[name])
+            else:
+                values[name] = _resolve(p, field, values.get(name), types[name])
+        for other in (*schema.regions, *schema.successors):
+            if other.python_name not in values:
+                values[other.python_name] = [] if other.arity == "variadic" else Region()
+        properties = schema.default_properties
+        if parts.properties:
+            properties = {**properties, **parts.properties}
+        op = self.op_class.__new__(self.op_class)
+        try:
+            schema.assemble(op, values, types, properties)
+        except CompileError as error:
+            raise p.syntax_error(error.diagnostics[0].message, p.op_start) from None
+        return op
+
+    def _type_of(self, p: Parser, name: str, parts: e.Parts) -> Type:
+        field = self.schema.fields[name]
+        attribute = parts.properties.get(field.name)
+        if attribute is None or attribute.value_type is None:
+            raise p.error("invalid kind of attribute specified", p.op_start)
+        return attribute.value_type
+
+
+def _resolve(p: Parser, field: ValueField, refs: Any, types: Any) -> Any:
+    if not refs and (not types or isinstance(types, Type)):
+        return _absent(field)
+    if isinstance(field, OperandGroups):
+        if isinstance(types, Type):
+            types = [types] * len(refs)
+        if len(types) != len(refs or ()):
+            raise p.error("number of operand groups and type groups do not match")
+        return [p.resolve_all(group, group_types) for group, group_types in zip(refs, types, strict=True)]
+    if field.arity == "variadic":
+        return p.resolve_all(refs or (), types or ())
+    return p.resolve_all([refs] if refs else [], [types] if types else [])[0]
+
+
+@per_class
+def format_of(op_class: type[Op]) -> Format:
+    return Format(op_class)

@@ -1,0 +1,103 @@
+"""Names values and blocks for printing, as MLIR does."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from pyopt.ir.core import Block, Op, Region, Value
+from pyopt.ir.text import to_bytes
+
+_UNSAFE = re.compile(r"[^A-Za-z0-9$._-]")
+
+
+class Names:
+    """The names inside one op.
+
+    A region continues the numbering where its parent region ends, so sibling regions reuse names. In
+    generic form no op suggests names and no number is used twice.
+    """
+
+    def __init__(self, root: Op, *, generic: bool) -> None:
+        self.values: dict[Value, str] = {}
+        self.blocks: dict[Block, int] = {}
+        #: The left side of each op with several results.
+        self.result_groups: dict[Op, str] = {}
+        self._generic = generic
+        self._taken: set[str] = set()
+        self._taken_here: list[str] = []
+        self._next_value = self._next_argument = self._next_suffix = 0
+        if root.results:
+            self._name_results(root)
+        self._name_regions(list(root.regions))
+
+    def _name_regions(self, regions: list[Region]) -> None:
+        counters = self._next_value, self._next_argument, self._next_suffix
+        for region in reversed(regions):
+            if not self._generic:
+                self._next_value, self._next_argument, self._next_suffix = counters
+            taken = self._taken_here = []
+            if nested := self._name_region(region):
+                self._name_regions(nested)
+            self._taken.difference_update(taken)
+
+    def _name_region(self, region: Region) -> list[Region]:
+        values = self.values
+        nested: list[Region] = []
+        if not self._generic and region.op:
+            for block in region:
+                for argument in block.arguments:
+                    if hint := region.op.argument_name(argument):
+                        values[argument] = self._unique(hint)
+        for number, block in enumerate(region):
+            self.blocks[block] = number
+            for argument in block.arguments:
+                if argument not in values:
+                    values[argument] = self._number() if number else self._argument()
+            for op in block:
+                if op.results:
+                    self._name_results(op)
+                if op.regions:
+                    nested += op.regions
+        return nested
+
+    def _name_results(self, op: Op) -> None:
+        results = op.results
+        if len(results) == 1:
+            hint = None if self._generic else op.result_name(0)
+            self.values[results[0]] = self._unique(hint) if hint else self._number()
+            return
+        hints = {} if self._generic else {index: op.result_name(index) for index in range(len(results))}
+        names = {
+            index: self._unique(hint) if hint else self._number() for index, hint in hints.items() if hint is not None
+        }
+        if 0 not in names:
+            names[0] = self._number()
+        groups = []
+        for start, stop in pairwise([*sorted(names), len(results)]):
+            name, size = names[start], stop - start
+            groups.append(name if size == 1 else f"{name}:{size}")
+            for offset, result in enumerate(results[start:stop]):
+                self.values[result] = name if size == 1 else f"{name}#{offset}"
+        self.result_groups[op] = ", ".join(groups)
+
+    def _number(self) -> str:
+        self._next_value += 1
+        return f"%{self._next_value - 1}"
+
+    def _argument(self) -> str:
+        self._next_argument += 1
+        return self._unique(f"arg{self._next_argument - 1}")
+
+    def _unique(self, hint: str) -> str:
+        name = stem = f"%{'_' * hint[0].isdigit()}{_UNSAFE.sub(_escape, hint)}"
+        while name in self._taken:
+            name = f"{stem}_{self._next_suffix}"
+            self._next_suffix += 1
+        self._taken.add(name)
+        self._taken_here.append(name)
+        return name
+
+
+def _escape(match: re.Match[str]) -> str:
+    return "_" if match[0] == " " else to_bytes(match[0]).hex().upper()

@@ -1,0 +1,313 @@
+"""Reads MLIR text. `Parser` is also what an op's, type's or attribute's `parse` method is given."""
+
+from __future__ import annotations
+
+import builtins
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from pyopt.ir import registry
+from pyopt.ir.affine_expr import AffineExpr
+from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.attributes import Attribute, DictionaryAttr
+from pyopt.ir.builtin import Module
+from pyopt.ir.core import Block, Op, Region, Value
+from pyopt.ir.diagnostics import CompileError, error_at
+from pyopt.ir.dialect import DialectAttribute
+from pyopt.ir.limits import allow_deep_nesting
+from pyopt.ir.locations import FileLocation, Source
+from pyopt.ir.types import NONE, FunctionType, Type
+from pyopt.syntax.actions.affine import AffineActions, AffineOperands
+from pyopt.syntax.actions.attributes import AttributeActions
+from pyopt.syntax.actions.definitions import DefinitionActions, ExternalResources
+from pyopt.syntax.actions.dialect_values import DialectValueActions
+from pyopt.syntax.actions.locations import LocationActions, ParsedLocation
+from pyopt.syntax.actions.operations import Argument, OperationActions
+from pyopt.syntax.actions.types import TypeActions
+from pyopt.syntax.format.compiler import format_of
+from pyopt.syntax.scanner import Scanner
+from pyopt.syntax.scopes import Scopes, ValueRef, value_ref
+from pyopt.syntax.tables import Tables
+
+__all__ = ["AffineOperands", "Argument", "Parser", "ValueRef", "typed_arguments"]
+
+AttributeT = TypeVar("AttributeT", bound=Attribute)
+DialectAttributeT = TypeVar("DialectAttributeT", bound=DialectAttribute)
+TypeT = TypeVar("TypeT", bound=Type)
+
+
+@cache
+def _value_use_regex(tables: Tables) -> re.Pattern[str]:
+    value, number = tables.patterns["VALUE_ID"], tables.patterns["HASH_ID"]
+    # An alias definition may follow a top-level op that ends in a value.
+    return re.compile(rf"({value}){tables.skip}(?:(?=#[0-9])({number}){tables.skip})?")
+
+
+class Parser(Scanner):
+    def __init__(self, source: Source, *, allow_unregistered: bool = False) -> None:
+        super().__init__(source)
+        allow_deep_nesting()
+        self.allow_unregistered = allow_unregistered
+        #: Where the name of the op being read stands.
+        self.op_start = 0
+        #: For what a dialect must remember throughout one file, under a key of its own.
+        self.dialect_state: dict[str, Any] = {}
+        self._value_use = _value_use_regex(self.tables).match
+        self._scopes = Scopes(self)
+        self._definitions = DefinitionActions(self)
+        self._types = TypeActions(self)
+        self._attributes = AttributeActions(self, self._definitions.resource_named)
+        self._affine = AffineActions(self)
+        self._locations = LocationActions(self, self._definitions.aliases)
+        self._operations = OperationActions(self, self._scopes, self._locations)
+        dialects = DialectValueActions(self, self._definitions.aliases)
+        self.bind(
+            (
+                self._definitions,
+                self._types,
+                self._attributes,
+                self._affine,
+                self._locations,
+                self._operations,
+                dialects,
+            ),
+            {
+                "KNOWN_TYPE": self._types.known.recall,
+                "KNOWN_SIGNATURE": self._types.known_signatures.recall,
+                "KNOWN_DICTIONARY": self._attributes.known.recall,
+                "CUSTOM_BODY": self._operations.read_custom_body,
+                "TYPE_BODY": dialects.read_body,
+                "ATTRIBUTE_BODY": dialects.read_body,
+            },
+        )
+
+    def read_file(self, *, implicit_module: bool = True) -> Op:
+        """The file's one op, or a module around its ops. It is not yet verified."""
+        self.read("file")
+        if self.position < len(self.text):
+            raise self.missing("expected operation name in quotes")
+        self._scopes.check_all_defined()
+        self._locations.finish()
+        top = self._scopes.close_region()
+        ops, start = list(top.entry), FileLocation(self.source.name, 0, 0)
+        if len(ops) == 1 and (isinstance(ops[0], Module) or not implicit_module):
+            ops[0].detach()
+            return ops[0]
+        if not implicit_module:
+            raise error_at(start, f"source must contain a single top-level operation, found: {len(ops)}")
+        module = Module(top)
+        module.loc = start
+        return module
+
+    @property
+    def external_resources(self) -> ExternalResources:
+        return self._definitions.external_resources
+
+    def read_format(self, op_class: builtins.type[Op]) -> Op:
+        return format_of(op_class).parse(self)
+
+    # Values
+
+    def accept_operand(self) -> ValueRef | None:
+        start = self.position
+        match = self._value_use(self.text, start)
+        if match is None:
+            return None
+        self.position = match.end()
+        return value_ref(self, match[1], match[2], start)
+
+    def operand(self) -> ValueRef:
+        if ref := self.accept_operand():
+            return ref
+        raise self.missing("expected SSA operand")
+
+    def operands(self, brackets: str = "") -> list[ValueRef]:
+        """Any number of operands, between `brackets` if given."""
+        if brackets:
+            return self.delimited(brackets, self.operand, " in operand list")
+        return self.separated(self.operand) if self.at("%") else []
+
+    def resolve(self, ref: ValueRef, type: Type) -> Value:
+        return self._scopes.resolve(ref, type)
+
+    def resolve_all(
+        self, refs: Sequence[ValueRef], types: Sequence[Type] | Type, position: int | None = None
+    ) -> list[Value]:
+        """`types` is one for each, or one for all."""
+        if isinstance(types, Type):
+            return [self._scopes.resolve(ref, types) for ref in refs]
+        if len(refs) != len(types):
+            message = f"number of operands and types do not match: got {len(refs)} operands and {len(types)} types"
+            raise self.error(message, refs[0].position if position is None and refs else position)
+        return [self._scopes.resolve(ref, type) for ref, type in zip(refs, types, strict=True)]
+
+    def typed_operands(self) -> list[Value]:
+        """`%a, %b : t, u`"""
+        refs = self.operands()
+        self.expect(":")
+        return self.resolve_all(refs, self.types())
+
+    # Types
+
+    def type(self) -> Type:
+        if known := self._types.known.recall():
+            type, self.position = known
+            return type
+        parsed: Type = self.read("type")
+        return parsed
+
+    def type_of(self, kind: builtins.type[TypeT], name: str = "") -> TypeT:
+        """A type of one class, which MLIR's messages call `name`."""
+        start, type = self.position, self.type()
+        if not isinstance(type, kind):
+            raise self.wrong_kind(type, name, start)
+        return type
+
+    def wrong_kind(self, type: Type, expected: str, position: int) -> CompileError:
+        detail = f": expected {expected}, but found '{type}'" if expected else ""
+        return self.error(f"invalid kind of type specified{detail}", position)
+
+    def function_type(self) -> FunctionType:
+        if known := self._types.known_signatures.recall():
+            type, self.position = known
+            return type
+        return self._types.known_signatures.remember(self.position, self.type_of(FunctionType, "builtin.function"))
+
+    def at_type(self) -> bool:
+        return self.can_start("type")
+
+    def types(self) -> list[Type]:
+        """One type or more."""
+        return self.separated(self.type)
+
+    def colon_type(self) -> Type:
+        self.expect(":")
+        return self.type()
+
+    def result_types(self) -> list[Type]:
+        """What follows an arrow: one type, or any number in parentheses."""
+        types: list[Type] = self.read("result_types")
+        return types
+
+    def arrow_types(self) -> list[Type]:
+        """`-> t`, `-> (t, u)` or nothing."""
+        return self.result_types() if self.accept("->") else []
+
+    # Attributes
+
+    def attribute(self, type: Type | None = None) -> Attribute:
+        """Given a `type`, a literal has that type and none is read."""
+        outer, self._attributes.implied_type = self._attributes.implied_type, type
+        attribute: Attribute = self.read("untyped_attribute" if type else "attribute")
+        self._attributes.implied_type = outer
+        return attribute
+
+    def attribute_of(self, kind: builtins.type[AttributeT], type: Type | None = None) -> AttributeT:
+        start, attribute = self.position, self.attribute(type)
+        if not isinstance(attribute, kind):
+            raise self.error("invalid kind of attribute specified", start)
+        return attribute
+
+    def at_attribute(self) -> bool:
+        """A brace does not count: it is taken to open an attribute dictionary or a region."""
+        return not self.at("{") and self.can_start("attribute")
+
+    def stripped(self, kind: builtins.type[DialectAttributeT]) -> DialectAttributeT:
+        """A dialect attribute whose `#dialect.name` may be left out."""
+        return self.attribute_of(kind) if self.at("#") else kind.parse(self)
+
+    def dictionary(self) -> DictionaryAttr:
+        """`{...}`, or an empty dictionary if no brace follows."""
+        if not self.at("{"):
+            return DictionaryAttr()
+        dictionary: DictionaryAttr = self.read("dictionary")
+        return dictionary
+
+    def attr_dict(self, keyword: bool = False) -> DictionaryAttr:
+        """An optional dictionary (after `attributes`, if `keyword`), whose entries the op gets once it is built."""
+        if not (self.accept_keyword("attributes") if keyword else self.at("{")):
+            return _NO_ENTRIES
+        dictionary: DictionaryAttr = self.read("dictionary")
+        self._operations.attributes = {**self._operations.attributes, **dictionary.as_dict()}
+        return dictionary
+
+    def affine_expr(self, operands: AffineOperands) -> AffineExpr:
+        """An expression over values, which are added to `operands`."""
+        self._affine.operands = operands
+        expr: AffineExpr = self.read("affine_expr")
+        self._affine.operands = None
+        return expr
+
+    def affine_map_of_values(self, brackets: str = "[]") -> tuple[AffineMap, list[ValueRef]]:
+        """`[%i + 1, symbol(%n)]`, as a map and its operands."""
+        operands = AffineOperands()
+        results = self.delimited(brackets, lambda: self.affine_expr(operands), " in affine map")
+        return AffineMap(len(operands.dims), len(operands.symbols), tuple(results)), operands.dims + operands.symbols
+
+    # Regions and blocks
+
+    def argument_name(self) -> ValueRef:
+        ref = self.operand()
+        if "#" in ref.name:
+            raise self.syntax_error("result number not allowed in argument list", ref.position)
+        return ref
+
+    def trailing_location(self) -> ParsedLocation | None:
+        location: ParsedLocation | None = self.read("trailing_location") if self.peek_keyword() == "loc" else None
+        return location
+
+    def argument(self, type: Type | None = None) -> Argument:
+        """`%name: type`, or just `%name` if its `type` is given; then an optional location."""
+        return Argument(self.argument_name(), type or self.colon_type(), self.trailing_location())
+
+    def assignments(self) -> tuple[list[Argument], list[ValueRef]]:
+        """`(%a = %x, %b = %y)`. The arguments' types are to be filled in with `typed_arguments`."""
+
+        def assignment() -> tuple[Argument, ValueRef]:
+            argument = self.argument(NONE)
+            self.expect("=")
+            return argument, self.operand()
+
+        pairs = self.delimited("()", assignment)
+        return [argument for argument, _ in pairs], [ref for _, ref in pairs]
+
+    def region(self, arguments: Sequence[Argument] = ()) -> Region:
+        """A region whose entry block has `arguments`. `complete_region` adds what the text may leave out."""
+        self._operations.entry_arguments = arguments
+        region: Region = self.read("region")
+        return region
+
+    def complete_region(self, region: Region, op_class: builtins.type[Op]) -> Region:
+        """Give `region` the block and the terminator that are implicit for `op_class`."""
+        if region.is_empty:
+            region.insert(Block())
+        last = region.last
+        assert last
+        if op_class.implicit_terminator and not (last.last and last.last.terminator):
+            terminator = registry.find_op(op_class.implicit_terminator)
+            assert terminator
+            last.insert(terminator.create(loc=self.location(self.op_start)))
+        return region
+
+    def successor(self) -> Block:
+        start = self.position
+        if (name := self.accept_token("BLOCK_ID")) is None:
+            raise self.missing("expected block name")
+        return self._scopes.block_named(name, start)
+
+    def successor_and_operands(self) -> tuple[Block, list[Value]]:
+        """`^bb` or `^bb(%a, %b : t, u)`"""
+        block, operands = self.successor(), []
+        if self.accept("("):
+            operands = self.typed_operands() if self.at("%") else []
+            self.expect(")", " to close argument list")
+        return block, operands
+
+
+_NO_ENTRIES = DictionaryAttr()
+
+
+def typed_arguments(arguments: Sequence[Argument], types: Sequence[Type]) -> list[Argument]:
+    return [argument._replace(type=type) for argument, type in zip(arguments, types, strict=True)]

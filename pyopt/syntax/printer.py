@@ -1,0 +1,261 @@
+"""Writes IR as text. `Printer` is also what an op's `print` method is given."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from pyopt.ir.affine_expr import AffineDim, AffineExpr, AffineSymbol
+from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.attributes import Attribute, spell_entries
+from pyopt.ir.builtin import OPAQUE_PROPERTIES
+from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
+from pyopt.ir.interning import Speller
+from pyopt.ir.limits import allow_deep_nesting
+from pyopt.ir.locations import Location
+from pyopt.ir.text import keyword_or_string, quote
+from pyopt.ir.types import Type, spell_results
+from pyopt.ir.verifier import is_valid
+from pyopt.syntax.aliases import AliasingSpeller
+from pyopt.syntax.format.compiler import format_of
+from pyopt.syntax.naming import Names
+
+
+class PrintOptions(NamedTuple):
+    generic: bool = False
+    locations: bool = False
+    #: Use no aliases, and name values as if nothing stood around the op.
+    local_scope: bool = False
+    elide_above: int | None = None
+    hex_above: int | None = 100
+
+
+def print_file(
+    root: Op, options: PrintOptions | None = None, external_resources: Mapping[str, Mapping[str, str]] | None = None
+) -> str:
+    """The text of a valid op, with the aliases and resources that it needs."""
+    options = options or PrintOptions()
+    speller = Speller() if options.local_scope else AliasingSpeller()
+    text = Printer(root, options, speller).text_of(root)
+    if not isinstance(speller, AliasingSpeller):
+        return text
+    blobs = {
+        resource.name: f'"0x{(resource.alignment.to_bytes(4, "little") + resource.data).hex().upper()}"'
+        for resource in speller.resources
+        if resource.data is not None
+    }
+    sections = {"dialect_resources": {"builtin": blobs} if blobs else {}, "external_resources": external_resources}
+    return speller.finish(text + "\n") + _metadata({name: groups for name, groups in sections.items() if groups})
+
+
+def op_text(op: Op, options: PrintOptions | None = None, *, generic: bool = False) -> str:
+    """The text of an op in its place, for messages: in generic form if it is invalid."""
+    if op.block is None and not generic and is_valid(op):
+        return print_file(op, options)
+    scope = next((outer for outer in (op, *op.ancestors()) if outer.isolated), None) or [op, *op.ancestors()][-1]
+    options = options or PrintOptions()
+    if generic or not is_valid(scope):
+        options = options._replace(generic=True)
+    return Printer(scope, options, Speller()).text_of(op)
+
+
+def _metadata(sections: Mapping[str, Mapping[str, Mapping[str, str]]]) -> str:
+    def braced(name: str, lines: Iterable[str], indent: str) -> str:
+        return f"{indent}{name}: {{\n" + ",\n".join(lines) + f"\n{indent}}}"
+
+    def group(owner: str, entries: Mapping[str, str]) -> str:
+        return braced(owner, (f"      {keyword_or_string(key)}: {text}" for key, text in entries.items()), "    ")
+
+    texts = [braced(name, map(group, groups, groups.values()), "  ") for name, groups in sections.items()]
+    return "\n{-#\n" + ",\n".join(texts) + "\n#-}\n" if texts else ""
+
+
+class Printer:
+    """`write` and `region` add to the output; the other methods return text for `write`.
+
+    Ask for types and attributes in the order in which they are written: that order numbers their aliases.
+    """
+
+    def __init__(self, scope: Op, options: PrintOptions, speller: Speller) -> None:
+        allow_deep_nesting()
+        self.options = options
+        self.speller = speller
+        speller.elide_above, speller.hex_above = options.elide_above, options.hex_above
+        self._names = Names(scope, generic=options.generic)
+        self._parts: list[str] = []
+        self.write = self._parts.append
+        #: The text of a type or attribute.
+        self.type = self.attribute = speller.text
+        self._indent = ""
+        self._default_dialect = "builtin"
+        self._opaque_properties: list[tuple[int, Attribute]] = []
+
+    def text_of(self, op: Op) -> str:
+        self._operation(op)
+        for slot, properties in self._opaque_properties:
+            aliasing = isinstance(self.speller, AliasingSpeller) and self.speller
+            self._parts[slot] = f" <{(aliasing.without_new_aliases if aliasing else self.attribute)(properties)}>"
+        return "".join(self._parts)
+
+    def write_format(self, op: Op) -> None:
+        format_of(type(op)).print(self, op)
+
+    def newline(self, deeper: int = 0) -> None:
+        """Start a line at the op's indentation, plus `deeper` levels."""
+        self.write(f"\n{self._indent}{'  ' * deeper}")
+
+    # Values and types
+
+    def value(self, value: Value) -> str:
+        return self._names.values.get(value, "<<UNKNOWN SSA VALUE>>")
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join([self.value(value) for value in values])
+
+    def types(self, types: Iterable[Type]) -> str:
+        return self.speller.join(types)
+
+    def types_of(self, values: Iterable[Value]) -> str:
+        return ", ".join([self.type(value.type) for value in values])
+
+    def typed_values(self, values: Sequence[Value]) -> str:
+        """`%a, %b : t, u`"""
+        return f"{self.values(values)} : {self.types_of(values)}"
+
+    def result_types(self, types: Sequence[Type]) -> str:
+        """What follows an arrow."""
+        return spell_results(self.speller, types)
+
+    def arrow_types(self, results: Sequence[Value]) -> str:
+        """` -> t`, ` -> (t, u)` or nothing."""
+        return f" -> {self.result_types([value.type for value in results])}" if results else ""
+
+    def functional_type(self, inputs: Iterable[Value], results: Iterable[Value]) -> str:
+        return f"({self.types_of(inputs)}) -> {self.result_types([value.type for value in results])}"
+
+    def assignments(self, arguments: Sequence[Value], values: Sequence[Value]) -> str:
+        """`(%a = %x, %b = %y)`"""
+        pairs = zip(arguments, values, strict=True)
+        return f"({', '.join([f'{self.value(argument)} = {self.value(value)}' for argument, value in pairs])})"
+
+    # Attributes
+
+    def attr_dict(self, op: Op, *, keyword: bool = False, properties: Iterable[str] = ()) -> str:
+        """` {...}` with the op's discardable attributes and the named properties, unless at their defaults."""
+        entries = [*op.attributes.items()]
+        for name in properties:
+            value = op.properties.get(name)
+            if value and value is not op.schema.properties[name].default_attribute:
+                entries.append((name, value))
+        return self.dictionary(entries, keyword=keyword)
+
+    def dictionary(self, entries: Collection[tuple[str, Attribute]], *, keyword: bool = False) -> str:
+        """` {...}`, or nothing if it is empty."""
+        if not entries:
+            return ""
+        return f"{' attributes' * keyword} {spell_entries(self.speller, sorted(entries, key=lambda entry: entry[0]))}"
+
+    def affine_expr(self, expr: AffineExpr, dims: Sequence[Value], symbols: Sequence[Value]) -> str:
+        def name(input: AffineDim | AffineSymbol) -> str:
+            if isinstance(input, AffineDim):
+                return self.value(dims[input.position])
+            return f"symbol({self.value(symbols[input.position])})"
+
+        return expr.format(name)
+
+    def affine_map_of_values(self, map: AffineMap, operands: Sequence[Value]) -> str:
+        """`%i + 1, symbol(%n)`"""
+        dims, symbols = operands[: map.dim_count], operands[map.dim_count :]
+        return ", ".join([self.affine_expr(result, dims, symbols) for result in map.results])
+
+    # Regions and blocks
+
+    def successor(self, block: Block, operands: Sequence[Value] = ()) -> str:
+        number = self._names.blocks.get(block)
+        name = "^INVALIDBLOCK" if number is None else f"^bb{number}"
+        return f"{name}({self.typed_values(operands)})" if operands else name
+
+    def argument(
+        self, argument: BlockArgument, attributes: Collection[tuple[str, Attribute]] = (), *, with_type: bool = True
+    ) -> str:
+        type = f": {self.type(argument.type)}" if with_type else ""
+        text = f"{self.value(argument)}{type}{self.dictionary(attributes)}"
+        if not self.options.locations:
+            return text
+        # No alias may stand here, though the location gets one all the same.
+        location = argument.loc.resolve()
+        self.attribute(location)
+        return f"{text} {location.spell(self.speller)}"
+
+    def region(
+        self, region: Region, *, entry_arguments: bool = True, terminators: bool = True, empty_block: bool = False
+    ) -> None:
+        """`entry_arguments` and `terminators` say whether those are written; `empty_block`, an empty entry's label."""
+        self.write("{\n")
+        outer = self._default_dialect
+        self._default_dialect = region.op.default_dialect if region.op else ""
+        for block in region:
+            if block.previous or (entry_arguments and block.arguments) or (empty_block and not block.first):
+                self._block_label(block)
+            self._block_body(block, terminators or not block.is_entry)
+        self._default_dialect = outer
+        self.write(self._indent + "}")
+
+    def _block_label(self, block: Block) -> None:
+        arguments = ", ".join([self.argument(argument) for argument in block.arguments])
+        sources = sorted(block.predecessors, key=lambda source: self._names.blocks.get(source, -1))
+        names = ", ".join([self.successor(source) for source in sources])
+        if not sources:
+            comment = "" if block.is_entry else "  // no predecessors"
+        else:
+            comment = f"  // pred: {names}" if len(sources) == 1 else f"  // {len(sources)} preds: {names}"
+        self.write(f"{self._indent}{self.successor(block)}{f'({arguments})' if arguments else ''}:{comment}\n")
+
+    def _block_body(self, block: Block, terminators: bool) -> None:
+        outer, write = self._indent, self.write
+        indent = self._indent = outer + "  "
+        for op in block:
+            if terminators or op.next or not op.terminator:
+                write(indent)
+                self._operation(op)
+                write("\n")
+        self._indent = outer
+
+    def _operation(self, op: Op) -> None:
+        location = self._op_location(op.loc) if self.options.locations else ""
+        if op.results:
+            names = self._names.result_groups.get(op) if len(op.results) > 1 else None
+            self.write(f"{names or self.value(op.results[0])} = ")
+        if self.options.generic or not op.registered:
+            self._generic_operation(op)
+        else:
+            dialect, _, short_name = op.name.partition(".")
+            self.write(short_name if dialect == self._default_dialect and "." not in short_name else op.name)
+            op.print(self)
+        if location:
+            self.write(location)
+
+    def _op_location(self, location: Location) -> str:
+        if isinstance(self.speller, AliasingSpeller):
+            return f" loc({self.speller.deferred(location.resolve())})"
+        return f" {self.attribute(location.resolve())}"
+
+    def _generic_operation(self, op: Op) -> None:
+        self.write(f"{quote(op.name)}({self.values(op.operands)})")
+        if op.successors:
+            self.write(f"[{', '.join([self.successor(block) for block in op.successors])}]")
+        # Aliases are numbered by regions, types and attributes in that order, so properties are filled in later.
+        slot = len(self._parts)
+        self.write("")
+        for index, region in enumerate(op.regions):
+            self.write(", " if index else " (")
+            self.region(region, empty_block=True)
+        signature = self.functional_type(op.operands, op.results)
+        if not op.registered:
+            if properties := op.properties.get(OPAQUE_PROPERTIES):
+                self._opaque_properties.append((slot, properties))
+        elif op.properties:
+            if op.attributes:
+                self.dictionary([*op.properties.items(), *op.attributes.items()])
+            self._parts[slot] = f" <{self.dictionary(op.properties.items())[1:]}>"
+        self.write(f"{')' if op.regions else ''}{self.dictionary(op.attributes.items())} : {signature}")

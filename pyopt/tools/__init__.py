@@ -1,0 +1,1 @@
+"""Tools around the compiler: checking diagnostics, programs and output."""
