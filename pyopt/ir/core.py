@@ -121,7 +121,8 @@ class Placeholder(Value):
 
 def per_class(function: Callable[[type[Op]], T]) -> Callable[[type[Op]], T]:
     """`functools.cache`, for a function of an op class."""
-    return cache(function)
+    cached: Callable[..., T] = cache(function)
+    return cached
 
 
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
