@@ -7,4 +7,6 @@ from pyopt.dialects.arith.constants import *
 from pyopt.dialects.arith.constants import materialize_constant
 from pyopt.ir.dialect import Dialect
 
-Dialect("arith", constant=materialize_constant)
+_REWRITES = ("integer_folds", "float_folds", "cast_rewrites", "patterns")
+
+Dialect("arith", constant=materialize_constant, rewrites=tuple(f"{__name__}.{module}" for module in _REWRITES))
