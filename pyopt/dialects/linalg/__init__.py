@@ -1,0 +1,15 @@
+"""The linalg dialect: loop nests over tensors or buffers, described by index maps and a scalar body."""
+
+from pyopt.dialects.arith import materialize_constant
+from pyopt.dialects.linalg.aggregates import *
+from pyopt.dialects.linalg.attributes import *
+from pyopt.dialects.linalg.attributes import verify_discardable
+from pyopt.dialects.linalg.contractions import *
+from pyopt.dialects.linalg.generic import *
+from pyopt.dialects.linalg.named import *
+from pyopt.dialects.linalg.relayout import *
+from pyopt.dialects.linalg.structured import *
+from pyopt.dialects.linalg.table import *
+from pyopt.ir.dialect import Dialect
+
+Dialect("linalg", constant=materialize_constant, verify_attribute=verify_discardable)

@@ -1,0 +1,10 @@
+"""The tensor dialect: making, reshaping and slicing immutable arrays."""
+
+from pyopt.dialects.tensor.creation import *
+from pyopt.dialects.tensor.creation import materialize_constant
+from pyopt.dialects.tensor.elements import *
+from pyopt.dialects.tensor.shapes import *
+from pyopt.dialects.tensor.slices import *
+from pyopt.ir.dialect import Dialect
+
+Dialect("tensor", constant=materialize_constant)
