@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from pyopt.ir.affine_expr import AffineDim, AffineExpr, AffineSymbol
@@ -103,6 +104,13 @@ class Printer:
     def newline(self, deeper: int = 0) -> None:
         """Start a line at the op's indentation, plus `deeper` levels."""
         self.write(f"\n{self._indent}{'  ' * deeper}")
+
+    @contextmanager
+    def indented(self) -> Iterator[None]:
+        """Lines and regions written meanwhile stand one level deeper."""
+        outer, self._indent = self._indent, self._indent + "  "
+        yield
+        self._indent = outer
 
     # Values and types
 
@@ -226,14 +234,18 @@ class Printer:
         if op.results:
             names = self._names.result_groups.get(op) if len(op.results) > 1 else None
             self.write(f"{names or self.value(op.results[0])} = ")
+        self.inline_operation(op)
+        if location:
+            self.write(location)
+
+    def inline_operation(self, op: Op) -> None:
+        """Write an op without its results' names and its location."""
         if self.options.generic or not op.registered:
             self._generic_operation(op)
         else:
             dialect, _, short_name = op.name.partition(".")
             self.write(short_name if dialect == self._default_dialect and "." not in short_name else op.name)
             op.print(self)
-        if location:
-            self.write(location)
 
     def _op_location(self, location: Location) -> str:
         if isinstance(self.speller, AliasingSpeller):
