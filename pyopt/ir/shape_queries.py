@@ -1,0 +1,39 @@
+"""What the ops that ask for the size of a memref or tensor have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Sized
+
+from pyopt.ir.constraints import Index
+from pyopt.ir.core import Op
+from pyopt.ir.fields import Operand, Result, inferred, operand
+from pyopt.ir.interfaces import constant_integer
+from pyopt.ir.shaped import ShapedType
+
+
+class DimLike(Op):
+    """The size of dimension `index` of `source`. A subclass narrows `source` by declaring it again."""
+
+    source: Operand = operand()
+    index: Operand = operand(Index)
+    result: Result = inferred(Index)
+    syntax = "attr-dict $source `,` $index `:` type($source)"
+    pure = True
+
+    @property
+    def known_dim(self) -> int | None:
+        """The dimension, if it is a constant within the known rank of `source`."""
+        dim, type = constant_integer(self.index), self.source.type
+        return dim if dim is not None and isinstance(type, ShapedType) and 0 <= dim < type.rank else None
+
+    def is_speculatable(self) -> bool:
+        return self.known_dim is not None
+
+    def result_name(self, index: int) -> str:
+        return "dim"
+
+
+def verify_dynamic_sizes(op: Op, type: ShapedType, sizes: Sized) -> None:
+    """Check that there is a size for each dynamic dimension."""
+    if len(sizes) != type.dynamic_count:
+        raise op.error(f"incorrect number of dynamic sizes, has {len(sizes)}, expected {type.dynamic_count}")
