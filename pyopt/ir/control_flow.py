@@ -86,6 +86,9 @@ class RegionBranch(Op):
 
     def verify_regions(self) -> None:
         super().verify_regions()
+        self.verify_edges()
+
+    def verify_edges(self) -> None:
         for edge in self.edges():
             if problem := _mismatch(edge.operands, edge.inputs):
                 source = "parent" if edge.source is self else f"Operation {edge.source.name}"
@@ -154,7 +157,11 @@ class LoopLike(Op):
         if yielded and len(yielded) != len(carried):
             counts = f"{len(carried)} != {len(yielded)}"
             raise self.error(f"different number of region iter_args and yielded values: {counts}")
-        for index, (init, argument) in enumerate(zip(inits, carried, strict=True)):
+        self.verify_carried_types()
+
+    def verify_carried_types(self) -> None:
+        yielded = self.yielded
+        for index, (init, argument) in enumerate(zip(self.initial_values, self.iter_args, strict=True)):
             self.verify_same_type(index, "init", init, "region iter_arg", argument)
             if yielded:
                 self.verify_same_type(index, "region iter_arg", argument, "yielded value", yielded[index])

@@ -38,7 +38,7 @@ from pyopt.ir.mixed import Mixed, mix, static_part
 from pyopt.ir.rules import SameOperandsAndResultType
 from pyopt.ir.shape_queries import verify_dynamic_sizes
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, compatible_sizes
-from pyopt.ir.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims
+from pyopt.ir.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims, without_dims
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
@@ -151,6 +151,10 @@ class SubView(SliceLike, NamedView, name="memref.subview"):
         dropped = dims_dropped_between(subview_type(type_of(self.source), self.slice), type_of(self.result))
         assert dropped is not None
         return dropped
+
+    @property
+    def result_sizes(self) -> Sequence[Mixed]:
+        return without_dims(self.sizes, self.dropped_dims)
 
     def verify(self) -> None:
         source, actual = type_of(self.source), type_of(self.result)

@@ -1,0 +1,9 @@
+"""The affine dialect: loops, conditions and subscripts that are affine functions."""
+
+from pyopt.dialects import arith
+from pyopt.dialects.affine.access import *
+from pyopt.dialects.affine.control import *
+from pyopt.dialects.affine.indexing import *
+from pyopt.ir.dialect import Dialect
+
+Dialect("affine", constant=arith.materialize_constant)

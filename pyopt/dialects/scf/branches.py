@@ -1,0 +1,203 @@
+"""Regions that run at most once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.ir.attributes import IntegerAttr
+from pyopt.ir.constraints import Bool, Index
+from pyopt.ir.control_flow import KnownOperands, RegionBranch, Target, contents_are_speculatable
+from pyopt.ir.core import Block, Op, Region, Value
+from pyopt.ir.fields import (
+    Bodies,
+    Body,
+    Operand,
+    Operands,
+    Property,
+    Results,
+    operand,
+    operands,
+    prop,
+    region,
+    regions,
+    results,
+)
+from pyopt.ir.kinds import DENSE_I64S, FLAG
+from pyopt.ir.types import I1, INDEX, Type
+from pyopt.syntax.parser import Parser
+from pyopt.syntax.printer import Printer
+
+
+class Yield(Op, name="scf.yield"):
+    values: Operands = operands(default=())
+    syntax = "attr-dict ($values^ `:` type($values))?"
+    pure = terminator = return_like = True
+    parents = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
+
+
+def yield_of(region: Region) -> Yield:
+    """The terminator of a region of one block."""
+    terminator = region.entry.terminator
+    assert isinstance(terminator, Yield)
+    return terminator
+
+
+def region_ending_with(terminator: Op | None, argument_types: Sequence[Type] = ()) -> Region:
+    block = Block(argument_types)
+    if terminator:
+        block.insert(terminator)
+    return Region(block)
+
+
+class Conditional(RegionBranch):
+    """What the `if` of this dialect and of others share."""
+
+    outputs: Results = results()
+    then_region: Body = region(blocks=1, name="thenRegion")
+    else_region: Body = region(max_blocks=1, name="elseRegion")
+    single_block = True
+
+    def entry_targets(self, constants: KnownOperands = None) -> Sequence[Target]:
+        return self.then_region, None if self.else_region.is_empty else self.else_region
+
+    def is_speculatable(self) -> bool:
+        return contents_are_speculatable(self)
+
+    def verify_interface(self) -> None:
+        for index, each in enumerate(self.regions):
+            if each.arguments:
+                raise self.error(f"region #{index} should have no arguments")
+        if self.outputs and self.else_region.is_empty:
+            raise self.error("must have an else block if defining values")
+
+    @classmethod
+    def parse_branches(cls, p: Parser) -> tuple[list[Type], Region, Region]:
+        types, then_region = p.arrow_types(), p.complete_region(p.region(), cls)
+        else_region = p.complete_region(p.region(), cls) if p.accept_keyword("else") else Region()
+        p.attr_dict()
+        return types, then_region, else_region
+
+    def print_branches(self, p: Printer) -> None:
+        p.write(" ")
+        p.region(self.then_region, terminators=bool(self.outputs))
+        if not self.else_region.is_empty:
+            p.write(" else ")
+            p.region(self.else_region, terminators=bool(self.outputs))
+        p.write(p.attr_dict(self))
+
+
+class _OnCondition(Op):
+    condition: Operand = operand(Bool)
+
+
+class If(Conditional, _OnCondition, name="scf.if"):
+    implicit_terminator = "scf.yield"
+
+    @staticmethod
+    def build(condition: Value, result_types: Sequence[Type] = (), *, with_else: bool = False) -> If:
+        """With results it has two empty blocks; without, each block holds just its `Yield`."""
+        if result_types:
+            return If(condition, result_types, Region(Block()), Region(Block()))
+        return If(condition, (), region_ending_with(Yield()), region_ending_with(Yield()) if with_else else Region())
+
+    def entry_targets(self, constants: KnownOperands = None) -> Sequence[Target]:
+        both = super().entry_targets()
+        if constants and isinstance(known := constants[0], IntegerAttr):
+            return both[:1] if known.value else both[1:]
+        return both
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        return cls(p.resolve(p.operand(), I1), *cls.parse_branches(p))
+
+    def print(self, p: Printer) -> None:
+        p.write(f" {p.value(self.condition)}{f' -> ({p.types_of(self.outputs)})' if self.outputs else ''}")
+        self.print_branches(p)
+
+
+class ExecuteRegion(RegionBranch, name="scf.execute_region"):
+    outputs: Results = results()
+    body: Body = region(name="region")
+    no_inline: Property[bool] = prop(FLAG, default=False)
+
+    def verify(self) -> None:
+        if self.body.is_empty:
+            raise self.error("region needs to have at least one block")
+        if self.body.arguments:
+            raise self.error("region cannot have any arguments")
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        types, no_inline, body = p.arrow_types(), bool(p.accept_keyword("no_inline")), p.region()
+        p.attr_dict()
+        return cls(types, body, no_inline)
+
+    def print(self, p: Printer) -> None:
+        p.write(f"{p.arrow_types(self.outputs)} {'no_inline ' * self.no_inline}")
+        p.region(self.body)
+        p.write(p.attr_dict(self))
+
+
+class IndexSwitch(RegionBranch, name="scf.index_switch"):
+    selector: Operand = operand(Index, name="arg")
+    cases: Property[tuple[int, ...]] = prop(DENSE_I64S)
+    outputs: Results = results()
+    default_region: Body = region(blocks=1, name="defaultRegion")
+    case_regions: Bodies = regions(blocks=1, name="caseRegions")
+    single_block = True
+    implicit_terminator = "scf.yield"
+
+    def region_for(self, value: int) -> Region:
+        return self.case_regions[self.cases.index(value)] if value in self.cases else self.default_region
+
+    def entry_targets(self, constants: KnownOperands = None) -> Sequence[Target]:
+        if constants and isinstance(known := constants[0], IntegerAttr):
+            return (self.region_for(known.value),)
+        return self.regions
+
+    def verify(self) -> None:
+        if len(self.cases) != len(self.case_regions):
+            raise self.error(f"has {len(self.case_regions)} case regions but {len(self.cases)} case values")
+        seen = set()
+        for value in self.cases:
+            if value in seen:
+                raise self.error(f"has duplicate case value: {value}")
+            seen.add(value)
+        for index, each in enumerate(self.regions):
+            self._verify_yield(each.entry.terminator, f"case region #{index - 1}" if index else "default region")
+
+    def _verify_yield(self, last: Op, name: str) -> None:
+        if not isinstance(last, Yield):
+            raise self.error(f"expected region to end with scf.yield, but got {last.name}")
+        if len(last.values) != len(self.outputs):
+            counts = f"{len(self.outputs)} values, but {name} returns {len(last.values)}"
+            raise self.error(f"expected each region to return {counts}").note("see yield operation here", last.loc)
+        for output, value in zip(self.outputs, last.values, strict=True):
+            if output.type is not value.type:
+                error = self.error(f"expected result #{output.index} of each region to be '{output.type}'")
+                raise error.note(f"{name} returns '{value.type}' here", last.loc)
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        selector = p.operand()
+        p.attr_dict()
+        types = p.types() if p.accept("->") else []
+        cases, case_regions = [], []
+        while p.accept_keyword("case"):
+            cases.append(p.integer())
+            case_regions.append(p.region())
+        p.expect_keyword("default")
+        default = p.complete_region(p.region(), cls)
+        return cls(p.resolve(selector, INDEX), tuple(cases), types, default, case_regions)
+
+    def print(self, p: Printer) -> None:
+        p.write(f" {p.value(self.selector)}{p.attr_dict(self)}")
+        p.write(f" -> {p.types_of(self.outputs)} " if self.outputs else " ")
+        for value, each in zip(self.cases, self.case_regions, strict=True):
+            p.newline()
+            p.write(f"case {value} ")
+            p.region(each)
+        p.newline()
+        p.write("default ")
+        last = yield_of(self.default_region)
+        p.region(self.default_region, terminators=bool(last.values or last.attributes))
