@@ -109,7 +109,7 @@ class Speller:
 
     def __init__(self) -> None:
         self.texts: dict[Interned, str] = {}
-        self._numbers: dict[object, int] = {}
+        self.numbers: dict[object, int] = {}
         #: The resources named so far, in order; the printer writes their data after the IR.
         self.resources: dict[Any, None] = {}
 
@@ -132,6 +132,10 @@ class Speller:
         """A location as it is written inside another, without `loc(...)`."""
         return value.spell_stripped(self)
 
+    def without_new_aliases(self, spell: Callable[[Speller], str]) -> str:
+        """What `spell` gives when it may use aliases, but causes none to be invented."""
+        return spell(self)
+
     def number(self, identity: object) -> int:
         """Numbers distinct attributes in the order of their first mention."""
-        return self._numbers.setdefault(identity, len(self._numbers))
+        return self.numbers.setdefault(identity, len(self.numbers))

@@ -45,6 +45,10 @@ def dialect_names() -> list[str]:
     return sorted(_modules.keys() | _dialects.keys())
 
 
+def is_built_in(dialect: str) -> bool:
+    return dialect in _modules
+
+
 def find_dialect(name: str) -> Dialect | None:
     if name not in _dialects and name in _modules:
         import_module(_modules[name])

@@ -56,6 +56,13 @@ class SymbolUser(Op):
         raise NotImplementedError
 
 
+def is_discardable(op: Op, root: Op) -> bool:
+    """Whether `op` is a symbol that nothing outside `root` can refer to."""
+    if not isinstance(op, Symbol) or symbol_name(op) is None or op.visibility == "public":
+        return False
+    return op.visibility == "private" or root.parent is None or symbol_name(root) is None
+
+
 def may_be_symbol_table(op: Op) -> bool:
     """Whether `op` is unregistered and shaped like a symbol table, so that names inside it are unknowable."""
     return not op.registered and len(op.regions) == 1
@@ -83,11 +90,18 @@ class SymbolTables:
 
     def lookup(self, user: Op, reference: str | SymbolRefAttr) -> Op | None:
         """The symbol that `reference` names, seen from `user`."""
-        path = (reference,) if isinstance(reference, str) else (reference.root, *reference.nested)
-        found = nearest_symbol_table(user)
-        for name in path:
+        path = self.resolve(user, SymbolRefAttr(reference) if isinstance(reference, str) else reference)
+        return path[-1] if path else None
+
+    def resolve(self, user: Op, reference: SymbolRefAttr) -> list[Op]:
+        """The symbol for each part of `reference`; empty if one is missing."""
+        path, found = [], nearest_symbol_table(user)
+        for name in (reference.root, *reference.nested):
             found = self.symbols_in(found).get(name) if found and found.symbol_table else None
-        return found
+            if found is None:
+                return []
+            path.append(found)
+        return path
 
     def unused_name(self, table: Op, wanted: str) -> str:
         taken, name, count = self.symbols_in(table), wanted, 0

@@ -15,6 +15,7 @@ from pyopt.ir.types import Type
 # A lone high surrogate occurs in no decoded text.
 _MARK = "\ud800"
 _MARKER = re.compile(f"{_MARK}([0-9]+){_MARK}")
+_POSTPONED = re.compile(f"{_MARK}[?]([0-9]+){_MARK}")
 
 
 class AliasingSpeller(Speller):
@@ -28,6 +29,7 @@ class AliasingSpeller(Speller):
         #: Locations that only ops have named; these are defined after the IR.
         self._deferred: set[Interned] = set()
         self._deferring = False
+        self._postponed: list[Callable[[Speller], str]] = []
 
     def text(self, value: Interned) -> str:
         text = self.texts.get(value)
@@ -82,15 +84,17 @@ class AliasingSpeller(Speller):
     def unwrapped(self, value: Interned) -> str:
         return self.text(value)
 
-    def without_new_aliases(self, value: Interned) -> str:
-        """The text of `value` using the aliases invented so far, and no others."""
-        speller = Speller()
-        speller.texts, speller.resources = dict(self.texts), self.resources
-        speller.elide_above, speller.hex_above = self.elide_above, self.hex_above
-        return speller.text(value)
+    def without_new_aliases(self, spell: Callable[[Speller], str]) -> str:
+        self._postponed.append(spell)
+        return f"{_MARK}?{len(self._postponed) - 1}{_MARK}"
 
     def finish(self, body: str) -> str:
         """`body` with its aliases named and defined."""
+        if self._postponed:
+            passive = Speller()
+            passive.texts, passive.resources, passive.numbers = self.texts, self.resources, self.numbers
+            passive.elide_above, passive.hex_above = self.elide_above, self.hex_above
+            body = _POSTPONED.sub(lambda match: self._postponed[int(match[1])](passive), body)
         if not self._definitions:
             return body
         order = sorted(self._definitions, key=lambda v: (self._depths[v], not isinstance(v, Type), v.alias() or ""))

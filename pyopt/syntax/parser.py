@@ -240,6 +240,13 @@ class Parser(Scanner):
         self._affine.operands = None
         return expr
 
+    def bare_affine_map(self) -> AffineMap:
+        """`(i, j) -> (j, i)`"""
+        start, function = self.position, self.read("affine_function")
+        if not isinstance(function, AffineMap):
+            raise self.syntax_error("expected AffineMap, but got IntegerSet", start)
+        return function
+
     def affine_map_of_values(self, brackets: str = "[]") -> tuple[AffineMap, list[ValueRef]]:
         """`[%i + 1, symbol(%n)]`, as a map and its operands."""
         operands = AffineOperands()

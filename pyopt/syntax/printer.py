@@ -89,13 +89,9 @@ class Printer:
         self.type = self.attribute = speller.text
         self._indent = ""
         self._default_dialect = "builtin"
-        self._opaque_properties: list[tuple[int, Attribute]] = []
 
     def text_of(self, op: Op) -> str:
         self._operation(op)
-        for slot, properties in self._opaque_properties:
-            aliasing = isinstance(self.speller, AliasingSpeller) and self.speller
-            self._parts[slot] = f" <{(aliasing.without_new_aliases if aliasing else self.attribute)(properties)}>"
         return "".join(self._parts)
 
     def write_format(self, op: Op) -> None:
@@ -187,7 +183,9 @@ class Printer:
         self, argument: BlockArgument, attributes: Collection[tuple[str, Attribute]] = (), *, with_type: bool = True
     ) -> str:
         type = f": {self.type(argument.type)}" if with_type else ""
-        text = f"{self.value(argument)}{type}{self.dictionary(attributes)}"
+        text = self.value(argument) + type
+        if attributes:
+            text += f" {self.speller.without_new_aliases(lambda s: spell_entries(s, attributes))}"
         if not self.options.locations:
             return text
         # No alias may stand here, though the location gets one all the same.
@@ -265,7 +263,7 @@ class Printer:
         signature = self.functional_type(op.operands, op.results)
         if not op.registered:
             if properties := op.properties.get(OPAQUE_PROPERTIES):
-                self._opaque_properties.append((slot, properties))
+                self._parts[slot] = f" <{self.speller.without_new_aliases(lambda s: s.text(properties))}>"
         elif op.properties:
             if op.attributes:
                 self.dictionary([*op.properties.items(), *op.attributes.items()])

@@ -6,6 +6,17 @@ from pyopt.passes.info import Option, PassInfo
 
 PASSES: tuple[PassInfo, ...] = (
     PassInfo(
+        "arith-expand",
+        "pyopt.transforms.arith_expand:arith_expand",
+        "Write rounded division, minimum, maximum and scaling with simpler arith ops",
+        title="ArithExpandOpsPass",
+        options=(
+            Option("include-bf16", False, "Also expand conversions between bf16 and f32"),
+            Option("include-f4e2m1", False, "Also expand conversions from and to f4E2M1FN"),
+            Option("include-f8e8m0", False, "Also expand conversions from and to f8E8M0FNU"),
+        ),
+    ),
+    PassInfo(
         "canonicalize",
         "pyopt.transforms.canonicalize:canonicalize",
         "Fold constants and bring ops into their canonical form",
@@ -24,5 +35,49 @@ PASSES: tuple[PassInfo, ...] = (
         "Eliminate common subexpressions",
         title="CSE",
         statistics=(("num-cse'd", "Number of operations CSE'd"), ("num-dce'd", "Number of operations DCE'd")),
+    ),
+    PassInfo(
+        "inline",
+        "pyopt.transforms.inline:inline",
+        "Inline function calls",
+        title="Inliner",
+        options=(
+            Option("default-pipeline", "canonicalize", "The passes that simplify each function between rounds"),
+            Option("inlining-threshold", -1, "Most size of a callee, in percent of its caller; -1 for any", minimum=-1),
+            Option("max-iterations", 4, "Most rounds over functions that call each other", minimum=0),
+            Option("op-pipelines", "", "Pipelines for kinds of function, such as func.func(cse)"),
+        ),
+    ),
+    PassInfo(
+        "loop-invariant-code-motion",
+        "pyopt.transforms.licm:hoist_loop_invariants",
+        "Move what does not change out of loops",
+        title="LoopInvariantCodeMotion",
+    ),
+    PassInfo(
+        "sccp",
+        "pyopt.transforms.sccp:propagate_constants",
+        "Propagate constants through branches, regions and calls",
+        title="SCCP",
+    ),
+    PassInfo(
+        "strip-debuginfo",
+        "pyopt.transforms.strip_debuginfo:strip_debuginfo",
+        "Make every location unknown",
+        title="StripDebugInfo",
+    ),
+    PassInfo(
+        "symbol-dce",
+        "pyopt.transforms.symbols:eliminate_dead_symbols",
+        "Erase private symbols that nothing uses",
+        title="SymbolDCE",
+        statistics=(("num-dce'd", "Number of symbols DCE'd"),),
+    ),
+    PassInfo(
+        "symbol-privatize",
+        "pyopt.transforms.symbols:privatize_symbols",
+        "Make symbols private",
+        title="SymbolPrivatize",
+        options=(Option("exclude", (), "The symbols to leave as they are"),),
     ),
 )

@@ -21,6 +21,7 @@ class DefinitionActions:
         self.external_resources: ExternalResources = {}
         self._resources: dict[str, Resource] = {}
         self._section = self._owner = ""
+        self._owner_position = 0
 
     def new_alias(self, name: str) -> str:
         noun, start = "attribute" if name[0] == "#" else "type", self.p.start_of(0)
@@ -44,16 +45,17 @@ class DefinitionActions:
         self._section = name
 
     def begin_resource_group(self, owner: str) -> None:
-        self._owner = owner
-        if self._section == "dialect_resources" and owner != "builtin":
-            known = owner in registry.MLIR_DIALECTS or registry.find_dialect(owner)
-            unexpected = f"unexpected 'resource' section for dialect '{owner}'"
-            raise self.p.syntax_error(unexpected if known else f"dialect '{owner}' is unknown", self.p.start_of(0))
+        self._owner, self._owner_position = owner, self.p.start_of(0)
 
     def resource(self, key: str, value: str) -> None:
-        position = self.p.start_of(2)
+        position, owner = self.p.start_of(2), self._owner
+        is_foreign = self._section == "dialect_resources" and owner != "builtin"
+        if is_foreign and (owner in registry.MLIR_DIALECTS or registry.find_dialect(owner)):
+            raise self.p.syntax_error(f"unexpected 'resource' section for dialect '{owner}'", self.p.start_of(0))
         if self._section == "dialect_resources" or value.startswith('"0x'):
             blob = self._blob(key, value, position)
+            if is_foreign:
+                raise self.p.syntax_error(f"dialect '{owner}' is unknown", self._owner_position)
             if self._section == "dialect_resources":
                 resource = self.resource_named(key)
                 resource.alignment, resource.data = int.from_bytes(blob[:4], "little"), blob[4:]
