@@ -12,4 +12,9 @@ from pyopt.dialects.linalg.structured import *
 from pyopt.dialects.linalg.table import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("linalg", constant=materialize_constant, verify_attribute=verify_discardable)
+Dialect(
+    "linalg",
+    constant=materialize_constant,
+    rewrites=("pyopt.dialects.linalg.folds",),
+    verify_attribute=verify_discardable,
+)

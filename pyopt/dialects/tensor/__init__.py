@@ -7,4 +7,4 @@ from pyopt.dialects.tensor.shapes import *
 from pyopt.dialects.tensor.slices import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("tensor", constant=materialize_constant)
+Dialect("tensor", constant=materialize_constant, rewrites=("pyopt.dialects.tensor.folds",))

@@ -1,0 +1,215 @@
+"""Lowers structured ops on buffers to loops around their bodies. Only the loop builder differs between the passes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from pyopt.dialects import affine, arith, linalg, memref, scf
+from pyopt.dialects.linalg.dependences import Accumulation, associative_reductions, proven_iterators
+from pyopt.dialects.tensor.folds import dim_patterns
+from pyopt.dialects.tensor.sizes import as_value, sizes_of
+from pyopt.ir.affine_expr import AffineDim, AffineExpr
+from pyopt.ir.affine_map import AffineMap, affine_dims
+from pyopt.ir.core import CloneMap, Op, Value
+from pyopt.ir.destination import is_buffer
+from pyopt.ir.diagnostics import report
+from pyopt.ir.enums import NO_FLAGS
+from pyopt.ir.interfaces import constant_integer
+from pyopt.ir.mixed import Mixed
+from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.greedy import apply_greedily
+from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
+from pyopt.rewrite.rewriter import Rewriter
+
+
+class _Range(NamedTuple):
+    lower: Value
+    upper: Value
+    step: Value
+
+
+class _SequentialLoops:
+    """Builds a nest of `scf.for`. The other builders replace parts of it."""
+
+    def __init__(self, b: Builder) -> None:
+        self.b = b
+
+    def load(self, buffer: Value, indices: Sequence[Value]) -> Op:
+        return memref.Load(buffer, indices)
+
+    def store(self, value: Value, buffer: Value, indices: Sequence[Value]) -> Op:
+        return memref.Store(value, buffer, indices)
+
+    def loop(self, range: _Range) -> scf.CountedLoop:
+        return scf.For.build(*range)
+
+    def open(self, ranges: Sequence[_Range], iterators: Sequence[str]) -> list[Value]:
+        """Emit the loops, move into the innermost and give the induction variables."""
+        return [variable for range in ranges for variable in self._enter(self.loop(range))]
+
+    def _enter(self, loop: Op) -> Sequence[Value]:
+        body = self.b.insert(loop).regions[0].entry
+        self.b.at_start(body)
+        return body.arguments
+
+    def ranges(self, op: linalg.StructuredOp) -> list[_Range]:
+        # Every size is asked for, as in MLIR: the order of the constants that this leaves behind shows.
+        sizes: dict[Value, list[Mixed]] = {}
+        for value in filter(linalg.shape_of, op.operands):
+            sizes.setdefault(value, sizes_of(self.b, value))
+        return [
+            _Range(as_value(self.b, 0), as_value(self.b, sizes[value][dim]), as_value(self.b, 1))
+            for value, dim in op.loop_sources()
+        ]
+
+    def lower(self, op: linalg.StructuredOp) -> None:
+        variables = self.open(self.ranges(op), self.iterators(op))
+        mapping = self.load_elements(op, range(len(op.operands)), variables)
+        places = [self.indices(map, variables) for map in op.destination_maps]
+        self.inline(op.payload.without_terminator(), mapping, variables)
+        for value, buffer, indices in zip(op.yielded, op.destinations, places, strict=True):
+            self.b.insert(self.store(mapping.get(value, value), buffer, indices))
+
+    def iterators(self, op: linalg.StructuredOp) -> Sequence[str]:
+        return op.iterators
+
+    def load_elements(self, op: linalg.StructuredOp, positions: range, variables: Sequence[Value]) -> CloneMap:
+        """The value of the body's argument for each of these operands."""
+        mapping: CloneMap = {}
+        for position in positions:
+            value = op.operands[position]
+            if is_buffer(value.type):
+                value = self.b.emit(self.load(value, self.indices(op.maps[position], variables)))
+            mapping[op.payload.arguments[position]] = value
+        return mapping
+
+    def inline(self, ops: Sequence[Op], mapping: CloneMap, variables: Sequence[Value]) -> None:
+        for op in ops:
+            if isinstance(op, linalg.Index):
+                mapping[op.result] = variables[op.dim]
+            else:
+                self.b.clone(op, mapping)
+
+    def indices(self, map: AffineMap, variables: Sequence[Value]) -> list[Value]:
+        return [self._index(expr, variables) for expr in map.results]
+
+    def _index(self, expr: AffineExpr, variables: Sequence[Value]) -> Value:
+        if isinstance(expr, AffineDim):
+            return variables[expr.position]
+        used = sorted({each.position for each in expr.walk() if isinstance(each, AffineDim)})
+        renumbered = dict(zip(used, affine_dims(len(used)), strict=True))
+        expr = expr.substitute([renumbered.get(loop, expr) for loop in range(len(variables))])
+        return self.b.emit(affine.Apply(AffineMap(len(used), 0, (expr,)), [variables[loop] for loop in used]))
+
+
+class _AffineLoops(_SequentialLoops):
+    def load(self, buffer: Value, indices: Sequence[Value]) -> Op:
+        return affine.Load.build(buffer, indices)
+
+    def store(self, value: Value, buffer: Value, indices: Sequence[Value]) -> Op:
+        return affine.Store.build(value, buffer, indices)
+
+    def loop(self, range: _Range) -> scf.CountedLoop:
+        if (count := constant_integer(range.upper)) is not None:
+            return affine.For.build(0, count)
+        identity = AffineMap.identity(1)
+        return affine.For.build(affine.Bound(identity, [range.lower]), affine.Bound(identity, [range.upper]))
+
+
+class _ParallelLoops(_SequentialLoops):
+    def __init__(self, b: Builder, parallel_reductions: bool, fast_math: bool, prove_independence: bool) -> None:
+        super().__init__(b)
+        self.parallel_reductions = parallel_reductions
+        self.fast_math = fast_math
+        self.prove_independence = prove_independence
+
+    def iterators(self, op: linalg.StructuredOp) -> Sequence[str]:
+        return proven_iterators(op) if self.prove_independence else op.iterators
+
+    @staticmethod
+    def _parallel(ranges: Sequence[_Range], inits: Sequence[Value] = ()) -> scf.Parallel:
+        lower, upper, steps = zip(*ranges, strict=True)
+        return scf.Parallel.build(lower, upper, steps, inits)
+
+    def open(self, ranges: Sequence[_Range], iterators: Sequence[str]) -> list[Value]:
+        variables: list[Value] = []
+        for iterator, run in groupby(iterators):
+            chosen = ranges[len(variables) : len(variables) + len(list(run))]
+            is_parallel = iterator == linalg.PARALLEL
+            variables += self._enter(self._parallel(chosen)) if is_parallel else super().open(chosen, ())
+        return variables
+
+    def lower(self, op: linalg.StructuredOp) -> None:
+        if self.parallel_reductions and (accumulations := associative_reductions(op, self.fast_math)):
+            self._lower_reduction(op, accumulations)
+        else:
+            super().lower(op)
+
+    def _lower_reduction(self, op: linalg.StructuredOp, accumulations: Sequence[Accumulation]) -> None:
+        """The parallel loops, around one `scf.parallel` that reduces into the loaded output elements."""
+        ranges = self.ranges(op)
+        kept = [loop for loop, iterator in enumerate(op.iterators) if iterator == linalg.PARALLEL]
+        reduced = [loop for loop in range(len(ranges)) if loop not in kept]
+        outer = self.open([ranges[loop] for loop in kept], [linalg.PARALLEL] * len(kept))
+        variables: dict[int | None, Value] = dict(zip(kept, outer, strict=True))
+        places = [[variables[loop] for loop in map.dim_positions] for map in op.destination_maps]
+        inits = [self.b.emit(self.load(*place)) for place in zip(op.destinations, places, strict=True)]
+        inner = self._parallel([ranges[loop] for loop in reduced], inits)
+        variables.update(zip(reduced, self._enter(inner), strict=True))
+        ordered = [variables[loop] for loop in range(len(ranges))]
+        mapping = self.load_elements(op, range(op.input_count), ordered)
+        combiners = [combiner for combiner, _ in accumulations]
+        self.inline([each for each in op.payload.without_terminator() if each not in combiners], mapping, ordered)
+        reduce = self.b.insert(scf.Reduce.build([mapping.get(term, term) for _, term in accumulations]))
+        for region, combiner in zip(reduce.reductions, combiners, strict=True):
+            self.b.at_end(region.entry)
+            regrouped = self.b.clone(combiner, dict(zip(combiner.operands, region.arguments, strict=True)))
+            if isinstance(regrouped, arith.WrappingBinary):
+                # A partial sum may overflow where the sum in order does not.
+                regrouped.overflow = NO_FLAGS
+            self.b.insert(scf.ReduceReturn(regrouped.result))
+        self.b.after(inner)
+        for total, buffer, indices in zip(inner.results, op.destinations, places, strict=True):
+            self.b.insert(self.store(total, buffer, indices))
+
+
+def _lower_all(root: Op, make_loops: Callable[[Builder], _SequentialLoops]) -> None:
+    patterns = PatternSet(dim_patterns, canonical_patterns_of(memref.Dim, affine.Apply))
+
+    @patterns(linalg.StructuredOp)
+    def lower(op: linalg.StructuredOp, rewriter: Rewriter) -> bool:
+        if not op.is_on_buffers:
+            return False
+        make_loops(rewriter).lower(op)
+        rewriter.erase(op)
+        return True
+
+    apply_greedily(root, patterns)
+    _warn_of_leftovers(root)
+
+
+def _warn_of_leftovers(root: Op) -> None:
+    """One warning for each cause, at its first op."""
+    ops = root.walk()
+    if on_tensors := next((op for op in ops if isinstance(op, linalg.StructuredOp) and op.is_on_tensors), None):
+        warning = on_tensors.warning(f"'{on_tensors.name}' is not lowered to loops because it works on tensors")
+        report(warning.hint("run --one-shot-bufferize first"))
+    if aggregate := next((op for op in ops if isinstance(op, linalg.Softmax | linalg.Relayout)), None):
+        warning = aggregate.warning(f"'{aggregate.name}' is not lowered to loops because it is not one loop nest")
+        report(warning.hint("run --linalg-decompose-ops first, and --one-shot-bufferize if it works on tensors"))
+
+
+def convert_to_loops(root: Op) -> None:
+    _lower_all(root, _SequentialLoops)
+
+
+def convert_to_affine_loops(root: Op) -> None:
+    _lower_all(root, _AffineLoops)
+
+
+def convert_to_parallel_loops(
+    root: Op, *, parallel_reductions: bool = False, fast_math: bool = False, prove_independence: bool = False
+) -> None:
+    _lower_all(root, lambda b: _ParallelLoops(b, parallel_reductions, fast_math, prove_independence))

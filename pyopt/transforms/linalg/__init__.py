@@ -1,0 +1,1 @@
+"""Passes that rewrite linalg ops into other linalg ops."""

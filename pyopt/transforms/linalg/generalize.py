@@ -1,0 +1,25 @@
+"""`--linalg-generalize-named-ops`: spells out the maps and body of each named op."""
+
+from __future__ import annotations
+
+from pyopt.dialects import linalg
+from pyopt.ir.core import Op
+from pyopt.rewrite.greedy import apply_greedily
+from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.rewriter import Rewriter
+
+_patterns = PatternSet()
+
+
+@_patterns(linalg.StructuredOp)
+def generalize(op: linalg.StructuredOp, rewriter: Rewriter) -> bool:
+    """named(ins, outs)  ->  generic(ins, outs) with its maps, iterators and body"""
+    if isinstance(op, linalg.Generic):
+        return False
+    generic = linalg.Generic.build(op.input_values, op.destinations, op.maps, op.iterators, op.regions[0].take())
+    rewriter.replace_with(op, generic)
+    return True
+
+
+def generalize_named_ops(root: Op) -> None:
+    apply_greedily(root, _patterns)
