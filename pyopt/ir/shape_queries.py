@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sized
 
+from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.constraints import Index
 from pyopt.ir.core import Op
 from pyopt.ir.fields import Operand, Result, inferred, operand
-from pyopt.ir.interfaces import constant_integer
+from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import ShapedType
 
 
@@ -20,11 +21,14 @@ class DimLike(Op):
     syntax = "attr-dict $source `,` $index `:` type($source)"
     pure = True
 
+    def dim_for(self, index: Attribute | None) -> int | None:
+        """The dimension for a value of `index`, if that is a number within the known rank of `source`."""
+        rank = self.source.type.rank if isinstance(self.source.type, ShapedType) else 0
+        return index.signed if isinstance(index, IntegerAttr) and 0 <= index.signed < rank else None
+
     @property
     def known_dim(self) -> int | None:
-        """The dimension, if it is a constant within the known rank of `source`."""
-        dim, type = constant_integer(self.index), self.source.type
-        return dim if dim is not None and isinstance(type, ShapedType) and 0 <= dim < type.rank else None
+        return self.dim_for(constant_of(self.index))
 
     def is_speculatable(self) -> bool:
         return self.known_dim is not None

@@ -91,6 +91,11 @@ class SliceLike(Op):
     def slice(self) -> Slice:
         return Slice(self.offsets, self.sizes, self.strides)
 
+    @property
+    def starts_at_origin(self) -> bool:
+        """Whether all offsets are 0 and all strides 1."""
+        return set(map(known_integer, self.offsets)) <= {0} and set(map(known_integer, self.strides)) <= {1}
+
     def list_lengths(self) -> tuple[int, int, int]:
         """How many offsets, sizes and strides it must have: by default, the rank of `source`."""
         assert isinstance(self.source.type, ShapedType)

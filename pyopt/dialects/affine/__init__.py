@@ -6,4 +6,8 @@ from pyopt.dialects.affine.control import *
 from pyopt.dialects.affine.indexing import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("affine", constant=arith.materialize_constant)
+Dialect(
+    "affine",
+    constant=arith.materialize_constant,
+    rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.basis_rewrites"),
+)

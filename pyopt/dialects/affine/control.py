@@ -281,6 +281,8 @@ class Parallel(AffineLoop, name="affine.parallel"):
             raise self.error("result type cannot match reduction attribute")
         self.all_lower.verify(self)
         self.all_upper.verify(self)
+
+    def verify_regions(self) -> None:
         if any(variable.type is not INDEX for variable in self.induction_variables):
             raise self.error("expects arguments for the induction variable to be of index type")
 

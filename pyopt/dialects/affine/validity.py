@@ -96,6 +96,17 @@ class Scope:
         return value.op.operands if isinstance(value.op, IndexFunction) else None
 
 
+def is_symbol(value: Value) -> bool:
+    """Whether it is a symbol where it is defined."""
+    return value.type is INDEX and (is_top_level(value) or (value.op is not None and Scope(value.op).is_symbol(value)))
+
+
+def is_dim(value: Value) -> bool:
+    if value.op:
+        return Scope(value.op).is_dim(value)
+    return value.type is INDEX and (is_top_level(value) or is_induction_variable(value))
+
+
 def _size_conditions(query: DimLike) -> Conditions:
     source = query.source
     if is_top_level(source):

@@ -9,4 +9,8 @@ from pyopt.dialects.memref.reshapes import *
 from pyopt.dialects.memref.views import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("memref", constant=arith.materialize_constant)
+Dialect(
+    "memref",
+    constant=arith.materialize_constant,
+    rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.view_patterns"),
+)

@@ -288,7 +288,7 @@ class DmaStart(Op, name="memref.dma_start"):
 
 def parse_dma_rest(p: Parser, groups: Sequence[tuple[ValueRef, list[ValueRef]]], type_count_error: str) -> list[Value]:
     """Read the stride and types of a transfer. Each of `groups` is a memref and the index operands after it."""
-    stride = p.separated(p.operand) if p.accept(",") else []
+    stride = p.operands() if p.accept(",") else []
     if len(stride) not in (0, 2):
         raise p.error("expected two stride related operands", p.op_start)
     p.attr_dict()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pyopt.ir.constraints import AnyMemRef
 from pyopt.ir.core import Value
-from pyopt.ir.mixed import static_part
+from pyopt.ir.mixed import Mixed, static_part, with_constants
 from pyopt.ir.reassociation import Reassociation, collapsed_shape
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, UnrankedMemRefType, size_product
 from pyopt.ir.slices import Slice, dropped_unit_dims, without_dims
@@ -39,6 +39,14 @@ def layout_of(type: MemRefType) -> StridedLayout:
 def has_identity_layout(type: MemRefType) -> bool:
     """Whether it has no layout, or one such as `strided<[1]>` that spells the identity map."""
     return type.layout is None or type.layout_map.is_identity
+
+
+def with_static_metadata(type: MemRefType, entries: Sequence[Mixed]) -> list[Mixed]:
+    """An offset, sizes and strides, each as a number where it is a constant or `type` has one."""
+    layout = layout_of(type)
+    numbers = (layout.offset, *type.shape, *layout.strides)
+    pairs = zip(numbers, with_constants(entries), strict=True)
+    return [entry if number == DYNAMIC else number for number, entry in pairs]
 
 
 def _in_range(number: int) -> int:

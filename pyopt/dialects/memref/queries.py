@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects.memref.layouts import StridedMemRef, type_of
+from pyopt.dialects.memref.layouts import StridedMemRef, type_of, with_static_metadata
 from pyopt.ir.constraints import AnyRankedOrUnrankedMemRef, Constraint, Index
 from pyopt.ir.core import Op, OpResult, Value
 from pyopt.ir.fields import Operand, Result, Results, inferred, operand, results
 from pyopt.ir.interfaces import ViewLike
+from pyopt.ir.mixed import Mixed
 from pyopt.ir.shape_queries import DimLike
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import INDEX, Type
@@ -71,6 +72,10 @@ class ExtractStridedMetadata(ViewLike, name="memref.extract_strided_metadata"):
     @property
     def strides(self) -> Sequence[OpResult]:
         return self.results[1 + len(self.results) // 2 :]
+
+    def known_metadata(self) -> list[Mixed]:
+        """The offset, sizes and strides, as numbers where the type has them."""
+        return with_static_metadata(type_of(self.source), self.results[1:])
 
     def result_name(self, index: int) -> str | None:
         return {1 + len(self.results) // 2: "strides", 2: "sizes", 1: "offset", 0: "base_buffer"}.get(index)

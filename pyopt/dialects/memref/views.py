@@ -257,10 +257,7 @@ class Transpose(NamedView, name="memref.transpose"):
 
     @classmethod
     def parse(cls, p: Parser) -> Op:
-        ref, start = p.operand(), p.position
-        permutation = p.read("affine_function")
-        if not isinstance(permutation, AffineMap):
-            raise p.syntax_error("expected AffineMap, but got IntegerSet", start)
+        ref, permutation = p.operand(), p.bare_affine_map()
         p.attr_dict()
         p.expect(":")
         source = p.resolve(ref, p.type_of(MemRefType, "builtin.memref"))

@@ -17,6 +17,7 @@ from pyopt.ir.control_flow import (
     Target,
 )
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value, types_of
+from pyopt.ir.destination import DestinationStyle
 from pyopt.ir.dialect import OpaqueAttr
 from pyopt.ir.fields import (
     Bodies,
@@ -81,7 +82,7 @@ class ReduceReturn(Op, name="scf.reduce.return"):
 class Reduce(RegionExit, name="scf.reduce"):
     values: Operands = operands(default=())
     reductions: Bodies = regions(blocks=1, default=())
-    syntax = "(`(` $values^ `:` type($values) `)`)? ` ` $reductions attr-dict"
+    syntax = "(`(` $values^ `:` type($values) `)`)? $reductions attr-dict"
     recursive_effects = True
     parents = ("scf.parallel",)
 
@@ -89,6 +90,12 @@ class Reduce(RegionExit, name="scf.reduce"):
     def build(values: Sequence[Value]) -> Reduce:
         """With an empty block of two arguments for each value."""
         return Reduce(values, [Region(Block([value.type] * 2)) for value in values])
+
+    def print(self, p: Printer) -> None:
+        if self.values:
+            p.write_format(self)
+        else:
+            p.write(f" {p.attr_dict(self)}")
 
     def verify_regions(self) -> None:
         if len(self.reductions) != len(self.values):
@@ -210,7 +217,7 @@ class InParallel(Op, name="scf.forall.in_parallel"):
                 raise op.error("may only insert into an output block argument")
 
 
-class Forall(ConcurrentLoop, name="scf.forall"):
+class Forall(ConcurrentLoop, DestinationStyle, name="scf.forall"):
     dynamic_lower_bounds: Operands = operands(Index)
     dynamic_upper_bounds: Operands = operands(Index)
     dynamic_steps: Operands = operands(Index)
@@ -264,6 +271,10 @@ class Forall(ConcurrentLoop, name="scf.forall"):
     def iter_args(self) -> Sequence[BlockArgument]:
         """The shared outputs, as the body sees them."""
         return self.body.arguments[self.rank :]
+
+    @property
+    def destination_positions(self) -> range:
+        return range(len(self.operands) - len(self.inits), len(self.operands))
 
     @property
     def in_parallel(self) -> InParallel:
