@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pyopt.dialects import affine, arith, linalg, memref, scf
+from pyopt.dialects.affine.compose import index_value
 from pyopt.dialects.linalg.dependences import Accumulation, associative_reductions, proven_iterators
 from pyopt.dialects.tensor.folds import dim_patterns
-from pyopt.dialects.tensor.sizes import as_value, sizes_of
+from pyopt.dialects.tensor.sizes import sizes_of
 from pyopt.ir.affine_expr import AffineDim, AffineExpr
 from pyopt.ir.affine_map import AffineMap, affine_dims
 from pyopt.ir.core import CloneMap, Op, Value
@@ -17,7 +18,6 @@ from pyopt.ir.destination import is_buffer
 from pyopt.ir.diagnostics import report
 from pyopt.ir.enums import NO_FLAGS
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.mixed import Mixed
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
@@ -56,12 +56,10 @@ class _SequentialLoops:
 
     def ranges(self, op: linalg.StructuredOp) -> list[_Range]:
         # Every size is asked for, as in MLIR: the order of the constants that this leaves behind shows.
-        sizes: dict[Value, list[Mixed]] = {}
-        for value in filter(linalg.shape_of, op.operands):
-            sizes.setdefault(value, sizes_of(self.b, value))
+        sizes = [sizes_of(self.b, value) if linalg.shape_of(value) else [] for value in op.operands]
         return [
-            _Range(as_value(self.b, 0), as_value(self.b, sizes[value][dim]), as_value(self.b, 1))
-            for value, dim in op.loop_sources()
+            _Range(index_value(self.b, 0), index_value(self.b, sizes[position][dim]), index_value(self.b, 1))
+            for position, dim in op.loop_sources()
         ]
 
     def lower(self, op: linalg.StructuredOp) -> None:

@@ -87,16 +87,22 @@ class StructuredOp(DestinationStyle):
         """Whether the body uses the elements of this operand."""
         return bool(self.payload.arguments[position].uses)
 
-    def loop_sources(self) -> list[tuple[Value, int]]:
-        """For each loop, the first operand and dimension whose size is its trip count."""
-        found: dict[int | None, tuple[Value, int]] = {}
-        for value, map in zip(self.operands, self.maps, strict=True):
+    def overwrites(self, position: int) -> bool:
+        """Whether the loops reach every element of this operand."""
+        map, shape = self.maps[position], shape_of(self.operands[position])
+        loops = [loop for loop, size in zip(map.dim_positions, shape, strict=True) if loop is not None or size != 1]
+        return None not in loops and len(set(loops)) == len(loops)
+
+    def loop_sources(self) -> list[tuple[int, int]]:
+        """For each loop, the position of the first operand, and the dimension, whose size is its trip count."""
+        found: dict[int | None, tuple[int, int]] = {}
+        for position, map in enumerate(self.maps):
             for dim, loop in enumerate(map.dim_positions):
-                found.setdefault(loop, (value, dim))
+                found.setdefault(loop, (position, dim))
         return [found[loop] for loop in range(self.maps[0].dim_count)] if self.operands else []
 
     def static_trip_counts(self) -> list[int]:
-        return [shape_of(value)[dim] for value, dim in self.loop_sources()]
+        return [shape_of(self.operands[position])[dim] for position, dim in self.loop_sources()]
 
     def effects(self) -> Sequence[Effect]:
         found = []

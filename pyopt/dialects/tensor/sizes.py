@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import arith, memref
+from pyopt.dialects import memref
+from pyopt.dialects.affine.compose import index_value
 from pyopt.dialects.tensor.shapes import Cast, Dim
 from pyopt.ir.core import Value
 from pyopt.ir.mixed import Mixed, known_integer
@@ -12,16 +13,12 @@ from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
 
 
-def as_value(b: Builder, entry: Mixed) -> Value:
-    return b.emit(arith.Constant.index(entry)) if isinstance(entry, int) else entry
-
-
 def size_of(b: Builder, value: Value, dim: int) -> Mixed:
     """A number if the type has it; else a `dim` op, or what that folds to."""
     if (size := shaped_type(value).shape[dim]) != DYNAMIC:
         return size
     query = Dim if isinstance(value.type, TensorType) else memref.Dim
-    return b.fold(query(value, as_value(b, dim)))
+    return b.fold(query(value, index_value(b, dim)))
 
 
 def sizes_of(b: Builder, value: Value) -> list[Mixed]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from pyopt.dialects import arith, linalg, memref, scf, tensor
+from pyopt.dialects import arith, bufferization, linalg, memref, scf, tensor
+from pyopt.dialects.affine.compose import index_value
 from pyopt.dialects.linalg.scalars import ScalarBuilder
-from pyopt.dialects.tensor.sizes import as_value, cast_to, size_of, sizes_of
+from pyopt.dialects.tensor.sizes import cast_to, size_of, sizes_of
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.destination import is_buffer
@@ -87,9 +88,9 @@ def decompose_softmax(op: linalg.Softmax, rewriter: Rewriter) -> bool:
 @_patterns(linalg.Pack)
 def decompose_pack(op: linalg.Pack, rewriter: Rewriter) -> bool:
     """pack(x)[outer, inner]  ->  x[outer * tile + inner], or the padding past the end of x"""
-    tiles = [as_value(rewriter, tile) for tile in op.tiles]
+    tiles = [index_value(rewriter, tile) for tile in op.tiles]
     padding = op.padding_value
-    limits = {dim: as_value(rewriter, size_of(rewriter, op.source, dim)) for dim in op.inner_dims_pos if padding}
+    limits = {dim: index_value(rewriter, size_of(rewriter, op.source, dim)) for dim in op.inner_dims_pos if padding}
 
     def element_at(b: Builder, packed: list[Value]) -> Value:
         indices = [packed[position] for position in linalg.inverse(op.outer_order)]
@@ -114,7 +115,7 @@ def decompose_pack(op: linalg.Pack, rewriter: Rewriter) -> bool:
 @_patterns(linalg.Unpack)
 def decompose_unpack(op: linalg.Unpack, rewriter: Rewriter) -> bool:
     """unpack(x)[i]  ->  x[i / tile, i % tile]"""
-    tiles = [as_value(rewriter, tile) for tile in op.tiles]
+    tiles = [index_value(rewriter, tile) for tile in op.tiles]
 
     def element_at(b: Builder, outer: list[Value]) -> Value:
         inner = []
@@ -133,7 +134,7 @@ def _indexed_place(b: Builder, place: Sequence[Value], table: Value, dims: Seque
     batch, within = place[:batch_rank], place[batch_rank:]
     indices = list(without_dims(within, dims) if len(within) == rank else within)
     for column, dim in enumerate(dims):
-        index = b.emit(tensor.Extract(table, [*batch, as_value(b, column)]))
+        index = b.emit(tensor.Extract(table, [*batch, index_value(b, column)]))
         indices.insert(dim, index if index.type is INDEX else b.emit(arith.IndexCast(index, INDEX)))
     return indices
 
@@ -155,9 +156,9 @@ def decompose_gather(op: tensor.Gather, rewriter: Rewriter) -> bool:
 @_patterns(tensor.Scatter)
 def decompose_scatter(op: tensor.Scatter, rewriter: Rewriter) -> bool:
     """scatter(x, dest, table)  ->  dest[table[i], j] = x[i, j], for each i and j"""
-    zero, one, current = as_value(rewriter, 0), as_value(rewriter, 1), op.dest
+    zero, one, current = index_value(rewriter, 0), index_value(rewriter, 1), op.dest
     loops = []
-    for count in [as_value(rewriter, size) for size in sizes_of(rewriter, op.source)]:
+    for count in [index_value(rewriter, size) for size in sizes_of(rewriter, op.source)]:
         loops.append(loop := rewriter.insert(scf.For.build(zero, count, one, [current])))
         rewriter.at_end(loop.body.entry)
         (current,) = loop.iter_args
@@ -169,6 +170,21 @@ def decompose_scatter(op: tensor.Scatter, rewriter: Rewriter) -> bool:
         rewriter.after(loop)
         (current,) = loop.results
     rewriter.replace(op, current)
+    return True
+
+
+@_patterns(bufferization.ToTensor)
+def snapshot_shared_buffer(op: bufferization.ToTensor, rewriter: Rewriter) -> bool:
+    """to_tensor(x)  ->  to_tensor(clone(x)) restrict, since others may still write to x"""
+    if op.restrict:
+        return False
+    type = op.result.type
+    if isinstance(type, TensorType):
+        view = rewriter.emit(bufferization.ToTensor(op.buffer, type, restrict=True))
+        rewriter.replace_with(op, bufferization.AllocTensor(type, copy=view))
+    else:
+        copy = rewriter.emit(bufferization.Clone(op.buffer, op.buffer.type))
+        rewriter.replace_with(op, bufferization.ToTensor(copy, type, restrict=True, writable=True))
     return True
 
 

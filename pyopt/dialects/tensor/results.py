@@ -1,0 +1,71 @@
+"""The sizes of a tensor in terms of the operands of the op that makes it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import bufferization, tensor
+from pyopt.dialects.affine.compose import folded_apply, index_value
+from pyopt.dialects.tensor.sizes import sizes_of
+from pyopt.ir.affine_expr import AffineExpr
+from pyopt.ir.affine_map import AffineMap, affine_dims
+from pyopt.ir.core import OpResult, Value
+from pyopt.ir.destination import DestinationStyle
+from pyopt.ir.mixed import Mixed, mix
+from pyopt.ir.reassociation import ExpandLike
+from pyopt.ir.shaped import DYNAMIC
+from pyopt.ir.slices import without_dims
+from pyopt.rewrite.builder import Builder
+
+
+def sum_of(b: Builder, terms: Sequence[Mixed]) -> Mixed:
+    dims = affine_dims(len(terms))
+    total: AffineExpr = dims[0]
+    for dim in dims[1:]:
+        total += dim
+    return folded_apply(b, AffineMap(len(terms), 0, (total,)), terms)
+
+
+def _queried(b: Builder, value: Value, dim: int) -> Value:
+    return b.fold(tensor.Dim(value, index_value(b, dim)))
+
+
+def _padded_size(b: Builder, op: tensor.Pad, dim: int) -> Mixed:
+    return sum_of(b, [_queried(b, op.source, dim), op.low[dim], op.high[dim]])
+
+
+def _concatenated_sizes(b: Builder, op: tensor.Concat) -> list[Mixed]:
+    known = list(map(max, tensor.type_of(op.result).shape, op.inferred_type.shape))
+    sizes = [
+        _queried(b, op.inputs[0], dim) if size == DYNAMIC and dim != op.dim else size for dim, size in enumerate(known)
+    ]
+    if tensor.type_of(op.result).shape[op.dim] == DYNAMIC:
+        sizes[op.dim] = sum_of(b, [_queried(b, value, op.dim) for value in op.inputs])
+    return sizes
+
+
+def _derived_sizes(b: Builder, value: Value) -> Sequence[Mixed]:
+    op, shape = value.op, tensor.type_of(value).shape
+    if isinstance(op, tensor.Sized):
+        return op.sizes
+    if isinstance(op, tensor.ExtractSlice):
+        return without_dims(op.sizes, op.dropped_dims)
+    if isinstance(op, ExpandLike):
+        return op.output_shape
+    if isinstance(op, tensor.Pad):
+        return [_padded_size(b, op, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]
+    if isinstance(op, tensor.Concat):
+        return _concatenated_sizes(b, op)
+    if isinstance(op, DestinationStyle) and isinstance(value, OpResult):
+        return sizes_of(b, op.destination_of(value))
+    if isinstance(op, bufferization.AllocTensor):
+        return sizes_of(b, op.copy) if op.copy else mix(shape, op.dynamic_sizes)
+    return [
+        b.emit(tensor.Dim(value, index_value(b, dim))) if size == DYNAMIC else size for dim, size in enumerate(shape)
+    ]
+
+
+def result_sizes(b: Builder, value: Value) -> list[Mixed]:
+    """A number where the type of `value` has one, and elsewhere a value that does not use it if there is one."""
+    sizes = zip(tensor.type_of(value).shape, _derived_sizes(b, value), strict=True)
+    return [index_value(b, derived) if size == DYNAMIC else size for size, derived in sizes]

@@ -1,0 +1,177 @@
+"""Decides for each tensor operand whether its op may work on the operand's own buffer.
+
+Operands are taken one by one. Each is put in place, which joins the tensors that would then share a buffer,
+unless that would write to a read-only buffer or let a write change what some read sees.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import permutations, product
+
+from pyopt.dialects import bufferization
+from pyopt.ir.core import Op, Use, Value
+from pyopt.ir.destination import is_tensor
+from pyopt.transforms.bufferize.conflicts import Conflicts
+from pyopt.transforms.bufferize.model import has_tensors, operand_at, tensor_positions
+from pyopt.transforms.bufferize.options import Options
+from pyopt.transforms.bufferize.queries import Queries
+
+
+class _AliasSet:
+    """Tensors that may share a buffer, with the reads of them and the writes that are in place."""
+
+    def __init__(self, value: Value, reads: list[Use], is_writable: bool) -> None:
+        self.values = [value]
+        self.reads = reads
+        self.writes: list[Use] = []
+        self.is_writable = is_writable
+        self.has_shared_write = False
+        #: The one tensor from which all the others come, if there is one.
+        self.root: Value | None = value
+
+    def absorb(self, other: _AliasSet) -> None:
+        self.values += other.values
+        self.reads += other.reads
+        self.writes += other.writes
+        self.is_writable &= other.is_writable
+        self.has_shared_write |= other.has_shared_write
+
+
+class Analysis(Queries):
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._conflicts = Conflicts(self)
+        self._sets: dict[Value, _AliasSet] = {}
+        self._in_place: set[Use] = set()
+        self._uninitialized: set[Use] = set()
+        #: For a tensor that gets the buffer of an earlier one, the first of them.
+        self._representatives: dict[Value, Value] = {}
+
+    def is_in_place(self, use: Use) -> bool:
+        return use in self._in_place
+
+    def is_uninitialized(self, use: Use) -> bool:
+        return use in self._uninitialized
+
+    def are_equivalent(self, first: Value, second: Value) -> bool:
+        return self._representatives.get(first, first) is self._representatives.get(second, second)
+
+    def aliases_of(self, value: Value) -> Sequence[Value]:
+        return self._set_of(value).values
+
+    def may_alias(self, first: Value, second: Value) -> bool:
+        return self._set_of(first) is self._set_of(second)
+
+    def is_written(self, value: Value) -> bool:
+        return bool(self._set_of(value).writes)
+
+    def analyze(self, root: Op) -> None:
+        ops = [op for op in root.walk(post_order=True) if has_tensors(op)]
+        for op in ops:
+            self._place_forced_operands(op)
+        for op in ops if self.options.analysis_heuristic == "top-down" else reversed(ops):
+            for position in tensor_positions(op):
+                if (use := (op, position)) not in self._in_place and not self._obstacle(use):
+                    self._put_in_place(use)
+        for op in ops:
+            if self.model(op):
+                for result in op.results:
+                    if is_tensor(result.type):
+                        self._note_result(result)
+        for op in ops:
+            if model := self.model(op):
+                model.check(op, self)
+
+    def _place_forced_operands(self, op: Op) -> None:
+        if (model := self.model(op)) is None:
+            return
+        if not model.allows_branches and any(region.first is not region.last for region in op.regions):
+            raise op.error(
+                "op or BufferizableOpInterface implementation does not support unstructured control flow, "
+                "but at least one region has multiple blocks"
+            )
+        if isinstance(op, bufferization.ToTensor) and not op.restrict and op.result.uses:
+            error = op.error("to_tensor ops without `restrict` are not supported by One-Shot Analysis")
+            raise error.hint("--linalg-decompose-ops gives such a tensor a copy of the buffer")
+        for position in tensor_positions(op):
+            if model.must_be_in_place(op, position, self):
+                if obstacle := self._obstacle((op, position)):
+                    raise op.error(f"not bufferizable under the given constraints: {obstacle}")
+                self._put_in_place((op, position))
+
+    def _note_result(self, result: Value) -> None:
+        if result.uses and not self.definitions(result):
+            self._uninitialized.update(result.uses)
+        origins = self.origins(result)
+        same = [alias for alias in origins if alias.is_equivalent and alias.use in self._in_place]
+        sources = [operand_at(alias.use) for alias in same if alias.is_definite]
+        if not sources and len(same) == len(origins):
+            sources = [operand_at(alias.use) for alias in same]
+        if sources and all(self.are_equivalent(sources[0], source) for source in sources):
+            self._representatives[result] = self._representatives.get(sources[0], sources[0])
+
+    def _set_of(self, value: Value) -> _AliasSet:
+        if value not in self._sets:
+            reads = [use for use in value.uses if self._counts_as_read(use)]
+            self._sets[value] = _AliasSet(value, reads, self.is_writable(value))
+        return self._sets[value]
+
+    def _counts_as_read(self, use: Use) -> bool:
+        """Passing a buffer on to a read counts too, since it may yet be done by copying."""
+        if self.reads(use):
+            return True
+        return not self.writes(use) and any(self.is_read(alias.value) for alias in self.aliases(use))
+
+    def _sets_joined_by(self, use: Use) -> list[_AliasSet]:
+        """That of the operand comes first."""
+        values = [operand_at(use), *[alias.value for alias in self.aliases(use)]]
+        return list(dict.fromkeys(map(self._set_of, values)))
+
+    def _is_shared_write(self, use: Use) -> bool:
+        return (
+            self.options.check_parallel_regions and self.writes(use) and self._conflicts.is_shared_between_threads(use)
+        )
+
+    def _obstacle(self, use: Use) -> str | None:
+        """Why `use` cannot be in place, if it cannot."""
+        sets = self._sets_joined_by(use)
+        writes = [use] * self.writes(use)
+        if (writes or any(each.writes for each in sets)) and not all(each.is_writable for each in sets):
+            return "would write to read-only buffer"
+        is_shared = self._is_shared_write(use) or any(each.has_shared_write for each in sets)
+        if is_shared and any(each.reads for each in sets):
+            return "cannot avoid RaW conflict"
+        # Within one set, every read has been compared with every write already.
+        pairs: list[Iterable[tuple[Use, Use]]] = [product(sets[0].reads, writes)]
+        if not (writes and self._only_hands_over(use, sets)):
+            pairs += [product(each.reads, writes) for each in sets[1:]]
+            pairs += [product(first.reads, second.writes) for first, second in permutations(sets, 2)]
+        has_conflict = any(self._conflicts.between(read, write) for group in pairs for read, write in group)
+        return "cannot avoid RaW conflict" if has_conflict else None
+
+    def _only_hands_over(self, use: Use, sets: Sequence[_AliasSet]) -> bool:
+        """Whether a write takes over a buffer that nothing else uses, for a result from which all later uses come.
+
+        No conflict can arise between the two sets then, which keeps long chains of updates linear.
+        """
+        op, value = use[0], operand_at(use)
+        is_alone = len(sets[0].values) == 1 and value.has_one_use and value.block is op.block
+        if not is_alone or len(sets) != 2 or sets[1].root is None or sets[1].root.op is not op:
+            return False
+        return all(definition.block is op.block for definition in self.definitions(value))
+
+    def _put_in_place(self, use: Use) -> None:
+        self._in_place.add(use)
+        sets = self._sets_joined_by(use)
+        continues = len(sets) == 1 or (len(sets) == 2 and [sets[1].root] == [each.value for each in self.aliases(use)])
+        root = sets[0].root if continues else None
+        largest = max(sets, key=lambda each: len(each.values))
+        for each in sets:
+            if each is not largest:
+                largest.absorb(each)
+                self._sets.update(dict.fromkeys(each.values, largest))
+        largest.root = root
+        if self.writes(use):
+            largest.writes.append(use)
+            largest.has_shared_write |= self._is_shared_write(use)

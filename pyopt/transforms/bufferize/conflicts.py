@@ -1,0 +1,159 @@
+"""Whether a write in place would change what a read sees."""
+
+from __future__ import annotations
+
+from pyopt.dialects import linalg, tensor
+from pyopt.ir.control_flow import LoopLike, RegionBranch
+from pyopt.ir.core import Block, Op, Region, Use, Value
+from pyopt.ir.dominance import Dominance
+from pyopt.ir.interfaces import CastLike
+from pyopt.transforms.bufferize.model import Alias, operand_at
+from pyopt.transforms.bufferize.queries import Queries
+
+_REPEATING = (LoopLike, linalg.StructuredOp, tensor.Computed)
+
+
+def region_of(value: Value) -> Region | None:
+    return value.block.region if value.block else None
+
+
+def _reaches(source: Block, target: Block, avoiding: Block | None) -> bool:
+    pending, seen = list(source.successors), {avoiding}
+    while pending:
+        block = pending.pop()
+        if block not in seen:
+            if block is target:
+                return True
+            seen.add(block)
+            pending += block.successors
+    return False
+
+
+def _are_exclusive(first: Op, second: Op) -> bool:
+    """Whether they stand in different branches of one op, of which only one runs."""
+    inner = first
+    for outer in first.ancestors():
+        if outer.contains(second):
+            is_choice = isinstance(outer, RegionBranch) and not isinstance(outer, LoopLike) and outer is not second
+            return is_choice and inner.region is not None and not inner.region.contains(second.region)
+        inner = outer
+    return False
+
+
+class Conflicts:
+    def __init__(self, queries: Queries) -> None:
+        self.q = queries
+        self._dominance = Dominance()
+
+    def _repeats(self, region: Region) -> bool:
+        op = region.op
+        if op is not None and op.name == "scf.forall":
+            return self._is_parallel(region)
+        return isinstance(op, _REPEATING)
+
+    def _is_parallel(self, region: Region) -> bool:
+        model = self.q.model(region.op) if region.op else None
+        return model.is_parallel(region.op, region) if model else False
+
+    def _parallel_region(self, region: Region | None) -> Region | None:
+        while region and not self._is_parallel(region):
+            region = region.parent
+        return region
+
+    def is_shared_between_threads(self, write: Use) -> bool:
+        """Whether concurrent iterations would all write a buffer from outside their loop."""
+        own = self._parallel_region(write[0].region)
+        if own is None:
+            return False
+        sources: list[Value] = []
+
+        def is_source(value: Value) -> bool:
+            if self.q.defines_contents(value) or not self.q.origins(value):
+                sources.append(value)
+            return value in sources
+
+        self.q.trace_back(operand_at(write), is_source)
+        return any(self._parallel_region(region_of(value)) is not own for value in sources)
+
+    def _happens_before(self, first: Op, second: Op) -> bool:
+        if first.block is second.block:
+            return first.is_before(second)
+        for op in (first, *first.ancestors()):
+            if op.contains(second):
+                return False
+            if self._dominance.properly_dominates(op, second):
+                return True
+        return False
+
+    def may_come_around(self, reader: Op, writer: Op, definition: Value) -> bool:
+        """Whether a loop may run the write and then the read again, without passing the definition."""
+        home, region = region_of(definition), reader.region
+        while region and region.op and region is not home:
+            if self._repeats(region) and not region.defines(definition) and region.op.contains(writer):
+                return True
+            region = region.parent
+        for op in (reader, *reader.ancestors()):
+            if op.block and op.region and not op.region.has_one_block:
+                other = next((each for each in (writer, *writer.ancestors()) if each.region is op.region), None)
+                if other and other.block and _reaches(other.block, op.block, definition.block):
+                    return True
+        return False
+
+    def between(self, read: Use, write: Use) -> bool:
+        """Whether `write` may fall between `read` and the definition of what it should see."""
+        (reader, _), (writer, _) = read, write
+        definitions = self.q.definitions(operand_at(read))
+        is_ordered = not any(self.may_come_around(reader, writer, definition) for definition in definitions)
+        if is_ordered and (read == write or self._happens_before(reader, writer) or _are_exclusive(reader, writer)):
+            return False
+        if not any(self._may_overwrite(write, definition) for definition in definitions):
+            return False
+        if is_ordered and reader is writer and self._is_elementwise_update(read, write):
+            return False
+        return not self._concern_other_parts(read, write)
+
+    def _may_overwrite(self, write: Use, definition: Value) -> bool:
+        writer = write[0]
+        if definition.op:
+            if self._happens_before(writer, definition.op) or (
+                definition.op is not writer and definition.op.contains(writer)
+            ):
+                return False
+        elif not ((region := region_of(definition)) and region.contains(writer.region)) or (
+            definition.block
+            and not definition.block.ancestor_of(writer)
+            and not self._dominance.is_available(definition, writer)
+        ):
+            return False
+        return [alias.value for alias in self.q.aliases(write)] != [definition]
+
+    def _is_elementwise_update(self, read: Use, write: Use) -> bool:
+        model = self.q.model(read[0])
+        if model is None or not model.is_elementwise(read[0], (read[1], write[1])):
+            return False
+
+        def keeps_places(alias: Alias) -> bool:
+            same_type = operand_at(alias.use).type is alias.value.type
+            return alias.is_equivalent and (same_type or isinstance(alias.value.op, CastLike))
+
+        def comes_from(later: Value, earlier: Value) -> bool:
+            return bool(self.q.trace_back(later, lambda value: value is earlier, keeps_places)[0])
+
+        return comes_from(operand_at(read), operand_at(write)) or comes_from(operand_at(write), operand_at(read))
+
+    def _concern_other_parts(self, read: Use, write: Use) -> bool:
+        """Updating a slice and putting it back where it came from disturbs neither the slice nor the rest."""
+        (reader, read_position), (writer, write_position) = read, write
+        if read_position == 1 and self._is_part_replaced_by(reader, operand_at(write)):
+            return True
+        model = self.q.model(writer)
+        inserted = model.inserted_operand(writer) if model else None
+        if inserted is None or write_position != 1 or operand_at(read) is not writer.operands[inserted]:
+            return False
+        return self._is_part_replaced_by(writer, operand_at(read))
+
+    def _is_part_replaced_by(self, op: Op, value: Value) -> bool:
+        model = self.q.model(op)
+        if model is None or model.inserted_operand(op) is None:
+            return False
+        return self.q.trace_back(value, lambda each: model.is_inserted_part(op, each))[1]

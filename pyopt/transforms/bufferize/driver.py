@@ -1,0 +1,108 @@
+"""`--one-shot-bufferize` and `--empty-tensor-to-alloc-tensor`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyopt.transforms.bufferize.models  # noqa: F401 - registers the models
+from pyopt.dialects import bufferization, func, tensor
+from pyopt.ir.attributes import ArrayAttr, StringAttr
+from pyopt.ir.core import Op
+from pyopt.ir.destination import is_tensor
+from pyopt.rewrite.greedy import apply_greedily
+from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.bufferize.analysis import Analysis
+from pyopt.transforms.bufferize.model import tensor_positions
+from pyopt.transforms.bufferize.models import functions
+from pyopt.transforms.bufferize.options import Options
+from pyopt.transforms.bufferize.ownership import Ownership
+from pyopt.transforms.bufferize.queries import Queries
+from pyopt.transforms.bufferize.rewriting import Bufferizer
+
+
+def one_shot_bufferize(root: Op, **given: Any) -> None:
+    options = Options(**given)
+    _check_options(root, options)
+    if not options.bufferize_function_boundaries:
+        _bufferize_units(options, [root], [])
+        return
+    for table in root.walk(post_order=True):
+        if table is root or table.symbol_table:
+            ops = [op for region in table.regions for block in region for op in block]
+            ordered, recursive = functions.callees_first([op for op in ops if isinstance(op, func.Func)])
+            others = [op for op in ops if not (isinstance(op, func.Func) or op.symbol_table)]
+            _bufferize_units(options, [*ordered, *recursive, *others], recursive)
+
+
+def _check_options(root: Op, options: Options) -> None:
+    if options.unknown_type_conversion == "infer-layout-map":
+        raise root.plain_error("Invalid option: 'infer-layout-map' is not a valid value for 'unknown-type-conversion'")
+    if options.copy_before_write and options.test_analysis_only:
+        raise root.plain_error("Invalid option: 'copy-before-write' cannot be used with 'test-analysis-only'")
+    if options.no_analysis_func_filter and not options.bufferize_function_boundaries:
+        raise root.plain_error("Invalid option: 'no-analysis-func-filter' requires 'bufferize-function-boundaries'")
+    if options.free_temporaries and not options.bufferize_function_boundaries:
+        raise root.plain_error("Invalid option: 'free-temporaries' requires 'bufferize-function-boundaries'")
+    if options.buffer_alignment.bit_count() > 1:
+        raise root.plain_error("Invalid option: 'buffer-alignment' must be a power of two, or 0 for none")
+
+
+def _bufferize_units(options: Options, units: Sequence[Op], recursive: Sequence[func.Func]) -> None:
+    """A function comes before its callers among `units`, unless it is `recursive`."""
+    analysis = Analysis(options)
+    analyzed = dict.fromkeys(unit for unit in units if not _skips_analysis(unit, options))
+    for unit in analyzed:
+        analysis.analyze(unit)
+        if isinstance(unit, func.Func) and options.bufferize_function_boundaries and unit not in recursive:
+            analysis.summaries[unit] = functions.summarize(unit, analysis)
+    if options.test_analysis_only:
+        for unit in analyzed:
+            _annotate(unit, analysis)
+        return
+    bufferizer, cautious = Bufferizer(analysis), Queries(options)
+    for unit in units:
+        bufferizer.queries = analysis if unit in analyzed else cautious
+        bufferizer.insert_copies(unit)
+    ownership = Ownership(bufferizer, recursive)
+    for unit in units:
+        bufferizer.bufferize(unit)
+        if isinstance(unit, func.Func) and options.bufferize_function_boundaries:
+            if options.free_temporaries:
+                ownership.free_temporaries(unit)
+            if options.function_boundary_type_conversion == "infer-layout-map" and unit not in recursive:
+                functions.return_precise_types(unit)
+            functions.drop_argument_hints(unit)
+
+
+def _skips_analysis(unit: Op, options: Options) -> bool:
+    return options.copy_before_write or (
+        isinstance(unit, func.Func) and unit.sym_name in options.no_analysis_func_filter
+    )
+
+
+def _annotate(root: Op, analysis: Analysis) -> None:
+    for op in root.walk():
+        if tensor_positions(op):
+            verdicts = [
+                str(analysis.is_in_place((op, position))).lower() if is_tensor(value.type) else "none"
+                for position, value in enumerate(op.operands)
+            ]
+            op.set_attribute("__inplace_operands_attr__", ArrayAttr(tuple(map(StringAttr, verdicts))))
+    if isinstance(root, func.Func) and root in analysis.summaries:
+        functions.annotate(root, analysis.summaries[root])
+
+
+_empty_patterns = PatternSet()
+
+
+@_empty_patterns(tensor.Empty)
+def allocate_empty(op: tensor.Empty, rewriter: Rewriter) -> bool:
+    """tensor.empty  ->  bufferization.alloc_tensor"""
+    rewriter.replace_with(op, bufferization.AllocTensor(op.result.type, op.dynamic_sizes))
+    return True
+
+
+def empty_tensor_to_alloc_tensor(root: Op) -> None:
+    apply_greedily(root, _empty_patterns)

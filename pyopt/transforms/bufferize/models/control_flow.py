@@ -1,0 +1,295 @@
+"""The ops of scf and cf. A tensor that flows along an edge becomes a buffer of one type on all edges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import bufferization, cf, scf
+from pyopt.dialects.bufferization.buffers import cast_buffer
+from pyopt.ir.control_flow import RegionBranch
+from pyopt.ir.core import Block, BlockArgument, Op, OpResult, OpT, Region, Use, Value
+from pyopt.ir.destination import is_tensor
+from pyopt.ir.interfaces import Branch
+from pyopt.ir.mixed import known_integer
+from pyopt.transforms.bufferize.conflicts import region_of
+from pyopt.transforms.bufferize.model import (
+    Alias,
+    Model,
+    TypeSearch,
+    models,
+    operand_at,
+    tensor_positions,
+    tensors_defined_by,
+)
+from pyopt.transforms.bufferize.models.seams import common_type
+from pyopt.transforms.bufferize.queries import Queries
+from pyopt.transforms.bufferize.rewriting import Bufferizer
+
+_NOT_EQUIVALENT = "is not equivalent to the corresponding iter bbArg"
+
+
+def _pass_buffer(use: Use, receiver: Value, b: Bufferizer) -> None:
+    """Let an operand be the buffer that `receiver` takes."""
+    use[0].set_operand(use[1], cast_buffer(b, b.buffer(operand_at(use)), b.buffer_type(receiver)))
+
+
+def _retype_all(op: Op, b: Bufferizer) -> None:
+    for value, type in [(value, b.buffer_type(value)) for value in tensors_defined_by(op)]:
+        b.retype(value, type)
+
+
+def branch_edges(op: Branch) -> list[tuple[Use, BlockArgument]]:
+    """Each operand that `op` passes on, with the argument that takes it."""
+    arguments = [argument for block in op.successors for argument in block.arguments]
+    first = len(op.operands) - len(arguments)
+    return [((op, position), argument) for position, argument in enumerate(arguments, first)]
+
+
+def _incoming(argument: BlockArgument) -> list[Use]:
+    branches = dict.fromkeys(op for op, _ in reversed(argument.owner.uses) if isinstance(op, Branch))
+    return [use for op in branches for use, receiver in branch_edges(op) if receiver is argument]
+
+
+@models(cf.Br, cf.CondBr, cf.Switch)
+class _Branch(Model[Branch]):
+    """The op around it converts its operands, with the arguments of the blocks."""
+
+    def reads(self, op: Branch, position: int, q: Queries) -> bool:
+        return False
+
+    def aliases(self, op: Branch, position: int, q: Queries) -> Sequence[Alias]:
+        return [Alias(use, argument, is_definite=False) for use, argument in branch_edges(op) if use[1] == position]
+
+
+class WithBranches(Model[OpT]):
+    """For an op whose region may have several blocks."""
+
+    allows_branches = True
+
+    def origins(self, op: OpT, value: Value, q: Queries) -> Sequence[Alias]:
+        assert isinstance(value, BlockArgument)
+        return [Alias(use, value, is_definite=False) for use in _incoming(value)]
+
+    def buffer_type(self, op: OpT, value: Value, b: Bufferizer) -> TypeSearch:
+        assert isinstance(value, BlockArgument)
+        types = []
+        for source in map(operand_at, _incoming(value)):
+            if not b.searching[source]:
+                types.append((yield source))
+        if not types:
+            return b.unknown_type(value.type)
+        return common_type(op, types, "incoming operands of block argument have inconsistent memory spaces")
+
+    def bufferize_blocks(self, region: Region, b: Bufferizer) -> None:
+        for block in region:
+            arguments = [argument for argument in block.arguments if is_tensor(argument.type)]
+            for argument, type in [(argument, b.buffer_type(argument)) for argument in arguments]:
+                b.retype(argument, type)
+                for use in _incoming(argument):
+                    b.before(use[0])
+                    _pass_buffer(use, argument, b)
+
+
+@models(scf.Yield, scf.Condition)
+class _Exit(Model[Op]):
+    def aliases(self, op: Op, position: int, q: Queries) -> Sequence[Alias]:
+        parent = op.parent
+        if isinstance(parent, scf.For | scf.While) or parent is None:
+            return ()
+        return [Alias((op, position), parent.results[position], is_definite=isinstance(parent, scf.ExecuteRegion))]
+
+    def must_be_in_place(self, op: Op, position: int, q: Queries) -> bool:
+        return True
+
+    def bufferize(self, op: Op, b: Bufferizer) -> None:
+        assert isinstance(op.parent, RegionBranch)
+        edge = op.parent.edges_from(op)[0]
+        for position in tensor_positions(op):
+            _pass_buffer((op, position), edge.inputs[position - edge.first_operand], b)
+
+
+@models(scf.If, scf.IndexSwitch, scf.ExecuteRegion)
+class _Choice(WithBranches[RegionBranch]):
+    def origins(self, op: RegionBranch, value: Value, q: Queries) -> Sequence[Alias]:
+        if not isinstance(value, OpResult):
+            return super().origins(op, value, q)
+        exits = op.exits()
+        return [Alias((exit, value.index), value, is_definite=len(exits) == 1) for exit in exits]
+
+    def is_writable(self, op: RegionBranch, value: Value, q: Queries) -> bool:
+        return True
+
+    def buffer_type(self, op: RegionBranch, value: Value, b: Bufferizer) -> TypeSearch:
+        if not isinstance(value, OpResult):
+            return (yield from super().buffer_type(op, value, b))
+        types = []
+        for exit in op.exits():
+            types.append((yield exit.operands[value.index]))
+        if not types:
+            return b.unknown_type(value.type)
+        return common_type(op, types, "inconsistent memory space on then/else branches")
+
+    def bufferize(self, op: RegionBranch, b: Bufferizer) -> None:
+        for result in op.results:
+            b.retype(result, b.buffer_type(result))
+        for region in op.regions:
+            self.bufferize_blocks(region, b)
+
+
+class _Loop(Model[OpT]):
+    """The loop owns the buffers that it starts with, and each result is that buffer or one made inside."""
+
+    def writes(self, op: OpT, position: int, q: Queries) -> bool:
+        return True
+
+    def is_writable(self, op: OpT, value: Value, q: Queries) -> bool:
+        return True
+
+    def carried_type(self, op: OpT, argument: Value, init: Value, yielded: Value, b: Bufferizer) -> TypeSearch:
+        types = [(yield init)]
+        # What is yielded may come from the argument itself, which then counts as having the type that it starts with.
+        if b.searching[argument] < 2:
+            types.append((yield yielded))
+        return common_type(op, types, "init_arg and yielded value bufferize to inconsistent memory spaces")
+
+    def copy_unless_own(self, use: Use, own: Value | None, b: Bufferizer) -> None:
+        """Copy a tensor that a terminator passes on, if it may share a buffer from outside or another argument's."""
+        terminator, value = use[0], operand_at(use)
+        region, aliases = terminator.region, b.queries.aliases_of(value)
+        assert region
+        if aliases is not None and any(
+            alias is not own and (alias in region.arguments or not region.contains(region_of(alias)))
+            for alias in aliases
+        ):
+            b.before(terminator)
+            terminator.set_operand(use[1], b.allocate_like(value, copy=True))
+
+    def pass_inits(self, op: Op, arguments: Sequence[Value], b: Bufferizer) -> None:
+        for position, argument in enumerate(arguments, len(op.operands) - len(arguments)):
+            if is_tensor(argument.type):
+                _pass_buffer((op, position), argument, b)
+        _retype_all(op, b)
+
+
+def _may_not_run(op: scf.For) -> bool:
+    lower, upper = known_integer(op.lower_bound), known_integer(op.upper_bound)
+    return lower is None or upper is None or upper <= lower or (op.unsigned and lower < 0)
+
+
+@models(scf.For)
+class _For(_Loop[scf.For]):
+    @staticmethod
+    def _slot(op: scf.For, position: int) -> int:
+        return position - len(op.operands) + len(op.results)
+
+    def reads(self, op: scf.For, position: int, q: Queries) -> bool:
+        return _may_not_run(op) or q.is_read(op.iter_args[self._slot(op, position)])
+
+    def aliases(self, op: scf.For, position: int, q: Queries) -> Sequence[Alias]:
+        slot = self._slot(op, position)
+        is_kept = q.are_equivalent(op.iter_args[slot], op.yielded[slot])
+        return [Alias((op, position), op.results[slot], is_kept, is_kept)]
+
+    def check(self, op: scf.For, q: Queries) -> None:
+        _check_carried(op.body.entry, op.iter_args, op.yielded, "Yield operand", q)
+
+    def insert_copies(self, op: scf.For, b: Bufferizer) -> None:
+        b.copy_operands(op)
+        terminator = op.body.entry.terminator
+        for position in tensor_positions(terminator):
+            self.copy_unless_own((terminator, position), op.iter_args[position], b)
+
+    def buffer_type(self, op: scf.For, value: Value, b: Bufferizer) -> TypeSearch:
+        if isinstance(value, OpResult):
+            return (yield op.iter_args[value.index])
+        slot = op.iter_args.index(value)
+        return (yield from self.carried_type(op, value, op.inits[slot], op.yielded[slot], b))
+
+    def bufferize(self, op: scf.For, b: Bufferizer) -> None:
+        self.pass_inits(op, op.iter_args, b)
+
+
+def _keeps(arguments: Sequence[Value], passed: Sequence[Value], slot: int, q: Queries) -> bool:
+    return slot < min(len(arguments), len(passed)) and q.are_equivalent(arguments[slot], passed[slot])
+
+
+def _check_carried(block: Block, arguments: Sequence[Value], passed: Sequence[Value], noun: str, q: Queries) -> None:
+    for slot, value in enumerate(passed):
+        if is_tensor(value.type) and not (
+            q.options.allow_return_allocs_from_loops or _keeps(arguments, passed, slot, q)
+        ):
+            error = block.terminator.plain_error(f"{noun} #{slot} {_NOT_EQUIVALENT}")
+            raise error.hint("the option allow-return-allocs-from-loops lets a loop pass on new buffers")
+
+
+@models(scf.While)
+class _While(_Loop[scf.While]):
+    @staticmethod
+    def _keeps(op: scf.While, slot: int, q: Queries) -> bool:
+        halves = (op.before.arguments, op.condition.arguments), (op.after.arguments, op.yielded)
+        return all(_keeps(arguments, passed, slot, q) for arguments, passed in halves)
+
+    def aliases(self, op: scf.While, position: int, q: Queries) -> Sequence[Alias]:
+        if position >= len(op.results) or op.results[position].type is not op.inits[position].type:
+            return ()
+        is_kept = self._keeps(op, position, q)
+        return [Alias((op, position), op.results[position], is_kept, is_kept)]
+
+    def check(self, op: scf.While, q: Queries) -> None:
+        _check_carried(op.before.entry, op.before.arguments, op.condition.arguments, "Condition arg", q)
+        _check_carried(op.after.entry, op.after.arguments, op.yielded, "Yield operand", q)
+
+    def insert_copies(self, op: scf.While, b: Bufferizer) -> None:
+        b.copy_operands(op)
+        if b.queries.options.copy_before_write:
+            return
+        condition, terminator = op.condition, op.after.entry.terminator
+        b.before(condition)
+        for position in tensor_positions(condition):
+            if not self._keeps(op, position - 1, b.queries):
+                condition.set_operand(position, b.allocate_like(condition.operands[position], copy=True))
+        for position in tensor_positions(terminator):
+            # The arguments of this region are copies by now, so any one of them may go round again, once.
+            value = op.yielded[position]
+            own = next((each for each in op.after.arguments if b.queries.are_equivalent(each, value)), None)
+            is_repeated = any(b.queries.are_equivalent(value, earlier) for earlier in op.yielded[:position])
+            self.copy_unless_own((terminator, position), None if is_repeated else own, b)
+
+    def buffer_type(self, op: scf.While, value: Value, b: Bufferizer) -> TypeSearch:
+        assert isinstance(value, OpResult | BlockArgument)
+        if value.block is not op.before.entry:
+            return (yield op.condition.arguments[value.index])
+        return (yield from self.carried_type(op, value, op.inits[value.index], op.yielded[value.index], b))
+
+    def bufferize(self, op: scf.While, b: Bufferizer) -> None:
+        self.pass_inits(op, op.before.arguments, b)
+
+
+@models(scf.Forall)
+class _Forall(_Loop[scf.Forall]):
+    def aliases(self, op: scf.Forall, position: int, q: Queries) -> Sequence[Alias]:
+        return [Alias((op, position), op.results[position - len(op.operands)])]
+
+    def is_parallel(self, op: scf.Forall, region: Region) -> bool:
+        for lower, upper, step in [map(known_integer, each) for each in op.ranges]:
+            if lower is None or upper is None or step is None or lower + step < upper:
+                return True
+        return False
+
+    def buffer_type(self, op: scf.Forall, value: Value, b: Bufferizer) -> TypeSearch:
+        return (yield op.inits[value.index if isinstance(value, OpResult) else op.iter_args.index(value)])
+
+    def bufferize(self, op: scf.Forall, b: Bufferizer) -> None:
+        buffers = [b.buffer(value) for value in op.inits]
+        with b.at_start(op.body.entry):
+            for argument, buffer in zip(op.iter_args, buffers, strict=True):
+                b.replace_uses(argument, b.emit(bufferization.ToTensor(buffer, argument.type)))
+        op.body.entry.set_arguments(op.induction_variables)
+        b.insert(scf.Forall.build(op.ranges, (), op.mapping, op.body.take()).with_attributes(op.attributes))
+        b.replace_by_buffers(op, buffers)
+
+
+@models(scf.Parallel)
+class _Parallel(Model[scf.Parallel]):
+    def is_parallel(self, op: scf.Parallel, region: Region) -> bool:
+        return True

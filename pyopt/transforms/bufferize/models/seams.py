@@ -1,0 +1,163 @@
+"""The ops of the bufferization dialect, and those of arith that take or give whole tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import arith, bufferization, memref, tensor
+from pyopt.dialects.bufferization.buffers import (
+    any_layout_type,
+    cast_buffer,
+    contiguous_type,
+    dynamic_sizes_of,
+    memory_space_of,
+    skip_round_trip,
+)
+from pyopt.ir.core import Op, OpResult, Value
+from pyopt.ir.shaped import MemRefType
+from pyopt.ir.symbols import nearest_symbol_table
+from pyopt.ir.types import I1, Type
+from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel, models
+from pyopt.transforms.bufferize.queries import Queries
+from pyopt.transforms.bufferize.rewriting import Bufferizer
+
+
+def common_type(op: Op, types: Sequence[Type], disagreement: str) -> Type:
+    """A type to which buffers of all these types can be cast."""
+    if len(set(map(memory_space_of, types))) > 1:
+        raise op.plain_error(disagreement)
+    return types[0] if len(set(types)) == 1 else any_layout_type(types[0], memory_space_of(types[0]))
+
+
+@models(bufferization.AllocTensor)
+class _AllocTensor(Model[bufferization.AllocTensor]):
+    def defines_contents(self, op: bufferization.AllocTensor, result: OpResult, q: Queries) -> bool:
+        return op.copy is not None
+
+    def insert_copies(self, op: bufferization.AllocTensor, b: Bufferizer) -> None:
+        """It makes its own."""
+
+    def buffer_type(self, op: bufferization.AllocTensor, value: Value, b: Bufferizer) -> TypeSearch:
+        inherits = op.memory_space is None and op.copy is not None
+        return contiguous_type(
+            value.type, memory_space_of((yield op.copy)) if op.copy and inherits else op.memory_space
+        )
+
+    def bufferize(self, op: bufferization.AllocTensor, b: Bufferizer) -> None:
+        if op.is_unused:
+            b.erase(op)
+            return
+        source = b.buffer(op.copy) if op.copy else None
+        sizes = dynamic_sizes_of(b, source, tensor.type_of(op.result)) if source else op.dynamic_sizes
+        buffer = b.emit(memref.Alloc(b.buffer_type(op.result), sizes, alignment=b.options.alignment))
+        if source:
+            b.insert(memref.Copy(source, buffer))
+        b.replace_by_buffers(op, [buffer])
+
+
+@models(bufferization.DeallocTensor)
+class _DeallocTensor(Model[bufferization.DeallocTensor]):
+    def reads(self, op: bufferization.DeallocTensor, position: int, q: Queries) -> bool:
+        return False
+
+    def bufferize(self, op: bufferization.DeallocTensor, b: Bufferizer) -> None:
+        if not b.options.free_temporaries:
+            b.insert(memref.Dealloc(b.buffer(op.tensor)))
+        b.erase(op)
+
+
+@models(bufferization.ToTensor)
+class _ToTensor(Model[bufferization.ToTensor]):
+    def is_writable(self, op: bufferization.ToTensor, value: Value, q: Queries) -> bool:
+        return op.writable
+
+
+@models(bufferization.ToBuffer)
+class _ToBuffer(Model[bufferization.ToBuffer]):
+    def writes(self, op: bufferization.ToBuffer, position: int, q: Queries) -> bool:
+        return not op.read_only
+
+    def bufferize(self, op: bufferization.ToBuffer, b: Bufferizer) -> None:
+        skip_round_trip(op, b, b.options.alignment)
+
+
+@models(bufferization.MaterializeInDestination)
+class _Materialize(DestinationModel[bufferization.MaterializeInDestination]):
+    def reads(self, op: bufferization.MaterializeInDestination, position: int, q: Queries) -> bool:
+        return position == 0
+
+    def must_be_in_place(self, op: bufferization.MaterializeInDestination, position: int, q: Queries) -> bool:
+        # Where arguments may not be written, only the value of the result can matter.
+        return not q.options.read_only_arguments
+
+    def is_elementwise(self, op: bufferization.MaterializeInDestination, positions: Sequence[int]) -> bool:
+        return True
+
+    def inserted_operand(self, op: bufferization.MaterializeInDestination) -> int:
+        return 0
+
+    def is_inserted_part(self, op: bufferization.MaterializeInDestination, value: Value) -> bool:
+        return value.op is not None and value is op.dest
+
+    def bufferize(self, op: bufferization.MaterializeInDestination, b: Bufferizer) -> None:
+        target = b.buffer(op.dest)
+        b.insert(memref.Copy(b.buffer(op.source), target))
+        b.replace_by_buffers(op, [target] * len(op.results))
+
+
+@models(arith.Constant)
+class _Constant(Model[arith.Constant]):
+    def is_writable(self, op: arith.Constant, value: Value, q: Queries) -> bool:
+        return False
+
+    def buffer_type(self, op: arith.Constant, value: Value, b: Bufferizer) -> TypeSearch:
+        yield from ()
+        return contiguous_type(value.type)
+
+    def bufferize(self, op: arith.Constant, b: Bufferizer) -> None:
+        holder = self._global_for(op, b)
+        b.replace_by(op, memref.GetGlobal(holder.sym_name, holder.type))
+
+    def _global_for(self, op: arith.Constant, b: Bufferizer) -> memref.Global:
+        table, alignment = nearest_symbol_table(op), b.options.alignment
+        if table is None:
+            raise op.error("cannot be bufferized outside a module")
+        if table not in b.constants:
+            candidates = [each for each in reversed(table.regions[0].entry) if isinstance(each, memref.Global)]
+            b.constants[table] = {
+                each.initial_value: each for each in candidates if each.constant and each.alignment == alignment
+            }
+        known = b.constants[table]
+        if op.value not in known:
+            type = b.buffer_type(op.result)
+            assert isinstance(type, MemRefType)
+            name = b.queries.symbols.unused_name(table, f"__constant_{'x'.join(map(str, type.shape))}x{type.element}")
+            with b.at_start(table.regions[0].entry):
+                known[op.value] = b.insert(memref.Global(name, type, op.value, True, alignment, "private"))
+            b.queries.symbols.insert(table, known[op.value])
+        return known[op.value]
+
+
+@models(arith.IndexCast)
+class _IndexCast(ViewModel[arith.IndexCast]):
+    def buffer_type(self, op: arith.IndexCast, value: Value, b: Bufferizer) -> TypeSearch:
+        return (yield op.input).with_element(value.type.scalar)
+
+    def bufferize(self, op: arith.IndexCast, b: Bufferizer) -> None:
+        b.replace_by(op, arith.IndexCast(b.buffer(op.input), b.buffer_type(op.result)))
+
+
+@models(arith.Select)
+class _Select(ViewModel[arith.Select]):
+    def aliases(self, op: arith.Select, position: int, q: Queries) -> Sequence[Alias]:
+        return [Alias((op, position), op.result, is_definite=False)]
+
+    def buffer_type(self, op: arith.Select, value: Value, b: Bufferizer) -> TypeSearch:
+        types = (yield op.true_value), (yield op.false_value)
+        return common_type(op, types, "inconsistent memory space on true/false operands")
+
+    def bufferize(self, op: arith.Select, b: Bufferizer) -> None:
+        if op.condition.type is not I1:
+            raise op.error("only i1 condition values are supported").hint("run --convert-elementwise-to-linalg first")
+        type, buffers = b.buffer_type(op.result), (b.buffer(op.true_value), b.buffer(op.false_value))
+        b.replace_by(op, arith.Select(op.condition, cast_buffer(b, buffers[0], type), cast_buffer(b, buffers[1], type)))

@@ -1,0 +1,262 @@
+"""The ops of the tensor dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+
+from pyopt.dialects import affine, bufferization, linalg, memref, tensor
+from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.bufferization.buffers import any_layout_type, cast_buffer, contiguous_type, memory_space_of
+from pyopt.dialects.tensor.folds import same_slice
+from pyopt.dialects.tensor.results import sum_of
+from pyopt.dialects.tensor.sizes import size_of, sizes_of
+from pyopt.ir.affine_map import AffineMap, affine_symbols
+from pyopt.ir.core import Op, OpResult, OpT, Value
+from pyopt.ir.mixed import Mixed
+from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, TensorType
+from pyopt.ir.slices import Slice
+from pyopt.ir.types import Type
+from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel, models
+from pyopt.transforms.bufferize.queries import Queries
+from pyopt.transforms.bufferize.rewriting import Bufferizer
+
+
+def _ranked(type: Type) -> MemRefType:
+    assert isinstance(type, MemRefType)
+    return type
+
+
+def _contiguous_copy(b: Bufferizer, value: Value) -> Value:
+    type = contiguous_type(value.type, memory_space_of(b.buffer_type(value)))
+    return b.emit(bufferization.ToBuffer(b.allocate_like(value, copy=True), type))
+
+
+@models(tensor.Dim, tensor.Rank)
+class _ShapeQuery(Model[Op]):
+    def reads(self, op: Op, position: int, q: Queries) -> bool:
+        return False
+
+    def bufferize(self, op: Op, b: Bufferizer) -> None:
+        query = memref.Dim if isinstance(op, tensor.Dim) else memref.Rank
+        b.replace_by(op, query(*[b.buffer(value) for value in op.operands]))
+
+
+@models(tensor.Extract)
+class _Extract(Model[tensor.Extract]):
+    def bufferize(self, op: tensor.Extract, b: Bufferizer) -> None:
+        b.replace_by(op, memref.Load(b.buffer(op.tensor), op.indices))
+
+
+@models(tensor.Insert)
+class _Insert(DestinationModel[tensor.Insert]):
+    def bufferize(self, op: tensor.Insert, b: Bufferizer) -> None:
+        buffer = b.buffer(op.dest)
+        b.insert(memref.Store(op.scalar, buffer, op.indices))
+        b.replace_by_buffers(op, [buffer])
+
+
+@models(tensor.Cast)
+class _Cast(ViewModel[tensor.Cast]):
+    def buffer_type(self, op: tensor.Cast, value: Value, b: Bufferizer) -> TypeSearch:
+        source = yield op.source
+        if isinstance(source, MemRefType) and isinstance(value.type, TensorType):
+            return source.with_shape(value.type.shape)
+        return any_layout_type(value.type, memory_space_of(source))
+
+    def bufferize(self, op: tensor.Cast, b: Bufferizer) -> None:
+        b.replace_by_buffers(op, [cast_buffer(b, b.buffer(op.source), b.buffer_type(op.result))])
+
+
+def _collapsed_view(source: MemRefType, op: tensor.CollapseShape) -> MemRefType | None:
+    """None if the elements of a group might not be evenly spaced."""
+    if source.layout is None:
+        return source.with_shape(op.result_shape)
+    if source.strided is None:
+        return None
+    if not op.reassociation:
+        return source.replace(shape=(), layout=StridedLayout((), source.strided.offset))
+    return memref.collapsed_type(source, op.reassociation, certain=True)
+
+
+@models(tensor.CollapseShape)
+class _CollapseShape(ViewModel[tensor.CollapseShape]):
+    def reads(self, op: tensor.CollapseShape, position: int, q: Queries) -> bool:
+        """It may have to copy."""
+        return True
+
+    def buffer_type(self, op: tensor.CollapseShape, value: Value, b: Bufferizer) -> TypeSearch:
+        source = _ranked((yield op.source))
+        return _collapsed_view(source, op) or contiguous_type(value.type, source.memory_space)
+
+    def bufferize(self, op: tensor.CollapseShape, b: Bufferizer) -> None:
+        buffer = b.buffer(op.source)
+        if _collapsed_view(_ranked(buffer.type), op) is None:
+            buffer = _contiguous_copy(b, op.source)
+        b.replace_by(op, memref.CollapseShape(buffer, op.reassociation, b.buffer_type(op.result)))
+
+
+@models(tensor.ExpandShape)
+class _ExpandShape(ViewModel[tensor.ExpandShape]):
+    def buffer_type(self, op: tensor.ExpandShape, value: Value, b: Bufferizer) -> TypeSearch:
+        return memref.expanded_type(_strided(op, (yield op.source)), op.result_shape, op.reassociation)
+
+    def bufferize(self, op: tensor.ExpandShape, b: Bufferizer) -> None:
+        sizes = [
+            given if size == DYNAMIC else size for size, given in zip(op.result_shape, op.output_shape, strict=True)
+        ]
+        type = b.buffer_type(op.result)
+        b.replace_by(op, memref.ExpandShape.build(b.buffer(op.source), op.reassociation, sizes, type))
+
+
+@models(tensor.Reshape)
+class _Reshape(ViewModel[tensor.Reshape]):
+    def reads(self, op: tensor.Reshape, position: int, q: Queries) -> bool:
+        return position == 1
+
+    def buffer_type(self, op: tensor.Reshape, value: Value, b: Bufferizer) -> TypeSearch:
+        return contiguous_type(value.type, memory_space_of((yield op.source)))
+
+    def bufferize(self, op: tensor.Reshape, b: Bufferizer) -> None:
+        buffer, shape = b.buffer(op.source), b.buffer(op.shape)
+        if isinstance(buffer.type, MemRefType) and buffer.type.layout:
+            buffer = _contiguous_copy(b, op.source)
+        b.replace_by(op, memref.Reshape(buffer, shape, b.buffer_type(op.result)))
+
+
+def _strided(op: Op, type: Type) -> MemRefType:
+    if _ranked(type).strided is None:
+        raise op.error(f"cannot be bufferized on '{type}', whose layout is not strided")
+    return _ranked(type)
+
+
+def _part_type(op: tensor.TensorSlice, whole: Type) -> MemRefType:
+    return memref.reduced_subview_type(_strided(op, whole), op.slice, tensor.type_of(op.part).shape)
+
+
+def _subview(op: tensor.TensorSlice, whole: Value) -> memref.SubView:
+    return memref.SubView.build(whole, *op.slice, _part_type(op, whole.type))
+
+
+@models(tensor.ExtractSlice)
+class _ExtractSlice(ViewModel[tensor.ExtractSlice]):
+    def aliases(self, op: tensor.ExtractSlice, position: int, q: Queries) -> Sequence[Alias]:
+        return [Alias((op, position), op.result, is_equivalent=False)]
+
+    def buffer_type(self, op: tensor.ExtractSlice, value: Value, b: Bufferizer) -> TypeSearch:
+        return _part_type(op, (yield op.source))
+
+    def bufferize(self, op: tensor.ExtractSlice, b: Bufferizer) -> None:
+        b.replace_by(op, _subview(op, b.buffer(op.source)))
+
+
+@models(tensor.InsertSlice)
+class _InsertSlice(Model[tensor.SliceInsertion]):
+    def reads(self, op: tensor.SliceInsertion, position: int, q: Queries) -> bool:
+        return position == 0 or not same_slice(op.slice, Slice.whole(tensor.type_of(op.dest).shape))
+
+    def writes(self, op: tensor.SliceInsertion, position: int, q: Queries) -> bool:
+        return position == 1
+
+    def aliases(self, op: tensor.SliceInsertion, position: int, q: Queries) -> Sequence[Alias]:
+        return [Alias((op, 1), result) for result in op.results if position == 1]
+
+    def inserted_operand(self, op: tensor.SliceInsertion) -> int:
+        return 0
+
+    def is_inserted_part(self, op: tensor.SliceInsertion, value: Value) -> bool:
+        extract = value.defined_by(tensor.ExtractSlice)
+        return extract is not None and extract.source is op.dest and same_slice(extract.slice, op.slice)
+
+    def bufferize(self, op: tensor.SliceInsertion, b: Bufferizer) -> None:
+        whole = b.buffer(op.dest)
+        part = b.emit(_subview(op, whole))
+        b.insert(memref.Copy(b.buffer(op.source), part))
+        b.replace_by_buffers(op, [whole] * len(op.results))
+
+
+@models(tensor.ParallelInsertSlice)
+class _ParallelInsertSlice(_InsertSlice):
+    def insert_copies(self, op: tensor.SliceInsertion, b: Bufferizer) -> None:
+        """The destination is the loop's own."""
+
+    def bufferize(self, op: tensor.SliceInsertion, b: Bufferizer) -> None:
+        assert op.parent
+        b.before(op.parent)
+        super().bufferize(op, b)
+
+
+class _Allocating(Model[OpT]):
+    def buffer_type(self, op: OpT, value: Value, b: Bufferizer) -> TypeSearch:
+        source = op.source if isinstance(op, tensor.Pad) else None
+        return contiguous_type(value.type, memory_space_of((yield source)) if source else None)
+
+
+@models(tensor.Empty)
+class _Empty(_Allocating[tensor.Empty]):
+    def defines_contents(self, op: tensor.Empty, result: OpResult, q: Queries) -> bool:
+        return False
+
+    def bufferize(self, op: tensor.Empty, b: Bufferizer) -> None:
+        b.replace(op, b.allocate_like(op.result, copy=False))
+
+
+@models(tensor.FromElements)
+class _FromElements(_Allocating[tensor.FromElements]):
+    def bufferize(self, op: tensor.FromElements, b: Bufferizer) -> None:
+        buffer, shape = b.buffer(b.allocate_like(op.result, copy=False)), tensor.type_of(op.result).shape
+        if op.elements:
+            numbers = [index_value(b, number) for number in range(max(shape, default=0))]
+            for element, indices in zip(op.elements, product(*[numbers[:size] for size in shape]), strict=True):
+                b.insert(memref.Store(element, buffer, indices))
+        b.replace_by_buffers(op, [buffer])
+
+
+def _computed(b: Bufferizer, op: tensor.Computed | tensor.Splat) -> Value:
+    """A new tensor, filled by a `linalg.map`."""
+    mapping = b.insert(linalg.Map.build([], b.allocate_like(op.results[0], copy=False)))
+    with b.at_end(mapping.payload):
+        if isinstance(op, tensor.Splat):
+            b.insert(linalg.Yield([op.input]))
+        else:
+            indices = [b.emit(linalg.Index(dim)) for dim in range(len(op.body.arguments))]
+            b.merge_blocks(op.body.entry, mapping.payload, indices)
+            last = mapping.payload.terminator
+            b.replace_with(last, linalg.Yield(last.operands))
+    return mapping.results[0]
+
+
+@models(tensor.Generate, tensor.Splat)
+class _Computed(_Allocating[tensor.Generate | tensor.Splat]):
+    def bufferize(self, op: tensor.Generate | tensor.Splat, b: Bufferizer) -> None:
+        b.replace(op, _computed(b, op))
+
+
+@models(tensor.Pad)
+class _Pad(_Allocating[tensor.Pad]):
+    def bufferize(self, op: tensor.Pad, b: Bufferizer) -> None:
+        # MLIR adds up the sizes twice and uses the second; its text has both.
+        first, second, third = affine_symbols(3)
+        for dim, size in enumerate(tensor.type_of(op.result).shape):
+            if size == DYNAMIC:
+                terms = b.emit(tensor.Dim(op.source, index_value(b, dim))), op.low[dim], op.high[dim]
+                b.insert(
+                    affine.Apply(AffineMap(0, 3, (first + second + third,)), [index_value(b, term) for term in terms])
+                )
+        filled = _computed(b, op)
+        interior = Slice.whole(sizes_of(b, op.source))._replace(offsets=op.low)
+        b.replace_with(op, tensor.InsertSlice.build(op.source, filled, interior))
+
+
+@models(tensor.Concat)
+class _Concat(_Allocating[tensor.Concat]):
+    def bufferize(self, op: tensor.Concat, b: Bufferizer) -> None:
+        whole = b.buffer(b.allocate_like(op.result, copy=False))
+        sizes = sizes_of(b, whole)
+        offsets: list[Mixed] = [0] * len(sizes)
+        for value in op.inputs:
+            source = b.buffer(value)
+            sizes[op.dim] = size_of(b, source, op.dim)
+            b.insert(memref.Copy(source, b.emit(memref.SubView.build(whole, offsets, sizes, [1] * len(sizes)))))
+            offsets[op.dim] = sum_of(b, [offsets[op.dim], sizes[op.dim]])
+        b.replace_by_buffers(op, [whole])

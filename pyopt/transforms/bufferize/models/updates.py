@@ -1,0 +1,109 @@
+"""The ops of linalg and vector, which have the same form on buffers but for their tensor results."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import linalg, tensor, vector
+from pyopt.ir.core import Op, Value
+from pyopt.ir.destination import is_tensor
+from pyopt.ir.interfaces import constant_integer
+from pyopt.ir.shaped import VectorType
+from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, models
+from pyopt.transforms.bufferize.queries import Queries
+from pyopt.transforms.bufferize.rewriting import Bufferizer
+
+
+def _move_to_buffers(op: Op, b: Bufferizer, updated: Sequence[Value] = ()) -> None:
+    """Give `op` buffers for its tensors, and drop the results that are the `updated` operands."""
+    buffers = {value: b.buffer(value) for value in op.operands}
+    op.set_operands([buffers[value] for value in op.operands])
+    if updated:
+        regions = [region.take() for region in op.regions]
+        b.insert(op.create(op.operands, (), op.properties, op.attributes, regions, loc=op.loc))
+        b.replace_by_buffers(op, [buffers[value] for value in updated])
+
+
+@models(linalg.StructuredOp)
+class _Structured(DestinationModel[linalg.StructuredOp]):
+    def reads(self, op: linalg.StructuredOp, position: int, q: Queries) -> bool:
+        # Elements of a destination that the loops skip must survive.
+        return op.reads(position) or (position >= op.input_count and not op.overwrites(position))
+
+    def is_elementwise(self, op: linalg.StructuredOp, positions: Sequence[int]) -> bool:
+        return op.is_all_parallel and all(op.maps[position].is_identity for position in positions)
+
+    def bufferize(self, op: linalg.StructuredOp, b: Bufferizer) -> None:
+        _move_to_buffers(op, b, op.destinations)
+
+
+@models(linalg.Softmax)
+class _Softmax(DestinationModel[linalg.Softmax]):
+    def reads(self, op: linalg.Softmax, position: int, q: Queries) -> bool:
+        return position == 0
+
+    def aliases(self, op: linalg.Softmax, position: int, q: Queries) -> Sequence[Alias]:
+        return super().aliases(op, position, q) if op.results else ()
+
+    def bufferize(self, op: linalg.Softmax, b: Bufferizer) -> None:
+        _move_to_buffers(op, b, op.destinations[: len(op.results)])
+
+
+@models(vector.TransferRead, vector.Gather)
+class _VectorRead(Model[Op]):
+    def bufferize(self, op: Op, b: Bufferizer) -> None:
+        _move_to_buffers(op, b)
+
+
+def _covers_base(op: vector.TransferWrite) -> bool:
+    written, base = op.value.type, tensor.type_of(op.base)
+    if op.mask or isinstance(op.parent, vector.Mask) or not base.is_static or not op.permutation_map.is_identity:
+        return False
+    assert isinstance(written, VectorType)
+    starts_at_origin = all(constant_integer(index) == 0 for index in op.indices)
+    return starts_at_origin and all(map(int.__ge__, written.shape, base.shape))
+
+
+@models(vector.TransferWrite, vector.Scatter)
+class _VectorWrite(Model[vector.TransferWrite | vector.Scatter]):
+    def reads(self, op: vector.TransferWrite | vector.Scatter, position: int, q: Queries) -> bool:
+        return not (isinstance(op, vector.TransferWrite) and _covers_base(op))
+
+    def writes(self, op: Op, position: int, q: Queries) -> bool:
+        return True
+
+    def aliases(self, op: Op, position: int, q: Queries) -> Sequence[Alias]:
+        return [Alias((op, position), result) for result in op.results]
+
+    def insert_copies(self, op: Op, b: Bufferizer) -> None:
+        # A mask holds just one op.
+        b.before(op.parent if isinstance(op.parent, vector.Mask) else op)
+        b.copy_operands(op)
+
+    def bufferize(self, op: vector.TransferWrite | vector.Scatter, b: Bufferizer) -> None:
+        _move_to_buffers(op, b, [op.base] * len(op.results))
+
+
+@models(vector.Yield)
+class _MaskYield(Model[vector.Yield]):
+    def aliases(self, op: vector.Yield, position: int, q: Queries) -> Sequence[Alias]:
+        return [Alias((op, position), op.parent.results[position])] if op.parent else ()
+
+    def must_be_in_place(self, op: vector.Yield, position: int, q: Queries) -> bool:
+        return True
+
+
+@models(vector.Mask)
+class _Mask(Model[vector.Mask]):
+    def origins(self, op: vector.Mask, value: Value, q: Queries) -> Sequence[Alias]:
+        return [Alias((op.body.entry.terminator, op.results.index(value)), value)]
+
+    def bufferize(self, op: vector.Mask, b: Bufferizer) -> None:
+        """The masked write has lost its result by now, and so does the mask."""
+        terminator = op.body.entry.terminator
+        yielded = [b.buffer(value) for value in terminator.operands]
+        kept = [value for value in terminator.operands if not is_tensor(value.type)]
+        terminator.set_operands(kept)
+        mask = b.insert(vector.Mask(op.mask, [value.type for value in kept], op.body.take(), op.passthru))
+        results = dict(zip(kept, mask.results, strict=True))
+        b.replace_by_buffers(op, [results.get(value, value) for value in yielded])

@@ -1,0 +1,148 @@
+"""Questions about tensors that follow from the models alone, with the cautious answer for an op that has none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from pyopt.ir.core import Op, OpResult, Use, Value
+from pyopt.ir.symbols import SymbolTables
+from pyopt.transforms.bufferize.model import (
+    Alias,
+    Model,
+    model_of_class,
+    operand_at,
+    owner_of,
+    tensor_positions,
+    tensors_defined_by,
+)
+from pyopt.transforms.bufferize.options import Options
+
+
+class FunctionSummary(NamedTuple):
+    """What a call does, by the positions of the arguments and results."""
+
+    read: frozenset[int]
+    written: frozenset[int]
+    #: The pairs of an argument and a result that may share a buffer, and those that are the same buffer.
+    aliasing: frozenset[tuple[int, int]]
+    equivalent: frozenset[tuple[int, int]]
+
+
+class Queries:
+    """Without an analysis, every operand that is written gets a copy."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.symbols = SymbolTables()
+        self.summaries: dict[Op, FunctionSummary] = {}
+        self._definitions: dict[Value, list[Value]] = {}
+        self._is_read: dict[Value, bool] = {}
+
+    def model(self, op: Op) -> Model[Any] | None:
+        model = model_of_class(type(op))
+        return model if model and self.options.allows(op.dialect) else None
+
+    def reads(self, use: Use) -> bool:
+        model = self.model(use[0])
+        return model is None or model.reads(*use, self)
+
+    def writes(self, use: Use) -> bool:
+        model = self.model(use[0])
+        return model is None or model.writes(*use, self)
+
+    def aliases(self, use: Use) -> Sequence[Alias]:
+        if model := self.model(use[0]):
+            return model.aliases(*use, self)
+        return [Alias(use, value, False, False) for value in tensors_defined_by(use[0])]
+
+    def origins(self, value: Value) -> Sequence[Alias]:
+        owner = owner_of(value)
+        if model := self.model(owner):
+            return model.origins(owner, value, self)
+        return [Alias((owner, position), value, False, False) for position in tensor_positions(owner)]
+
+    def is_writable(self, value: Value) -> bool:
+        owner = owner_of(value)
+        model = self.model(owner)
+        return model is not None and model.is_writable(owner, value, self)
+
+    def defines_contents(self, value: Value) -> bool:
+        model = self.model(value.op) if value.op else None
+        return not (model and isinstance(value, OpResult)) or model.defines_contents(value.op, value, self)
+
+    def is_read(self, value: Value) -> bool:
+        """Whether any op reads it, directly or through ops that only pass its buffer on."""
+        if value not in self._is_read:
+            self._is_read[value] = self._search_reads(value)
+        return self._is_read[value]
+
+    def _search_reads(self, value: Value) -> bool:
+        pending, seen = [value], {value}
+        while pending:
+            for use in pending.pop().uses:
+                if self.reads(use):
+                    return True
+                if not self.writes(use):
+                    fresh = [alias.value for alias in self.aliases(use) if alias.value not in seen]
+                    seen.update(fresh)
+                    pending += fresh
+        return False
+
+    def trace_back(
+        self, value: Value, stop: Callable[[Value], bool], follow: Callable[[Alias], bool] | None = None
+    ) -> tuple[list[Value], bool]:
+        """Go from `value` to the operands that it aliases, and so on, until `stop` holds.
+
+        Gives the values where it held, and whether every path ended at one of them.
+        """
+        found, complete = [], True
+        pending, seen = [value], {value}
+        while pending:
+            value = pending.pop()
+            if stop(value):
+                found.append(value)
+                continue
+            origins = self.origins(value) if self.model(owner_of(value)) else ()
+            complete &= bool(origins)
+            for alias in origins:
+                if (source := operand_at(alias.use)) not in seen and (follow is None or follow(alias)):
+                    seen.add(source)
+                    pending.append(source)
+        return found, complete
+
+    def definitions(self, value: Value) -> list[Value]:
+        """The values whose contents `value` shows; none if it is uninitialized."""
+        if value not in self._definitions:
+            self._definitions[value] = self.trace_back(value, self.defines_contents)[0]
+        return self._definitions[value]
+
+    def is_written_inside(self, op: Op, use: Use) -> bool:
+        def is_inner_write(value: Value) -> bool:
+            return op.contains(owner_of(value)) and self.defines_contents(value)
+
+        return bool(self.trace_back(operand_at(use), is_inner_write, lambda alias: op.contains(alias.use[0]))[0])
+
+    def needs_contents(self, use: Use) -> bool:
+        """Whether a copy made for `use` must hold the operand's elements, and not only have its shape."""
+        if self.is_uninitialized(use):
+            return False
+        if self.reads(use):
+            return True
+        return not self.writes(use) and any(self.is_read(alias.value) for alias in self.aliases(use))
+
+    # What the analysis answers better.
+
+    def is_in_place(self, use: Use) -> bool:
+        return not self.writes(use)
+
+    def is_uninitialized(self, use: Use) -> bool:
+        return False
+
+    def are_equivalent(self, first: Value, second: Value) -> bool:
+        """Whether they are sure to get the same buffer."""
+        return False
+
+    def aliases_of(self, value: Value) -> Sequence[Value] | None:
+        """The tensors that may share its buffer; None if any may."""
+        return None

@@ -1,0 +1,194 @@
+"""Carries out what the analysis decided: first copies at the level of tensors, then buffers for all of them.
+
+While some ops are converted and others not yet, `to_tensor` and `to_buffer` stand between them.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pyopt.dialects import bufferization, memref, tensor
+from pyopt.dialects.bufferization.buffers import any_layout_type, contiguous_type, memory_space_of, skip_round_trip
+from pyopt.dialects.tensor.results import result_sizes
+from pyopt.ir.attributes import Attribute
+from pyopt.ir.core import Op, Use, Value
+from pyopt.ir.destination import is_tensor
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.effects import is_effect_free
+from pyopt.ir.mixed import dynamic_part
+from pyopt.ir.shaped import TensorType
+from pyopt.ir.types import Type
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.bufferize.model import TypeSearch, has_tensors, operand_at, owner_of, tensor_positions
+from pyopt.transforms.bufferize.queries import Queries
+
+_SEAMS = (bufferization.ToTensor, bufferization.ToBuffer)
+
+
+class Bufferizer(Rewriter):
+    def __init__(self, queries: Queries) -> None:
+        super().__init__()
+        self.queries = queries
+        self.options = queries.options
+        #: The worklist of `bufferize`, which new ops join.
+        self._inserted: list[Op] = []
+        #: Every op that bufferization has inserted.
+        self.created: set[Op] = set()
+        #: The results and block arguments that stayed in their place but were tensors.
+        self.retyped: set[Value] = set()
+        #: For each function, the positions of the results that were tensors.
+        self.tensor_results: dict[Op, list[int]] = {}
+        #: For each module, the global that holds each constant.
+        self.constants: dict[Op, dict[Attribute | None, memref.Global]] = {}
+        #: How often each value stands among those whose buffer types are being worked out.
+        self.searching: Counter[Value] = Counter()
+
+    def on_insert(self, op: Op) -> None:
+        self._inserted.append(op)
+        self.created.add(op)
+
+    def move_to(self, op: Op) -> None:
+        self.before(op)
+        self.loc = op.loc
+
+    # Copies
+
+    def insert_copies(self, root: Op) -> None:
+        for op in root.walk(post_order=True):
+            if (model := self.queries.model(op)) and has_tensors(op):
+                self.move_to(op)
+                model.insert_copies(op, self)
+
+    def allocate_like(self, value: Value, *, copy: bool) -> Value:
+        """A tensor of the same type and sizes that will get a buffer of its own."""
+        if not isinstance(value.type, TensorType):
+            raise error_at(self.loc, "copying of unranked tensors is not implemented")
+        if copy:
+            return self.emit(bufferization.AllocTensor(value.type, copy=value))
+        sizes, space = dynamic_part(result_sizes(self, value)), memory_space_of(self.buffer_type(value))
+        return self.emit(bufferization.AllocTensor(value.type, sizes, memory_space=space))
+
+    def copy_operands(self, op: Op) -> None:
+        """Give each operand that is not in place a new tensor; or the result, where that is a view of the operand."""
+        q = self.queries
+        uses = [(op, position) for position in tensor_positions(op) if not q.is_in_place((op, position))]
+        for use, view, copy in [(use, self._only_view(use), q.needs_contents(use)) for use in uses]:
+            if view is None:
+                op.set_operand(use[1], self.allocate_like(operand_at(use), copy=copy))
+                continue
+            users = [each for each in view.uses if not isinstance(each[0], tensor.Dim)]
+            with self.after(op):
+                allocated = self.allocate_like(view, copy=copy)
+            for user, position in users:
+                user.set_operand(position, allocated)
+
+    def _only_view(self, use: Use) -> Value | None:
+        q = self.queries
+        aliases = q.aliases(use)
+        if len(aliases) != 1 or q.writes(use):
+            return None
+        view = aliases[0].value
+        return view if view.op is use[0] and isinstance(view.type, TensorType) and len(q.origins(view)) == 1 else None
+
+    # Types
+
+    def unknown_type(self, like: Type) -> Type:
+        """The type of a buffer about which nothing is known."""
+        is_identity = self.options.unknown_type_conversion == "identity-layout-map"
+        return contiguous_type(like) if is_identity else any_layout_type(like)
+
+    def buffer_type(self, value: Value) -> Type:
+        """The type that the buffer of `value` has or will have."""
+        stack, answer = [self._search_type(value)], None
+        while stack:
+            search = stack[-1]
+            try:
+                needed = next(search) if answer is None else search.send(answer)
+            except StopIteration as finished:
+                answer = finished.value
+                stack.pop()
+            else:
+                stack.append(self._search_type(needed))
+                answer = None
+        assert isinstance(answer, Type)
+        return answer
+
+    def _search_type(self, value: Value) -> TypeSearch:
+        if not is_tensor(value.type):
+            return value.type
+        if not value.type.scalar.is_memref_element:
+            problem = f"element type '{value.type.scalar}' is not a valid memref element type"
+            raise error_at(value.loc, f"cannot bufferize value of type '{value.type}': {problem}")
+        owner = owner_of(value)
+        if isinstance(owner, bufferization.ToTensor):
+            return owner.buffer.type
+        if (model := self.queries.model(owner)) is None:
+            return self.unknown_type(value.type)
+        self.searching[value] += 1
+        type = yield from model.buffer_type(owner, value, self)
+        self.searching[value] -= 1
+        return type
+
+    # Buffers
+
+    def buffer(self, value: Value) -> Value:
+        """The buffer of a tensor; any other value itself."""
+        if not is_tensor(value.type):
+            return value
+        if isinstance(value.op, bufferization.ToTensor):
+            return value.op.buffer
+        with self.after_value(value):
+            return self.emit(bufferization.ToBuffer(value, self.buffer_type(value)))
+
+    def _as_tensor(self, buffer: Value, type: Type) -> Value:
+        return self.emit(bufferization.ToTensor(buffer, type))
+
+    def replace_by_buffers(self, op: Op, values: Sequence[Value]) -> None:
+        pairs = zip(op.results, values, strict=True)
+        self.replace(op, [self._as_tensor(value, old.type) if is_tensor(old.type) else value for old, value in pairs])
+
+    def replace_by(self, op: Op, new: Op) -> None:
+        self.replace_by_buffers(op, self.insert(new).results)
+
+    def retype(self, value: Value, type: Type) -> None:
+        """Turn a result or block argument into a buffer where it stands."""
+        if not is_tensor(value.type):
+            return
+        uses, old, value.type = list(value.uses), value.type, type
+        self.retyped.add(value)
+        with self.after_value(value):
+            stand_in = self._as_tensor(value, old)
+        for user, position in uses:
+            user.set_operand(position, stand_in)
+
+    def bufferize(self, root: Op) -> None:
+        self._inserted = ops = root.walk(post_order=True)
+        for op in ops:
+            if (op.block or op is root) and (model := self.queries.model(op)) and has_tensors(op):
+                self.move_to(op)
+                model.bufferize(op, self)
+        self._inserted = []
+        self._remove_seams(root)
+        if not self.options.allow_unknown_ops:
+            for op in root.walk(post_order=True):
+                self._check_converted(op)
+
+    def _remove_seams(self, root: Op) -> None:
+        for op in root.find_all(bufferization.ToBuffer):
+            self.move_to(op)
+            skip_round_trip(op, self, self.options.alignment)
+        for seam in root.find_all(bufferization.ToTensor):
+            if seam.is_unused:
+                self.erase(seam)
+
+    def _check_converted(self, op: Op) -> None:
+        if not has_tensors(op) or isinstance(op, _SEAMS) or not self.options.allows(op.dialect):
+            return
+        if not (op.is_unused and is_effect_free(op)):
+            error = op.plain_error("op was not bufferized")
+            if op.dialect in ("linalg", "tensor"):
+                error.hint("--linalg-decompose-ops rewrites pack, unpack, gather, scatter and bitcast")
+            elif op.elementwise:
+                error.hint("run --convert-elementwise-to-linalg first")
+            raise error.hint("the option allow-unknown-ops leaves such an op on tensors")
