@@ -34,13 +34,6 @@ class TypeConverter:
         """None if there is no such type; patterns are then not tried on ops that take it."""
         return type
 
-    def materialize(self, b: Builder, inputs: Values, type: Type, original: Type) -> Value | None:
-        """Build a value of `type` from `inputs`, which stand for a value of type `original`.
-
-        With None, an unrealized cast stays in its place.
-        """
-        return None
-
 
 ConverterT = TypeVar("ConverterT", bound=TypeConverter)
 
@@ -106,6 +99,17 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
         if convertible := None not in types:
             self.convert_block(block, [[type] for type in types if type])
         return convertible
+
+    def may_legalize(self, op: Op) -> bool:
+        """Whether `op` is legal or has a pattern; for a pattern that would copy it."""
+        return bool(self._legality(op) or self._patterns.for_class(type(op)))
+
+    def materialize(self, inputs: Values, type: Type, original: Type) -> Value | None:
+        """Build a value of `type` from `inputs`, which stand for a value of type `original`.
+
+        With None, an unrealized cast stays in its place.
+        """
+        return None
 
     def on_insert(self, op: Op) -> None:
         self._touched.append(op)
@@ -217,7 +221,8 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
             op.erase()
         for cast in reconcile_casts([cast for cast in self._casts if cast.block]):
             (result,) = cast.results
-            if built := self.types.materialize(Builder.preceding(cast), cast.operands, result.type, self._casts[cast]):
+            self.block, self.following, self.loc = cast.block, cast, cast.loc
+            if built := self.materialize(cast.operands, result.type, self._casts[cast]):
                 result.replace_all_uses_with(built)
                 cast.erase()
 

@@ -18,4 +18,10 @@ from pyopt.dialects.llvm.types import *
 from pyopt.dialects.llvm.vector_intrinsics import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("llvm", constant=materialize_constant, rewrites=("pyopt.dialects.llvm.folds",), keeps_unknown=True)
+Dialect(
+    "llvm",
+    constant=materialize_constant,
+    rewrites=("pyopt.dialects.llvm.folds",),
+    keeps_unknown=True,
+    verbatim=("#di_",),
+)

@@ -18,7 +18,7 @@ from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.kinds import ANY_ATTRIBUTE
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.text import to_bytes
-from pyopt.ir.types import FloatType, IntegerType, Type
+from pyopt.ir.types import FloatType, IntegerType, NumberType, Type
 
 
 def _layers(type: Type) -> list[Type]:
@@ -68,7 +68,7 @@ class Constant(ConstantLike, name="llvm.mlir.constant"):
         if len(value.elements) != len(type.fields):
             raise self.error(f"expected array attribute of size {len(type.fields)}")
         for index, (element, field) in enumerate(zip(value.elements, type.fields, strict=True)):
-            if not isinstance(field, IntegerType | FloatType):
+            if not isinstance(field, NumberType):
                 raise self.error("expected struct element types to be floating point type or integer type")
             if not isinstance(element, IntegerAttr | FloatAttr):
                 raise self.error("expected element of array attribute to be floating point or integer")

@@ -1,0 +1,64 @@
+"""Lowers the cf dialect. A block's arguments are converted along with the first branch to it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
+from pyopt.dialects import cf, llvm
+from pyopt.ir.core import Op, Region
+from pyopt.ir.elements import DenseElementsAttr
+from pyopt.ir.interfaces import FunctionLike
+from pyopt.ir.shaped import TensorType
+from pyopt.ir.text import to_bytes
+from pyopt.ir.types import I8, I32
+from pyopt.rewrite.patterns import PatternSet
+
+patterns = PatternSet()
+
+_COUNTERPARTS: Mapping[type[Op], type[Op]] = {cf.Br: llvm.Br, cf.CondBr: llvm.CondBr, cf.Switch: llvm.Switch}
+
+
+@patterns(*_COUNTERPARTS)
+def branch(op: Op, b: LLVMRewriter) -> bool:
+    operands = b.converted_all(op.operands)
+    for block in op.successors:
+        b.convert_block_types(block)
+    properties = dict(op.properties)
+    if isinstance(op, cf.Switch) and (values := op.case_values):
+        type = values.type.with_element(operands[0].type)
+        properties["case_values"] = DenseElementsAttr(type, values.data)
+    lowered = _COUNTERPARTS[op.__class__].create(operands, (), properties, successors=op.successors)
+    b.replace_with(op, lowered if isinstance(op, cf.Switch) else lowered.with_attributes(op.attributes))
+    return True
+
+
+@patterns(cf.Assert)
+def assertion(op: cf.Assert, b: LLVMRewriter) -> bool:
+    """A failure prints the message and aborts."""
+    if not may_branch(op):
+        return False
+    condition = b.converted(op.condition)
+    head, rest = b.split_before(op)
+    assert head.region
+    failure = b.add_block(head.region)
+    print_line(b, op.message, "assert_msg")
+    if b.options.complete:
+        # `abort` would drop what is still buffered, the message included.
+        b.call("fflush", [b.emit(llvm.Zero(llvm.PTR))], I32)
+    b.call("abort", [])
+    b.insert(llvm.Unreachable())
+    b.at_end(head)
+    b.replace_with(op, llvm.CondBr(condition, rest, (), failure, ()))
+    return True
+
+
+def print_line(b: LLVMRewriter, text: str, stem: str) -> None:
+    """Call `puts` on a new global whose name starts with `stem`."""
+    data = to_bytes(text) + b"\0"
+    name, type = b.fresh_name(stem), llvm.ArrayType(len(data), I8)
+    contents = DenseElementsAttr(TensorType((len(data),), I8), data)
+    b.add_symbol(llvm.Global(name, type, Region(), contents, constant=True, linkage="private"))
+    declared = b.symbols.symbols_in(b.module).get("puts")
+    result = next(iter(declared.result_types), None) if isinstance(declared, FunctionLike) else None
+    b.call("puts", [b.gep(type, b.emit(llvm.AddressOf(name)), 0)], result)

@@ -1,0 +1,93 @@
+"""MLIR's own passes to LLVM. Each lowers what it can and leaves the rest, with casts in between."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from importlib import import_module
+from importlib.util import find_spec
+
+from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
+from pyopt.conversions.to_llvm.types import Options
+from pyopt.dialects.dlti import DataLayout
+from pyopt.ir.builtin import UnrealizedCast
+from pyopt.ir.core import Op
+from pyopt.rewrite.patterns import PatternSet
+
+#: The dialects that may have a module of patterns in this package.
+LOWERED_DIALECTS = ("arith", "cf", "complex", "func", "index", "math", "memref", "ub", "vector")
+# The ops that a dialect's patterns create, besides those of llvm.
+_CREATED = {"vector": ("arith", "ub", "memref"), "complex": ("arith", "math"), "memref": ("arith",)}
+
+
+def patterns_of(dialects: Iterable[str], *, complete: bool = False) -> PatternSet:
+    """With `complete`, also those that MLIR's passes lack."""
+    names = [f"{__package__}.{dialect}" for dialect in dialects]
+    modules = [import_module(name) for name in names if find_spec(name)]
+    wanted = ("complete_patterns", "patterns") if complete else ("patterns",)
+    return PatternSet(*[getattr(module, name) for module in modules for name in wanted if hasattr(module, name)])
+
+
+def dialects_in(root: Op) -> list[str]:
+    """Those of `LOWERED_DIALECTS` that are needed to lower `root`."""
+    present = {name.partition(".")[0] for name in {op.name for op in root.walk()}}
+    present.update([created for dialect in _CREATED if dialect in present for created in _CREATED[dialect]])
+    return [dialect for dialect in LOWERED_DIALECTS if dialect in present]
+
+
+def _is_llvm(op: Op) -> bool | None:
+    return True if op.name.startswith("llvm.") or isinstance(op, UnrealizedCast) else None
+
+
+def _lower(root: Op, dialect: str, options: Options) -> None:
+    LLVMRewriter(options).convert(root, patterns_of([dialect]), _is_llvm)
+
+
+def convert_arith_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+    _lower(root, "arith", Options(index_bitwidth or 64))
+
+
+def convert_ub_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+    _lower(root, "ub", Options(index_bitwidth or 64))
+
+
+def convert_cf_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+    rewriter = LLVMRewriter(Options(index_bitwidth or 64))
+    rewriter.convert(root, patterns_of(["cf"]), lambda op: None if op.dialect == "cf" else True)
+
+
+def convert_index_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+    rewriter = LLVMRewriter(Options(index_bitwidth or 64))
+    rewriter.convert(root, patterns_of(["index"]), lambda op: False if op.dialect == "index" else _is_llvm(op))
+
+
+def convert_math_to_llvm(root: Op, *, approximate_log1p: bool = True) -> None:
+    from pyopt.conversions.to_llvm import math
+
+    LLVMRewriter(Options()).convert(root, math.patterns if approximate_log1p else math.exact_patterns, _is_llvm)
+
+
+def convert_func_to_llvm(root: Op, *, index_bitwidth: int = 0, use_bare_ptr_memref_call_conv: bool = False) -> None:
+    index_width = index_bitwidth or DataLayout.at(root).index_width
+    _lower(root, "func", Options(index_width, bare_calls=use_bare_ptr_memref_call_conv))
+
+
+def finalize_memref_to_llvm(
+    root: Op, *, index_bitwidth: int = 0, use_aligned_alloc: bool = False, use_generic_functions: bool = False
+) -> None:
+    index_width = index_bitwidth or DataLayout.at(root).index_width
+    _lower(
+        root, "memref", Options(index_width, aligned_alloc=use_aligned_alloc, generic_allocators=use_generic_functions)
+    )
+
+
+def convert_to_llvm(
+    root: Op, *, filter_dialects: tuple[str, ...] = (), dynamic: bool = False, allow_pattern_rollback: bool = True
+) -> None:
+    """`allow_pattern_rollback` changes nothing, since no pattern here needs to be rolled back."""
+    for dialect in filter_dialects:
+        if dialect not in LOWERED_DIALECTS:
+            error = root.plain_error(f"dialect does not implement ConvertToLLVMPatternInterface: {dialect}")
+            raise error.hint(f"these can be lowered: {', '.join(LOWERED_DIALECTS)}")
+    options = Options(DataLayout.at(root).index_width if dynamic else 64)
+    patterns = patterns_of(filter_dialects or dialects_in(root))
+    LLVMRewriter(options).convert(root, patterns, lambda op: op.name.startswith("llvm.") or None)
