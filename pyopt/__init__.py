@@ -1,3 +1,17 @@
-"""MLIR's mlir-opt, in Python."""
+"""MLIR's mlir-opt, in Python. The names in `__all__` are the public API; every submodule is internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pyopt.api import CompiledModule, CompileError, Module, compile, parse, run_pipeline
 
 __version__ = "0.1.0"
+__all__ = ["CompileError", "CompiledModule", "Module", "compile", "parse", "run_pipeline"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that importing a submodule costs only that submodule.
+    if name not in __all__:
+        raise AttributeError(f"module 'pyopt' has no attribute '{name}'")
+    return getattr(import_module("pyopt.api"), name)

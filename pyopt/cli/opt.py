@@ -20,7 +20,7 @@ from pyopt.passes.catalog import FAMILIES, PASSES
 from pyopt.passes.info import spell_option
 from pyopt.passes.manager import Instrumentation, PassManager
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass, parse_pipeline
-from pyopt.passes.reports import Statistics, Timing
+from pyopt.passes.reports import PlanDump, Statistics, Timing
 from pyopt.syntax.printer import PrintOptions
 from pyopt.tools.driver import Driver
 
@@ -134,9 +134,10 @@ def command(**flags: Any) -> int:
 
 def _optimize(flags: dict[str, Any]) -> int:
     pipeline, printing, timing, statistics = _pipeline(flags), _print_options(flags), Timing(), Statistics()
+    watchers = [*_ir_printing(flags, printing), statistics, timing]
     if flags["dump_pass_pipeline"]:
         click.echo(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n", err=True)
-    watchers = [*_ir_printing(flags, printing), statistics, timing]
+        watchers.append(PlanDump())
     driver = Driver(
         pipeline,
         PassManager(verify_each=flags["verify_each"], instrumentations=watchers),

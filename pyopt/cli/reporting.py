@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 import click
 
-from pyopt.ir import registry
 from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.locations import UNKNOWN_LOCATION, CallSiteLocation, Source
 from pyopt.ir.text import from_bytes, to_bytes
+from pyopt.ir.verifier import quoted_op
 
 _COLOURS = {"error": "red", "warning": "magenta", "remark": "blue", "note": "cyan"}
 # Generated files have lines of megabytes; only this much on each side of the caret is shown.
@@ -48,9 +48,7 @@ class Reporter:
             location = location.caller
             notes.append(Diagnostic("note", location, "called from"))
         if diagnostic.op and self.show_op:
-            text = registry.op_text(diagnostic.op, generic=True)
-            separator = "\n" if "\n" in text else ""
-            notes.append(Diagnostic("note", diagnostic.loc, f"see current operation: {separator}{text}"))
+            notes.append(Diagnostic("note", diagnostic.loc, f"see current operation: {quoted_op(diagnostic.op)}"))
         return notes
 
     def _render(self, diagnostic: Diagnostic, with_source: bool) -> str:

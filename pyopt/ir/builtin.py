@@ -47,7 +47,7 @@ class UnrealizedCast(Op, name="builtin.unrealized_conversion_cast"):
 class UnregisteredOp(Op):
     """Nothing is known of it: it may have any effect, be a terminator, or hold graph regions."""
 
-    registered = False
+    registered = custom_form = False
     needs_terminator = False
     graph_regions = True
 

@@ -185,6 +185,8 @@ class Op:
     schema: ClassVar[Schema] = Schema.on_first_use()
     #: The custom form, in MLIR's assembly-format language. Irregular ops define `parse` and `print`.
     syntax: ClassVar[str] = ""
+    #: False for an op that is only ever written in generic form.
+    custom_form: ClassVar[bool] = True
     #: Checks between its fields, some of which also infer types.
     rules: ClassVar[tuple[Rule, ...]] = ()
 

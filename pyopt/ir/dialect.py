@@ -23,8 +23,9 @@ class Dialect:
     """What a dialect has besides its ops, types and attributes. Creating one registers it.
 
     `constant` makes the op for a folded value. `rewrites` names the modules with its folds and patterns,
-    imported when something first folds. With `keeps_unknown`, types and attributes that it does not
-    define come back verbatim. `verify_attribute` checks discardable attributes that carry its prefix.
+    imported when something first folds. With `keeps_unknown`, ops that it does not define count as
+    unregistered. Types and attributes that start with one of `verbatim`, such as "#di_", come back as they
+    were written. `verify_attribute` checks discardable attributes that carry its prefix.
     """
 
     def __init__(
@@ -34,12 +35,14 @@ class Dialect:
         constant: Callable[[Attribute, Type], Op | None] | None = None,
         rewrites: tuple[str, ...] = (),
         keeps_unknown: bool = False,
+        verbatim: tuple[str, ...] = (),
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
     ) -> None:
         self.name = name
         self.constant = constant
         self.rewrites = rewrites
         self.keeps_unknown = keeps_unknown
+        self.verbatim = verbatim
         self.verify_attribute = verify_attribute
         registry.register_dialect(self)
 

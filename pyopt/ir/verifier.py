@@ -19,6 +19,12 @@ def verify(op: Op) -> None:
     _Verifier().verify_scope(op)
 
 
+def quoted_op(op: Op) -> str:
+    """The generic form of an op for the end of a message, on a new line if it takes several."""
+    text = registry.op_text(op, generic=True)
+    return f"\n{text}" if "\n" in text else text
+
+
 def is_valid(op: Op) -> bool:
     try:
         verify(op)
@@ -145,7 +151,7 @@ class _Verifier:
         if any(successor.region is not block.region for successor in last.successors):
             raise last.error("branching to block of a different region")
         if needs_terminator and last.registered and not last.terminator:
-            raise last.plain_error(f"block with no terminator, has {registry.op_text(last, generic=True)}")
+            raise last.plain_error(f"block with no terminator, has {quoted_op(last)}")
 
 
 def _verify_dialect_attributes(op: Op) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 OptionValue = bool | int | str | tuple[int, ...] | tuple[str, ...]
 #: A pass is a function of the op to transform, with a keyword argument for each option (`-` becomes `_`).
 #: It may return counts for its statistics, and fails by raising a `CompileError`.
-PassFunction = Callable[..., Mapping[str, int] | None]
+PassFunction = Callable[..., Mapping[str, int] | str | None]
 
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
@@ -82,6 +82,8 @@ class PassInfo(NamedTuple):
     aliases: tuple[str, ...] = ()
     #: The name and description of each count that it returns.
     statistics: tuple[tuple[str, str], ...] = ()
+    #: Whether its function only chooses other passes, returning them as text such as `cse,sroa{explain}`.
+    is_plan: bool = False
 
     def load(self) -> PassFunction:
         module, _, name = self.where.partition(":")

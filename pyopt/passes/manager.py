@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.limits import allow_deep_nesting
 from pyopt.ir.verifier import verify
-from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline
+from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, parse_steps
 
 
 class Instrumentation:
     """Watches passes run."""
+
+    def on_plan(self, step: Pass, plan: Pipeline) -> None:
+        """`step` has chosen the passes that run in its place."""
 
     def before_pass(self, step: Pass, op: Op) -> None:
         pass
@@ -58,11 +62,16 @@ class PassManager:
             raise op.error("trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'")
         if step.info.anchor not in ("", op.name):
             raise op.error(f"trying to schedule pass '{step.info.name}' on an unsupported operation")
-        function = step.info.load()
+        function = partial(
+            step.info.load(), op, **{key.replace("-", "_"): value for key, value in step.options.items()}
+        )
+        if step.info.is_plan:
+            self._run_plan(step, str(function()), op)
+            return
         for instrumentation in self.instrumentations:
             instrumentation.before_pass(step, op)
         try:
-            statistics = function(op, **{name.replace("-", "_"): value for name, value in step.options.items()})
+            statistics = function()
             if self.verify_each:
                 _verify_after(step, op)
         except CompileError:
@@ -73,7 +82,16 @@ class PassManager:
             error.add_note(f"while running pass '{step.info.name}' on '{op.name}'")
             raise
         for instrumentation in reversed(self.instrumentations):
-            instrumentation.after_pass(step, op, statistics or {})
+            instrumentation.after_pass(step, op, statistics if isinstance(statistics, Mapping) else {})
+
+    def _run_plan(self, step: Pass, text: str, op: Op) -> None:
+        plan = Pipeline(op.name, [])
+        for chosen in parse_steps(text):
+            assert isinstance(chosen, Pass)
+            plan.add(chosen)
+        for instrumentation in self.instrumentations:
+            instrumentation.on_plan(step, plan)
+        self.run(plan, op)
 
 
 def _verify_after(step: Pass, op: Op) -> None:

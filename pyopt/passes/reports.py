@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,23 +18,36 @@ def _banner(title: str) -> str:
     return f"{rule}{' ' * 25}... {title} ...\n{rule}"
 
 
-def _outline(pipeline: Pipeline, indent: str = "") -> Iterator[tuple[str, Pass | Pipeline]]:
-    for step in pipeline.steps:
-        yield indent, step
-        if isinstance(step, Pipeline):
-            yield from _outline(step, indent + "  ")
+class PlanDump(Instrumentation):
+    """Shows the passes that a pass such as `--lower-to-llvm` chooses."""
+
+    def on_plan(self, step: Pass, plan: Pipeline) -> None:
+        sys.stderr.write(f"{step.info.name} chose {len(plan.steps)} passes:\n{plan}\n\n")
 
 
-def _passes(step: Pass | Pipeline) -> list[Pass]:
-    return [step] if isinstance(step, Pass) else [each for _, each in _outline(step) if isinstance(each, Pass)]
+class _Report(Instrumentation):
+    def __init__(self) -> None:
+        self._plans: defaultdict[int, list[Pass | Pipeline]] = defaultdict(list)
+
+    def on_plan(self, step: Pass, plan: Pipeline) -> None:
+        self._plans[id(step)] += plan.steps
+
+    def _outline(self, parent: Pass | Pipeline, indent: str = "") -> Iterator[tuple[str, Pass | Pipeline]]:
+        for step in parent.steps if isinstance(parent, Pipeline) else self._plans.get(id(parent), ()):
+            yield indent, step
+            yield from self._outline(step, indent + "  ")
+
+    def _passes(self, step: Pass | Pipeline) -> list[Pass]:
+        return [each for _, each in (("", step), *self._outline(step)) if isinstance(each, Pass)]
 
 
 def _title(step: Pass | Pipeline) -> str:
     return step.info.title if isinstance(step, Pass) else f"'{step.anchor}' Pipeline"
 
 
-class Timing(Instrumentation):
+class Timing(_Report):
     def __init__(self) -> None:
+        super().__init__()
         self._created = self._started = perf_counter()
         #: By the name of a phase, or by the identity of a pass.
         self._seconds: defaultdict[str | int, float] = defaultdict(float)
@@ -58,9 +72,9 @@ class Timing(Instrumentation):
     def report(self, pipeline: Pipeline, as_list: bool) -> str:
         total = perf_counter() - self._created
         rows = [("Parser", self._seconds["Parser"])]
-        for indent, step in _outline(pipeline):
-            if not as_list or isinstance(step, Pass):
-                rows.append((indent + _title(step), sum(self._seconds[id(each)] for each in _passes(step))))
+        for indent, step in self._outline(pipeline):
+            if not as_list or (isinstance(step, Pass) and not step.info.is_plan):
+                rows.append((indent + _title(step), sum(self._seconds[id(each)] for each in self._passes(step))))
         rows.append(("Output", self._seconds["Output"]))
         if as_list:
             merged: defaultdict[str, float] = defaultdict(float)
@@ -73,8 +87,9 @@ class Timing(Instrumentation):
         return _banner("Execution time report") + heading + lines
 
 
-class Statistics(Instrumentation):
+class Statistics(_Report):
     def __init__(self) -> None:
+        super().__init__()
         self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
 
     def after_pass(self, step: Pass, op: Op, statistics: Mapping[str, int]) -> None:
@@ -82,13 +97,13 @@ class Statistics(Instrumentation):
 
     def report(self, pipeline: Pipeline, as_list: bool) -> str:
         if as_list:
-            passes = _passes(pipeline)
+            passes = self._passes(pipeline)
             titles = sorted({step.info.title for step in passes if step.info.statistics})
             entries = [self._entry("  ", [step for step in passes if step.info.title == title]) for title in titles]
         else:
             entries = [
                 self._entry(indent, [step]) if isinstance(step, Pass) else f"{indent}{_title(step)}\n"
-                for indent, step in _outline(pipeline)
+                for indent, step in self._outline(pipeline)
             ]
         return f"{_banner('Pass statistics report')}{''.join(entries)}\n"
 

@@ -106,6 +106,8 @@ class Parser(Scanner):
         return self._definitions.external_resources
 
     def read_format(self, op_class: builtins.type[Op]) -> Op:
+        if not op_class.custom_form:
+            raise self.error("has no custom assembly form", self.op_start)
         return format_of(op_class).parse(self)
 
     # Values

@@ -238,7 +238,7 @@ class Printer:
 
     def inline_operation(self, op: Op) -> None:
         """Write an op without its results' names and its location."""
-        if self.options.generic or not op.registered:
+        if self.options.generic or not op.custom_form:
             self._generic_operation(op)
         else:
             dialect, _, short_name = op.name.partition(".")

@@ -15,7 +15,7 @@ from pyopt.syntax.format.compiler import format_of
 def test_every_op_has_a_parser_and_printer(dialect):
     for op_class in registry.ops_of(dialect):
         assert op_class.schema.op_class is op_class
-        if op_class.parse.__func__ is Op.parse.__func__ or op_class.print is Op.print:
+        if op_class.custom_form and (op_class.parse.__func__ is Op.parse.__func__ or op_class.print is Op.print):
             assert format_of(op_class).body.elements, op_class.name
     for module in registry.find_dialect(dialect).rewrites:
         import_module(module)

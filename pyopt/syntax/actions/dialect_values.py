@@ -82,8 +82,10 @@ class DialectValueActions:
         mnemonic = p.accept_keyword() or ""
         value_class = registry.find_value(f"{sigil}{dialect_name}.{mnemonic}")
         if value_class is None:
-            if dialect.keeps_unknown:
+            if (sigil + mnemonic).startswith(dialect.verbatim):
                 return None
+            if dialect_name == "llvm" and sigil == "!":
+                raise p.syntax_error(f"unknown LLVM type: {mnemonic}", start)
             noun = "type" if sigil == "!" else "attribute"
             raise p.syntax_error(f"unknown {noun} `{mnemonic}` in dialect `{dialect_name}`", start)
         enclosing, p.custom_op = p.custom_op, ""

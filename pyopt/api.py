@@ -1,0 +1,89 @@
+"""The public Python API. `pyopt` offers these names, and keeps them stable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from pyopt.ir.core import Op
+from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.locations import Source
+from pyopt.ir.verifier import verify
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
+from pyopt.syntax.parser import Parser
+from pyopt.syntax.printer import print_file
+
+__all__ = ["CompileError", "CompiledModule", "Module", "compile", "parse", "run_pipeline"]
+
+
+class Module:
+    """Verified IR, from `parse`. `str` gives its text."""
+
+    def __init__(self, op: Op) -> None:
+        self._op = op
+
+    def __str__(self) -> str:
+        return print_file(self._op)
+
+
+class CompiledModule:
+    """Native code, from `compile`. Each public function is an attribute and, for odd names, an item."""
+
+    def __init__(self, functions: dict[str, Callable[..., Any]]) -> None:
+        self._functions = functions
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        return self._functions[name]
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        functions: dict[str, Callable[..., Any]] = vars(self).get("_functions", {})
+        if name not in functions:
+            raise AttributeError(f"the module has no public function '{name}'; it has: {', '.join(functions)}")
+        return functions[name]
+
+    def __dir__(self) -> list[str]:
+        return list(self._functions)
+
+
+def parse(text: str, *, allow_unregistered: bool = False) -> Module:
+    """Read and verify MLIR. Raises `CompileError`."""
+    op = Parser(Source(text), allow_unregistered=allow_unregistered).read_file()
+    verify(op)
+    return Module(op)
+
+
+def run_pipeline(module: Module, pipeline: str) -> Module:
+    """Run passes such as `builtin.module(func.func(cse))` or just `canonicalize,cse`, and return `module`.
+
+    The module changes in place, unless a `CompileError` is raised.
+    """
+    steps = parse_steps(pipeline)
+    if len(steps) == 1 and isinstance(steps[0], Pipeline) and steps[0].anchor == module._op.name:
+        whole = steps[0]
+    else:
+        whole = Pipeline(module._op.name, [])
+        for step in steps:
+            if isinstance(step, Pass):
+                whole.add(step)
+            else:
+                whole.steps.append(step)
+    copy = module._op.clone()
+    PassManager().run(whole, copy)
+    module._op = copy
+    return module
+
+
+def compile(
+    module_or_text: Module | str, opt_level: int = 3, threads: int | None = None, fast_math: bool = False
+) -> CompiledModule:
+    """Compile for this machine, leaving a given module as it is. By default each processor may get a thread."""
+    from pyopt.backend.functions import compile_functions
+    from pyopt.backend.lowering import Settings, processor_count
+
+    if opt_level not in range(4):
+        raise ValueError(f"opt_level must be 0, 1, 2 or 3, not {opt_level!r}")
+    if threads is not None and threads < 1:
+        raise ValueError(f"threads must be at least 1, not {threads!r}")
+    op = parse(module_or_text)._op if isinstance(module_or_text, str) else module_or_text._op.clone()
+    return CompiledModule(compile_functions(op, Settings(opt_level, threads or processor_count(), fast_math)))

@@ -1,0 +1,48 @@
+"""The function with which a program starts, and how its result is shown."""
+
+from __future__ import annotations
+
+from pyopt.dialects import llvm
+from pyopt.ir.attributes import to_signed
+from pyopt.ir.core import Op
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.interfaces import FunctionLike
+from pyopt.ir.symbols import SymbolTables, symbol_name
+from pyopt.ir.types import F32, F64, I32, I64, FloatType, IntegerType, Type
+
+RESULT_TYPES: dict[str, Type] = {"void": llvm.VOID, "i32": I32, "i64": I64, "f32": F32, "f64": F64}
+
+
+def find_entry(module: Op, name: str) -> FunctionLike:
+    function = SymbolTables().lookup(module, name)
+    if not isinstance(function, FunctionLike) or function.is_external:
+        defined = [
+            symbol_name(op) for op in module.find_all(FunctionLike) if not op.is_external and not op.argument_types
+        ]
+        error = error_at(module.loc, f"entry point '{name}' not found")
+        raise error.hint(f"choose one with -e: {', '.join(map(str, defined))}") if defined else error
+    if function.argument_types:
+        raise error_at(function.loc, f"entry point '{name}' cannot take arguments")
+    return function
+
+
+def check_result(function: llvm.Func, stated: str | None) -> Type:
+    """The type of the result to show: the function's own, unless `-entry-point-result` said otherwise."""
+    actual = function.function_type.result
+    if stated not in (None, "void") and RESULT_TYPES[stated or ""] is not actual:
+        error = error_at(function.loc, f"only single {stated} function result supported")
+        raise error.hint(f"'{function.sym_name}' returns '{actual}'; without -entry-point-result that is inferred")
+    if stated is None and not (actual is llvm.VOID or isinstance(actual, IntegerType | FloatType)):
+        error = error_at(function.loc, f"cannot print the result of '{function.sym_name}': it is not one number")
+        raise error.hint("print it in the program, and pass -entry-point-result=void")
+    return llvm.VOID if stated == "void" else actual
+
+
+def result_text(slot: bytes, type: Type) -> str:
+    """As mlir-runner prints it."""
+    bits = int.from_bytes(slot, "little")
+    if isinstance(type, FloatType):
+        return f"{type.format.to_float(bits & (1 << type.bits) - 1):e}\n"
+    if isinstance(type, IntegerType):
+        return f"{bits & 1 if type.width == 1 else to_signed(bits, type.width)}\n"
+    return ""

@@ -1,0 +1,87 @@
+"""Makes the functions of a module callable from Python."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pyopt.backend.calling import SLOT_SIZE, can_be_called, scalars_of
+from pyopt.backend.host_values import Call, is_supported
+from pyopt.backend.jit import LoadedModule
+from pyopt.backend.lowering import Settings, lower
+from pyopt.dialects import llvm
+from pyopt.ir.attributes import to_unsigned
+from pyopt.ir.core import Op
+from pyopt.ir.interfaces import FunctionLike
+from pyopt.ir.symbols import symbol_name
+from pyopt.ir.types import Type
+
+
+def compile_functions(module: Op, settings: Settings) -> dict[str, Callable[..., Any]]:
+    """Lowers `module` in place."""
+    signatures = {
+        symbol_name(op) or "": (op.argument_types, op.result_types)
+        for op in module.regions[0].entry
+        if isinstance(op, FunctionLike) and not op.is_external and op.visibility == "public"
+    }
+    for op in module.regions[0].entry:
+        if symbol_name(op) in signatures:
+            op.set_attribute("llvm.bareptr", None)
+    lower(module, settings)
+    lowered = {op.sym_name: op for op in module.find_all(llvm.Func) if op.sym_name in signatures}
+    callable_ones = [
+        lowered[name]
+        for name, (inputs, results) in signatures.items()
+        if all(map(is_supported, (*inputs, *results))) and can_be_called(lowered[name])
+    ]
+    code = LoadedModule(module, callable_ones, settings.opt_level)
+    return {
+        name: _Function(code, lowered[name], *signature)
+        if lowered[name] in callable_ones
+        else _refusal(name, *signature)
+        for name, signature in signatures.items()
+    }
+
+
+def _refusal(name: str, inputs: Sequence[Type], results: Sequence[Type]) -> Callable[..., Any]:
+    culprit = next((type for type in (*inputs, *results) if not is_supported(type)), "its signature")
+
+    def refuse(*arguments: object) -> None:
+        raise TypeError(f"{name} cannot be called from Python, which has no value for {culprit}")
+
+    return refuse
+
+
+class _Function:
+    def __init__(
+        self, code: LoadedModule, function: llvm.Func, inputs: Sequence[Type], results: Sequence[Type]
+    ) -> None:
+        self.__name__ = function.sym_name
+        self._code = code
+        self._entry = code.function(function.sym_name)
+        self._flush = ctypes.CDLL(None).fflush
+        self._inputs, self._results = inputs, results
+        self._result_slots = len(list(scalars_of(function.function_type.result)))
+
+    def __call__(self, *arguments: Any) -> Any:
+        """None, the one result, or a tuple of them."""
+        if len(arguments) != len(self._inputs):
+            raise TypeError(f"{self.__name__} takes {len(self._inputs)} arguments, but got {len(arguments)}")
+        call, words = Call(), []
+        for position, (value, type) in enumerate(zip(arguments, self._inputs, strict=True)):
+            try:
+                words += call.words_of(value, type)
+            except (TypeError, ValueError) as problem:
+                kind = TypeError if isinstance(problem, TypeError) else ValueError
+                raise kind(f"argument {position} of {self.__name__} is a {type}: {problem}") from None
+        packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
+        slots = ctypes.create_string_buffer(packed, len(packed) + SLOT_SIZE * self._result_slots + 1)
+        self._entry(slots)
+        self._flush(None)
+        raw = slots.raw
+        returned = (
+            int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in range(len(packed), len(raw), SLOT_SIZE)
+        )
+        results = tuple([call.value_of(returned, type, self._code) for type in self._results])
+        return results if len(results) > 1 else next(iter(results), None)

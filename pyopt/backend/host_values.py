@@ -1,0 +1,165 @@
+"""Passes Python numbers and NumPy arrays to compiled code, and takes its results back."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import operator
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pyopt.ir.attributes import to_signed, to_unsigned, wrap
+from pyopt.ir.destination import is_tensor
+from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, UnrankedType, VectorType, compatible_sizes
+from pyopt.ir.types import I1, ComplexType, FloatType, IntegerType, NumberType, Type
+
+# What the lowering puts in place of the allocated pointer of a global.
+_NOT_ALLOCATED = 0xDEADBEEF
+
+
+def _numpy() -> Any:
+    try:
+        import numpy
+    except ImportError:
+        raise ImportError("passing arrays needs NumPy: pip install numpy") from None
+    return numpy
+
+
+def _dtype_names(element: Type) -> list[str]:
+    """The dtypes that an array of `element` may have; a result has the first."""
+    if isinstance(element, ComplexType):
+        return [
+            f"complex{2 * int(name[5:])}" for name in _dtype_names(element.element) if name in ("float32", "float64")
+        ]
+    if isinstance(element, FloatType):
+        return [f"float{element.bits}"] if element.name in ("f16", "f32", "f64") else []
+    if not isinstance(element, NumberType) or element.bits not in (8, 16, 32, 64):
+        return ["bool"] if element is I1 else []
+    signedness = element.signedness if isinstance(element, IntegerType) else ""
+    return [f"{prefix}int{element.bits}" for prefix in {"": ("", "u"), "s": ("",), "u": ("u",)}[signedness]]
+
+
+def is_supported(type: Type) -> bool:
+    if isinstance(type, ShapedType | UnrankedType):
+        return not isinstance(type, VectorType) and bool(_dtype_names(type.element))
+    return isinstance(type, NumberType) and type.bits <= 128
+
+
+def _as_bits(value: Any, type: NumberType) -> int:
+    if isinstance(type, FloatType):
+        if isinstance(value, str | bytes):
+            raise TypeError(f"expected a number, got {value.__class__.__name__}")
+        return type.format.from_float(float(value))
+    number = int(value) if value.__class__.__name__ in ("bool", "bool_") else operator.index(value)
+    is_signless = not (isinstance(type, IntegerType) and type.signedness)
+    if number != wrap(number, type) and not (is_signless and number == to_unsigned(number, type.bits)):
+        raise ValueError(f"{number} does not fit in {type}")
+    return number
+
+
+def _element_strides(array: Any, type: ShapedType | UnrankedType) -> list[int]:
+    """A dimension of at most one element may have any stride, so it gets the one that the type wants."""
+    if any(stride % array.itemsize for stride in array.strides) or not array.flags.aligned:
+        raise ValueError("the array's elements are not aligned")
+    strides = [stride // array.itemsize for stride in array.strides]
+    if isinstance(type, MemRefType) and type.layout:
+        wanted = list(type.strided.strides if type.strided else ())
+    else:
+        wanted = [math.prod(array.shape[dim + 1 :]) for dim in range(array.ndim)]
+    for dim, (size, stride) in enumerate(zip(array.shape, wanted, strict=True)):
+        if stride != DYNAMIC and (size <= 1 or not array.size):
+            strides[dim] = stride
+    if isinstance(type, MemRefType) and not compatible_sizes(strides, wanted):
+        raise ValueError(f"the array's strides are {tuple(strides)} elements; pass a contiguous copy, or declare them")
+    return strides
+
+
+class Call:
+    """One call: it keeps alive what the arguments point to, and knows which array owns which memory."""
+
+    def __init__(self) -> None:
+        self._temporaries: list[object] = []
+        self._owners: dict[int, object] = {}
+
+    def words_of(self, value: Any, type: Type) -> list[int]:
+        """The scalars in which the lowered function takes this argument."""
+        if isinstance(type, NumberType):
+            return [_as_bits(value, type)]
+        assert isinstance(type, ShapedType | UnrankedType)
+        numpy = _numpy()
+        if not isinstance(value, numpy.ndarray):
+            raise TypeError(f"expected a NumPy array, got {value.__class__.__name__}")
+        if value.dtype.name not in _dtype_names(type.element) or not value.dtype.isnative:
+            raise TypeError(f"expected dtype {_dtype_names(type.element)[0]}, got {value.dtype}")
+        if isinstance(type, ShapedType) and not compatible_sizes(value.shape, type.shape):
+            raise ValueError(f"the array's shape is {value.shape}")
+        if is_tensor(type):
+            value = numpy.require(value, requirements="CA")
+        elif not value.flags.writeable:
+            raise ValueError("the array is read-only, and the function may write to a memref")
+        offset = type.strided.offset if isinstance(type, MemRefType) and type.strided else 0
+        offset = 0 if offset == DYNAMIC else offset
+        base = value.ctypes.data - offset * value.itemsize
+        self._owners[base] = value
+        self._temporaries.append(value)
+        descriptor = [base, base, offset, *value.shape, *_element_strides(value, type)]
+        if isinstance(type, ShapedType):
+            return descriptor
+        self._temporaries.append(stored := (ctypes.c_int64 * len(descriptor))(*descriptor))
+        return [value.ndim, ctypes.addressof(stored)]
+
+    def value_of(self, words: Iterator[int], type: Type, code: object) -> Any:
+        """A result, from its scalars. An array that lies in a global keeps `code` loaded."""
+        if isinstance(type, NumberType):
+            bits = to_unsigned(next(words), type.bits)
+            return (
+                type.format.to_float(bits)
+                if isinstance(type, FloatType)
+                else bool(bits)
+                if type is I1
+                else wrap(bits, type)
+            )
+        if isinstance(type, ShapedType):
+            descriptor = [to_signed(next(words), 64) for _ in range(3 + 2 * type.rank)]
+        else:
+            rank, address = next(words), next(words)
+            descriptor = (ctypes.c_int64 * (3 + 2 * rank)).from_address(address)[:]
+            _free(address)
+        return self._array(descriptor, type.scalar, code)
+
+    def _array(self, descriptor: Sequence[int], element: Type, code: object) -> Any:
+        numpy = _numpy()
+        allocated, aligned, offset, *extents = descriptor
+        dtype, rank = numpy.dtype(_dtype_names(element)[0]), len(extents) // 2
+        is_global = allocated == _NOT_ALLOCATED
+        if allocated not in self._owners:
+            self._owners[allocated] = code if is_global else _Allocation(allocated)
+        if 0 in extents[:rank]:
+            return numpy.empty(extents[:rank], dtype)
+        interface = {
+            "version": 3,
+            "shape": tuple(extents[:rank]),
+            "strides": tuple(stride * dtype.itemsize for stride in extents[rank:]),
+            "typestr": dtype.str,
+            # A global may be a constant, and writing to that would crash.
+            "data": (aligned + offset * dtype.itemsize, is_global),
+        }
+        return numpy.asarray(_View(interface, self._owners[allocated]))
+
+
+class _View:
+    def __init__(self, interface: dict[str, object], owner: object) -> None:
+        self.__array_interface__ = interface
+        self.owner = owner
+
+
+class _Allocation:
+    """Memory from `memref.alloc`, freed with the last array that uses it."""
+
+    def __init__(self, address: int) -> None:
+        weakref.finalize(self, _free, address).atexit = False
+
+
+def _free(address: int) -> None:
+    ctypes.CDLL(None).free(ctypes.c_void_p(address))

@@ -1,0 +1,65 @@
+"""MLIR's runner functions, written in MLIR so that a program needs only libc.
+
+The files beside this one hold a definition in each paragraph. A paragraph that names `$Name` is a template,
+repeated for each element type. Only the definitions that a program needs are compiled.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib import resources
+from string import Template
+
+_SYMBOL = re.compile(r"@([\w.]+)")
+_DEFINITION = re.compile(r"^[a-z][^@\n]*@([\w.]+)", re.MULTILINE)
+
+# The suffix of each function's name, and the size of its elements in bytes.
+_ELEMENT_SIZES = {
+    "I8": 1,
+    "I16": 2,
+    "I32": 4,
+    "I64": 8,
+    "Ind": 8,
+    "F16": 2,
+    "BF16": 2,
+    "F32": 4,
+    "F64": 8,
+    "C32": 8,
+    "C64": 16,
+}
+_RANKS = range(5)
+
+
+def _expand(paragraph: str) -> Iterable[str]:
+    if "$Name" not in paragraph:
+        return [paragraph]
+    return [
+        Template(paragraph).substitute(Name=name, size=size, rank=rank)
+        for name, size in _ELEMENT_SIZES.items()
+        for rank in (_RANKS if "rank}" in paragraph else [0])
+    ]
+
+
+@cache
+def _definitions() -> dict[str, str]:
+    files = sorted((file for file in resources.files(__name__).iterdir() if file.name.endswith(".mlir")), key=str)
+    paragraphs = [paragraph for file in files for paragraph in file.read_text("utf-8").split("\n\n")]
+    return {found[1]: text for each in paragraphs for text in _expand(each) if (found := _DEFINITION.search(text))}
+
+
+def provides(name: str) -> bool:
+    """Whether the runtime defines `name`, and does not just declare it as part of libc."""
+    return f"func.func @{name}(" in _definitions().get(name, "")
+
+
+def source_for(names: Iterable[str]) -> str:
+    """A module with these functions and all that they use."""
+    needed = dict.fromkeys(names)
+    pending = list(needed)
+    for name in pending:
+        fresh = [used for used in dict.fromkeys(_SYMBOL.findall(_definitions()[name])) if used not in needed]
+        needed.update(dict.fromkeys(fresh))
+        pending += fresh
+    return "\n".join(_definitions()[name] for name in needed)

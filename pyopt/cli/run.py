@@ -1,0 +1,99 @@
+"""`pyopt-run`: compiles a program for this machine and runs it."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+import click
+
+from pyopt import __version__
+from pyopt.cli.command import LLVMCommand
+from pyopt.cli.native_options import code_generation_options, program_in
+
+_LINE_BUFFERED = 1
+_SIGNAL_ON_PARENT_DEATH = 1
+
+
+@click.command("pyopt-run", cls=LLVMCommand, context_settings={"help_option_names": ["--help", "-h"]})
+@click.argument("file", default="-")
+@click.option("-e", "entry", default="main", metavar="FUNCTION", help="The function to call (default: main).")
+@click.option(
+    "--entry-point-result",
+    type=click.Choice(["void", "i32", "i64", "f32", "f64"]),
+    help="The type of its result, which is printed (default: inferred).",
+)
+@click.option("--shared-libs", multiple=True, metavar="FILE,...", help="Libraries that define what it calls.")
+@code_generation_options
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def command(
+    file: str,
+    entry: str,
+    entry_point_result: str | None,
+    shared_libs: tuple[str, ...],
+    opt_level: int | None,
+    threads: int | None,
+    fast_math: bool,
+) -> int:
+    """Lower the MLIR in FILE or standard input, compile it for this machine, and run it.
+
+    MLIR's runner functions (printMemrefF32, printI64, ...) are built in. Flags take one dash or two.
+    """
+    from pyopt.backend.calling import SLOT_SIZE, scalars_of
+    from pyopt.backend.entry import check_result, find_entry, result_text
+    from pyopt.backend.jit import LoadedModule, load_libraries
+    from pyopt.backend.lowering import Settings, lower, processor_count
+    from pyopt.dialects import llvm
+
+    settings = Settings(3 if opt_level is None else opt_level, threads or processor_count(), fast_math)
+    with program_in(file) as module:
+        find_entry(module, entry)
+        lower(module, settings)
+        function = find_entry(module, entry)
+        assert isinstance(function, llvm.Func)
+        shown = check_result(function, entry_point_result)
+        load_libraries([path for paths in shared_libs for path in paths.split(",") if path])
+        loaded = LoadedModule(module, [function], settings.opt_level)
+
+    def run() -> None:
+        slots = ctypes.create_string_buffer(SLOT_SIZE * (len(list(scalars_of(function.function_type.result))) + 1))
+        loaded.function(entry)(slots)
+        ctypes.CDLL(None).fflush(None)
+        os.write(sys.stdout.fileno(), result_text(slots.raw[:SLOT_SIZE], shown).encode())
+
+    return _in_child_process(run)
+
+
+def _in_child_process(run: Callable[[], None]) -> int:
+    """Run native code where a crash leaves someone to report it, and give its exit status."""
+    sys.stdout.flush()
+    child = os.fork()
+    if not child:
+        _prepare_child()
+        try:
+            run()
+        finally:
+            os._exit(0)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status >= 0:
+        return status
+    if -status not in (signal.SIGPIPE, signal.SIGINT):
+        click.echo(f"pyopt-run: error: the program crashed: {signal.strsignal(-status)}", err=True)
+    return 128 - status
+
+
+def _prepare_child() -> None:
+    for number in (signal.SIGPIPE, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
+    if sys.platform == "linux":
+        libc = ctypes.CDLL(None)
+        libc.prctl(_SIGNAL_ON_PARENT_DEATH, signal.SIGKILL)
+        # What was printed before a crash is the best clue to it, so it must not wait in a buffer.
+        libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, _LINE_BUFFERED, 0)
+
+
+def main() -> None:
+    command.run()

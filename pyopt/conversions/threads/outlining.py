@@ -1,0 +1,199 @@
+"""`--convert-parallel-to-threads`: outlines the outermost `scf.parallel` loops that are worth threads."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from pyopt.conversions.threads import WORK_PER_THREAD, WORKER_ATTRIBUTE
+from pyopt.dialects import arith, func, memref, scf
+from pyopt.dialects.arith.combiners import neutral_element
+from pyopt.ir.attributes import UNIT, DictionaryAttr, IntegerAttr
+from pyopt.ir.control_flow import LoopLike, LoopRange
+from pyopt.ir.core import Block, BlockArgument, CloneMap, Op, Region, Value, types_of
+from pyopt.ir.interfaces import ConstantLike, unless_all_empty
+from pyopt.ir.mixed import Mixed, known_integer
+from pyopt.ir.shaped import MemRefType, VectorType
+from pyopt.ir.symbols import SymbolTables
+from pyopt.ir.types import INDEX, FunctionType
+from pyopt.rewrite.builder import Builder
+
+# A reduction is cut into parts by the size of its data alone, so its result is the same on any number of threads.
+_MOST_PARTS = 256
+# Stands in for a trip count that is not known before the outer loop starts.
+_ASSUMED_TRIPS = 32
+_NOALIAS = "llvm.noalias"
+
+
+def convert_parallel_to_threads(root: Op, *, threads: int = 0) -> None:
+    symbols = SymbolTables()
+    for function in root.find_all(func.Func):
+        pending = [op for block in function.body for op in block] if WORKER_ATTRIBUTE not in function.attributes else []
+        for op in pending:
+            if isinstance(op, scf.Parallel) and _is_worth_threads(op) and _can_run_at_once(op, symbols):
+                _outline(op, function, threads, symbols)
+            else:
+                pending += [inner for region in op.regions for block in region for inner in block]
+
+
+def _static_trips(range: LoopRange) -> int | None:
+    lower, upper, step = map(known_integer, range)
+    return None if lower is None or upper is None or not step else max(-((lower - upper) // step), 0)
+
+
+def _ranges(op: Op) -> Sequence[LoopRange]:
+    return (op.ranges if isinstance(op, LoopLike) else None) or ()
+
+
+def _most_work(op: Op) -> float:
+    trips = [_static_trips(range) for range in _ranges(op)]
+    if None in trips or isinstance(op, func.Call) or (isinstance(op, LoopLike) and not trips):
+        return math.inf
+    body = sum(_most_work(inner) for region in op.regions for block in region for inner in block)
+    return 1 + (body * math.prod(filter(None, trips)) if all(trips) else 0)
+
+
+def _is_worth_threads(loop: scf.Parallel) -> bool:
+    return _most_work(loop) >= 2 * WORK_PER_THREAD and any(_static_trips(range) != 1 for range in loop.ranges)
+
+
+def _combiner(region: Region) -> Op | None:
+    """The one op of a reduction, if it combines the two arguments and has a neutral element."""
+    op, *rest = region.entry
+    is_whole = len(rest) == 1 and rest[0].operands == op.results and set(op.operands) == set(region.arguments)
+    return op if is_whole and neutral_element(op) else None
+
+
+def _can_run_at_once(loop: scf.Parallel, symbols: SymbolTables) -> bool:
+    """Not if it prints or calls unknown code: a program's output should not depend on its threads."""
+    if not all(map(_combiner, loop.reduce.reductions)):
+        return False
+    seen: set[Op] = set()
+    ops = loop.body.walk()
+    for op in ops:
+        if isinstance(op, func.Call):
+            callee = symbols.lookup(op, op.callee)
+            if not isinstance(callee, func.Func) or callee.is_external:
+                return False
+            if callee not in seen:
+                seen.add(callee)
+                ops += callee.body.walk()
+        elif not (op.recursive_effects or op.terminator or op.name == "cf.assert"):
+            effects = op.effects()
+            if effects is None or any(effect.value is None for effect in effects):
+                return False
+    return True
+
+
+class _IndexBuilder(Builder):
+    def value(self, entry: Mixed) -> Value:
+        return self.emit(arith.Constant.index(entry)) if isinstance(entry, int) else entry
+
+    def apply(self, op_class: type[arith.IntBinary], lhs: Mixed, rhs: Mixed) -> Value:
+        return self.fold(op_class(self.value(lhs), self.value(rhs)))
+
+    def trips(self, range: LoopRange) -> Value:
+        span = self.apply(arith.MaxSI, self.apply(arith.SubI, range.upper, range.lower), 0)
+        return self.apply(arith.CeilDivUI, span, range.step)
+
+    def work(self, op: Op, outermost: scf.Parallel) -> Mixed:
+        """About how many ops running `op` takes, from the values that exist before `outermost`."""
+        parts = [self.work(inner, outermost) for region in op.regions for block in region for inner in block]
+        total: Mixed = sum(part for part in parts if isinstance(part, int))
+        for part in parts:
+            if not isinstance(part, int):
+                total = self.apply(arith.AddI, part, total)
+        for range in _ranges(op):
+            bounds = [bound if (number := known_integer(bound)) is None else number for bound in range]
+            known = all(isinstance(b, int) or (b.type is INDEX and outermost.is_defined_outside(b)) for b in bounds)
+            total = self.apply(arith.MulI, total, self.trips(LoopRange(*bounds)) if known else _ASSUMED_TRIPS)
+        return total if op.regions else _ASSUMED_TRIPS if isinstance(op, func.Call) else 1
+
+
+def _dimension_to_split(loop: scf.Parallel) -> int:
+    """The outermost that is long enough to share out evenly, else the longest."""
+    trips = [_static_trips(range) for range in loop.ranges]
+    return max(range(len(trips)), key=lambda dim: (min(trips[dim] or 16, 16), -dim))
+
+
+def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: SymbolTables) -> None:
+    b, dim = _IndexBuilder.preceding(loop), _dimension_to_split(loop)
+    work, trips = b.value(b.work(loop, loop)), b.trips(loop.ranges[dim])
+    parts = trips
+    if loop.inits:
+        wanted = b.apply(arith.MaxUI, b.apply(arith.DivUI, work, WORK_PER_THREAD // 8), 1)
+        parts = b.apply(arith.MinUI, wanted, _MOST_PARTS)
+    with b.at_start(caller.body.entry):
+        partials = [b.emit(memref.Alloca(MemRefType((_MOST_PARTS,), init.type))) for init in loop.inits]
+    inits, zero = loop.inits, b.value(0)
+    used = [*loop.lower_bounds, *loop.upper_bounds, *loop.steps, *(v for op in loop.body.walk() for v in op.operands)]
+    outside = [value for value in dict.fromkeys([*used, trips, parts, *partials]) if loop.is_defined_outside(value)]
+    captured = [value for value in outside if not isinstance(value.op, ConstantLike)]
+
+    table = caller.parent
+    assert table
+    name = symbols.unused_name(table, f"{caller.sym_name}_parallel")
+    entry = Block([INDEX, INDEX, INDEX, *types_of(captured)], loop.loc)
+    attributes = unless_all_empty([DictionaryAttr()] * 3 + _aliasing_attributes(captured, caller))
+    worker = func.Func(name, FunctionType(types_of(entry.arguments), ()), Region(entry), "private", attributes)
+    with b.before(caller):
+        symbols.insert(table, b.insert(worker.with_attributes({WORKER_ATTRIBUTE: IntegerAttr(threads)})))
+    with b.at_end(entry):
+        mapping: CloneMap = dict(zip(captured, entry.arguments[3:], strict=True))
+        for value in outside:
+            if value.op and value not in mapping:
+                b.clone(value.op, mapping)
+        _fill_worker(b, loop, dim, mapping, mapping[trips], mapping[parts], [mapping[each] for each in partials])
+
+    b.insert(func.Call(name, [zero, parts, work, *captured], []))
+    for result, init, partial, region in zip(loop.outputs, inits, partials, loop.reduce.reductions, strict=True):
+        total = b.insert(scf.For.build(zero, parts, b.value(1), [init]))
+        with b.at_end(total.body.entry):
+            part, running = total.body.arguments
+            operands = running, b.emit(memref.Load(partial, [part]))
+            combiner = region.entry.first
+            assert combiner
+            b.insert(scf.Yield(b.clone(combiner, dict(zip(region.arguments, operands, strict=True))).results))
+        result.replace_all_uses_with(total.outputs[0])
+    loop.erase()
+
+
+def _fill_worker(
+    b: _IndexBuilder, loop: scf.Parallel, dim: int, mapping: CloneMap, trips: Value, parts: Value, partials: list[Value]
+) -> None:
+    """The worker runs the parts from its first argument up to its second. The third is the whole work."""
+    begin, end = b.current_block.arguments[:2]
+    b.before(b.insert(func.Return()))
+    bounds: list[Value] = [begin, end]
+    if partials:
+        each_part = b.insert(scf.For.build(begin, end, b.value(1)))
+        b.at_start(each_part.body.entry)
+        (part,) = each_part.body.arguments
+        ends = part, b.apply(arith.AddI, part, 1)
+        bounds = [b.apply(arith.DivUI, b.apply(arith.MulI, number, trips), parts) for number in ends]
+    first, step = mapping[loop.lower_bounds[dim]], mapping[loop.steps[dim]]
+    lower, upper = (b.apply(arith.AddI, first, b.apply(arith.MulI, bound, step)) for bound in bounds)
+    combiners = filter(None, map(_combiner, loop.reduce.reductions))
+    neutrals = [b.emit(arith.Constant(neutral)) for combiner in combiners if (neutral := neutral_element(combiner))]
+    copy = b.clone(loop, mapping)
+    copy.lower_bounds = (*copy.lower_bounds[:dim], lower, *copy.lower_bounds[dim + 1 :])
+    copy.upper_bounds = (*copy.upper_bounds[:dim], upper, *copy.upper_bounds[dim + 1 :])
+    copy.inits = neutrals
+    for result, partial in zip(copy.outputs, partials, strict=True):
+        b.insert(memref.Store(result, partial, [part]))
+
+
+def _aliasing_attributes(captured: Sequence[Value], caller: func.Func) -> list[DictionaryAttr]:
+    """Inside the caller LLVM could tell its buffers apart; the worker has to be told."""
+    attributes = caller.argument_attributes
+
+    def is_own_buffer(value: Value) -> bool:
+        if isinstance(value, BlockArgument):
+            return value.owner is caller.body.entry and attributes[value.index].get(_NOALIAS) is not None
+        return isinstance(value.op, memref.AllocLike)
+
+    buffers = [
+        value for value in captured if not value.type.is_vector_element and not isinstance(value.type, VectorType)
+    ]
+    distinct = all(map(is_own_buffer, buffers))
+    return [DictionaryAttr.of({_NOALIAS: UNIT} if distinct and value in buffers else {}) for value in captured]

@@ -1,0 +1,280 @@
+"""Vectors in the LLVM dialect: a row is an LLVM vector, and outer dimensions are arrays."""
+
+from __future__ import annotations
+
+from pyopt.conversions.to_llvm.passes import lower_dialect
+from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED
+from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
+from pyopt.conversions.to_llvm.types import Options
+from pyopt.conversions.vector.contracting import contractions
+from pyopt.conversions.vector.lanes import Lanes, shape_of
+from pyopt.conversions.vector.rearranging import rearrangements
+from pyopt.dialects import llvm, vector
+from pyopt.dialects.arith import element_bits
+from pyopt.dialects.dlti import DataLayout
+from pyopt.ir.attributes import StringAttr
+from pyopt.ir.core import Op, Region, Value
+from pyopt.ir.enums import NO_FLAGS
+from pyopt.ir.mixed import Mixed, with_constants
+from pyopt.ir.shaped import MemRefType, VectorType, contiguous_strides
+from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, IntegerType, Type
+from pyopt.rewrite.patterns import PatternSet
+
+patterns = PatternSet(rearrangements, contractions)
+
+_PUNCTUATION = {"newline": "printNewline", "comma": "printComma", "open": "printOpen", "close": "printClose"}
+_INTEGER_REDUCTIONS: dict[str, type[llvm.IntReduction]] = {
+    "add": llvm.ReduceAdd,
+    "mul": llvm.ReduceMul,
+    "and": llvm.ReduceAnd,
+    "or": llvm.ReduceOr,
+    "xor": llvm.ReduceXor,
+    "minsi": llvm.ReduceSMin,
+    "minui": llvm.ReduceUMin,
+    "maxsi": llvm.ReduceSMax,
+    "maxui": llvm.ReduceUMax,
+}
+_FLOAT_REDUCTIONS: dict[str, type[llvm.FloatReduction]] = {
+    "minnumf": llvm.ReduceFMin,
+    "maxnumf": llvm.ReduceFMax,
+    "minimumf": llvm.ReduceFMinimum,
+    "maximumf": llvm.ReduceFMaximum,
+}
+
+
+def convert_vector_to_llvm(root: Op, *, reassociate_fp_reductions: bool = False) -> None:
+    for op in root.find_all(vector.Reduction) if reassociate_fp_reductions else ():
+        op.fastmath |= {"reassoc"}
+    lower_dialect(root, "vector", Options())
+
+
+def _on_rows(op: Op) -> bool:
+    return all(len(shape_of(value)) <= 1 for value in (*op.operands, *op.results))
+
+
+def _lane(b: LLVMRewriter, index: Mixed) -> Value:
+    return b.constant(index, I64) if isinstance(index, int) else b.converted(index)
+
+
+def _split_position(op: vector.Extract | vector.Insert, whole: Value) -> tuple[list[int], Mixed | None] | None:
+    """The static position of a row or a larger part, and the lane in that row, if one is meant."""
+    shape, position = shape_of(whole), with_constants(op.position)
+    outer = position[: max(len(shape) - 1, 0)]
+    if len(rows := [index for index in outer if isinstance(index, int)]) < len(outer):
+        return None
+    return rows, None if len(position) < len(shape) else position[-1] if position else 0
+
+
+def _is_undefined(rows: list[int], lane: Mixed | None, whole: Value) -> bool:
+    return lane == -1 or not all(0 <= index < size for index, size in zip(rows, shape_of(whole), strict=False))
+
+
+def _splat(b: LLVMRewriter, scalar: Value, type: Type) -> Value:
+    assert isinstance(type, VectorType)
+    first = b.emit(llvm.InsertElement(b.poison(type), scalar, b.constant(0, I32)))
+    return (
+        b.emit(llvm.ShuffleVector.of(first, first, [0] * type.shape[0]))
+        if type.shape[0] > 1 or type.is_scalable
+        else first
+    )
+
+
+@patterns(vector.Extract)
+def extract(op: vector.Extract, b: LLVMRewriter) -> bool:
+    if (split := _split_position(op, op.source)) is None:
+        return False
+    (rows, lane), value, type = split, b.converted(op.source), b.types[op.result.type]
+    if _is_undefined(rows, lane, op.source):
+        b.replace(op, b.poison(type))
+        return True
+    value = b.extract(value, *rows) if rows else value
+    # The result may be a vector of one element in place of a scalar, or the reverse.
+    if lane is not None or value.type.scalar is type:
+        value = b.emit(llvm.ExtractElement(value, _lane(b, lane or 0)))
+    b.replace(op, value if value.type is type else _splat(b, value, type))
+    return True
+
+
+@patterns(vector.Insert)
+def insert(op: vector.Insert, b: LLVMRewriter) -> bool:
+    if (split := _split_position(op, op.dest)) is None:
+        return False
+    (rows, lane), whole, part = split, b.converted(op.dest), b.converted(op.value)
+    if _is_undefined(rows, lane, op.dest):
+        b.replace(op, b.poison(whole.type))
+        return True
+    if lane is not None:
+        part = b.emit(llvm.InsertElement(b.extract(whole, *rows) if rows else whole, part, _lane(b, lane)))
+    b.replace(op, b.insert_value(whole, part, *rows) if rows else part)
+    return True
+
+
+@patterns(vector.Broadcast)
+def broadcast(op: vector.Broadcast, b: LLVMRewriter) -> bool:
+    if isinstance(op.source.type, VectorType) or not _on_rows(op):
+        return False
+    b.replace(op, _splat(b, b.converted(op.source), b.types[op.result.type]))
+    return True
+
+
+@patterns(vector.Shuffle)
+def shuffle(op: vector.Shuffle, b: LLVMRewriter) -> bool:
+    if len(shape_of(op.v1)) != 1:
+        return False
+    # LLVM wants both inputs equally long.
+    (first,), (second,) = shape_of(op.v1), shape_of(op.v2)
+    length = max(first, second)
+    inputs = [
+        value if own == length else b.emit(llvm.ShuffleVector.of(value, value, [*range(own), *[-1] * (length - own)]))
+        for value, own in zip(b.converted_all(op.operands), (first, second), strict=True)
+    ]
+    mask = [index if index < first else index - first + length for index in op.mask]
+    b.replace_with(op, llvm.ShuffleVector.of(inputs[0], inputs[1], mask))
+    return True
+
+
+@patterns(vector.BitCast)
+def bitcast(op: vector.BitCast, b: LLVMRewriter) -> bool:
+    if convertible := _on_rows(op):
+        b.replace_with(op, llvm.Bitcast(b.converted(op.source), b.types[op.result.type]))
+    return convertible
+
+
+@patterns(vector.Fma)
+def multiply_add(op: vector.Fma, b: LLVMRewriter) -> bool:
+    if convertible := _on_rows(op):
+        b.replace_with(op, llvm.FMulAdd(b.converted(op.lhs), b.converted(op.rhs), b.converted(op.acc)))
+    return convertible
+
+
+@patterns(vector.Step)
+def step(op: vector.Step, b: LLVMRewriter) -> bool:
+    b.replace_with(op, llvm.StepVector(b.types[op.result.type]))
+    return True
+
+
+@patterns(vector.VScale)
+def scale(op: vector.VScale, b: LLVMRewriter) -> bool:
+    b.replace_with(op, llvm.VScale(b.types.index))
+    return True
+
+
+@patterns(vector.Reduction)
+def reduction(op: vector.Reduction, b: LLVMRewriter) -> bool:
+    if isinstance(op.parent, vector.Mask):
+        return False
+    row, type, flags, acc = b.converted(op.source), b.types[op.result.type], op.fastmath or NO_FLAGS, op.acc
+    if isinstance(type, FloatType) and op.kind in ("add", "mul"):
+        ordered, neutral = (llvm.ReduceFAdd, -0.0) if op.kind == "add" else (llvm.ReduceFMul, 1.0)
+        b.replace_with(op, ordered(b.converted(acc) if acc else b.constant(neutral, type), row, type, fastmath=flags))
+        return True
+    if isinstance(type, FloatType):
+        total = b.emit(_FLOAT_REDUCTIONS[op.kind](row, type, fastmath=flags))
+    else:
+        total = b.emit(_INTEGER_REDUCTIONS[op.kind](row, type))
+    b.replace(op, Lanes(b).combine(op.kind, b.converted(acc), total) if acc else total)
+    return True
+
+
+def _alignment(op: Op, base: Value, stated: int | None, b: LLVMRewriter) -> int:
+    """Unless the op says more, only that of one element is known."""
+    return stated or DataLayout.at(op).of(b.types[base.type.scalar.scalar]).alignment
+
+
+def _is_row_access(op: Op, base: Value) -> bool:
+    return isinstance(base.type, MemRefType) and (_on_rows(op) or isinstance(base.type.element, VectorType))
+
+
+@patterns(vector.Load, vector.Store)
+def plain_access(op: vector.Load | vector.Store, b: LLVMRewriter) -> bool:
+    if not _is_row_access(op, op.base):
+        return False
+    address, alignment = b.element_address(op.base, op.indices), _alignment(op, op.base, op.alignment, b)
+    if isinstance(op, vector.Load):
+        new: Op = llvm.Load(b.types[op.result.type], address, alignment=alignment, nontemporal=op.nontemporal)
+    else:
+        new = llvm.Store(b.converted(op.value), address, alignment=alignment, nontemporal=op.nontemporal)
+    b.replace_with(op, new)
+    return True
+
+
+@patterns(vector.LoadUnderMask, vector.StoreUnderMask)
+def masked_access(op: vector.LoadUnderMask | vector.StoreUnderMask, b: LLVMRewriter) -> bool:
+    if not _on_rows(op):
+        return False
+    address, mask = b.element_address(op.base, op.indices), b.converted(op.mask)
+    alignment = _alignment(op, op.base, op.alignment, b)
+    row = b.converted(op.pass_thru if isinstance(op, vector.LoadUnderMask) else op.value)
+    if isinstance(op, vector.MaskedLoad):
+        new: Op = llvm.MaskedLoad(row.type, address, mask, row, alignment=alignment)
+    elif isinstance(op, vector.MaskedStore):
+        new = llvm.MaskedStore(row, address, mask, alignment=alignment)
+    elif isinstance(op, vector.ExpandLoad):
+        new = llvm.ExpandLoad(row.type, address, mask, row)
+    else:
+        new = llvm.CompressStore(row, address, mask)
+    b.replace_with(op, new)
+    return True
+
+
+@patterns(vector.Gather, vector.Scatter)
+def scattered_access(op: vector.Gather | vector.Scatter, b: LLVMRewriter) -> bool:
+    base = op.base.type
+    if not (_on_rows(op) and isinstance(base, MemRefType) and base.strided and base.strided.strides[-1:] in ((), (1,))):
+        return False
+    start, offsets, mask = b.element_address(op.base, op.offsets), b.converted(op.indices), b.converted(op.mask)
+    addresses = b.gep(b.types[base.element], start, offsets)
+    addresses.type = offsets.type.with_element(start.type)
+    alignment = _alignment(op, op.base, op.alignment, b)
+    if isinstance(op, vector.Gather):
+        row = b.converted(op.pass_thru)
+        b.replace_with(op, llvm.MaskedGather(row.type, addresses, mask, row, alignment=alignment))
+    else:
+        b.replace_with(op, llvm.MaskedScatter(b.converted(op.value), addresses, mask, alignment=alignment))
+    return True
+
+
+@patterns(vector.TypeCast)
+def type_cast(op: vector.TypeCast, b: LLVMRewriter) -> bool:
+    type = op.result.type
+    assert isinstance(type, MemRefType)
+    source, target = b.memref(op.memref), b.blank_memref(type)
+    target.write_pointers(source.read(ALLOCATED), source.read(ALIGNED))
+    target.write_layout(0, type.shape, contiguous_strides(type.shape))
+    b.replace(op, target.value)
+    return True
+
+
+@patterns(vector.Print)
+def print_scalar(op: vector.Print, b: LLVMRewriter) -> bool:
+    if op.text is not None:
+        name, type = b.fresh_name("vector_print_str"), llvm.string_type(op.text + "\0")
+        b.add_symbol(llvm.Global(name, type, Region(), StringAttr(op.text + "\0"), constant=True, linkage="private"))
+        b.call("printString", [b.emit(llvm.AddressOf(name, llvm.PTR))])
+        b.erase(op)
+        return True
+    if op.source and not _print_number(b, op.source):
+        return False
+    if op.punctuation in _PUNCTUATION:
+        b.call(_PUNCTUATION[op.punctuation], [])
+    b.erase(op)
+    return True
+
+
+def _print_number(b: LLVMRewriter, number: Value) -> bool:
+    type, value = number.type, b.converted(number)
+    if (
+        isinstance(type, VectorType)
+        or element_bits(type) > 64
+        or (isinstance(type, FloatType) and type is not value.type)
+    ):
+        return False
+    if isinstance(type, FloatType):
+        b.call(
+            "printF64" if type is F64 else "printF32", [value if type in (F32, F64) else b.emit(llvm.FPExt(value, F32))]
+        )
+    else:
+        is_unsigned = type is INDEX or (isinstance(type, IntegerType) and type.signedness == "u")
+        wide = b.resize(value, I64, signed=not is_unsigned and element_bits(type) > 1)
+        b.call("printU64" if is_unsigned else "printI64", [wide])
+    return True

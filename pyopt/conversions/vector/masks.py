@@ -1,0 +1,33 @@
+"""`--lower-vector-mask`: moves the mask of a `vector.mask` into the op that can take one as an operand."""
+
+from __future__ import annotations
+
+from pyopt.dialects import arith, vector
+from pyopt.ir.core import Op
+from pyopt.ir.types import I1
+from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.rewriter import Rewriter
+
+mask_operands = PatternSet()
+
+
+def lower_vector_mask(root: Op) -> None:
+    for op in root.find_all(vector.Mask):
+        take_mask_as_operand(op, Rewriter.preceding(op))
+
+
+@mask_operands(vector.Mask)
+def take_mask_as_operand(op: vector.Mask, b: Rewriter) -> bool:
+    """mask m { read(...) }  ->  read(..., m)"""
+    inner, values = op.masked, op.body.entry.terminator.operands
+    if not isinstance(inner, vector.TransferRead | vector.TransferWrite | vector.Gather | None):
+        return False
+    if inner:
+        inner.mask = b.emit(arith.AndI(inner.mask, op.mask)) if inner.mask else op.mask
+        b.move(inner)
+    if op.passthru and values[0].type.with_element(I1) is op.mask.type:
+        values = (b.emit(arith.Select(op.mask, values[0], op.passthru)),)
+    elif op.passthru:
+        raise op.plain_error("cannot lower a passthru value for a transfer that permutes or broadcasts")
+    b.replace(op, values)
+    return True

@@ -1,0 +1,59 @@
+"""The arith ops with which a reduction may combine values in any order."""
+
+from __future__ import annotations
+
+import math
+
+from pyopt.dialects import arith
+from pyopt.ir.attributes import Attribute
+from pyopt.ir.core import Op
+from pyopt.ir.types import NumberType, Type
+
+#: By the name that vector's and other dialects' combining kinds give them: the integer op and the float op.
+COMBINERS: dict[str, tuple[type[arith.IntBinary] | None, type[arith.FloatBinary] | None]] = {
+    "add": (arith.AddI, arith.AddF),
+    "mul": (arith.MulI, arith.MulF),
+    "and": (arith.AndI, None),
+    "or": (arith.OrI, None),
+    "xor": (arith.XorI, None),
+    "minsi": (arith.MinSI, None),
+    "minui": (arith.MinUI, None),
+    "maxsi": (arith.MaxSI, None),
+    "maxui": (arith.MaxUI, None),
+    "minnumf": (None, arith.MinNumF),
+    "maxnumf": (None, arith.MaxNumF),
+    "minimumf": (None, arith.MinimumF),
+    "maximumf": (None, arith.MaximumF),
+}
+_KINDS: dict[type[Op], str] = {op: kind for kind, ops in COMBINERS.items() for op in ops if op}
+
+
+def combining_kind(op: Op) -> str | None:
+    return _KINDS.get(type(op))
+
+
+def neutral_of(kind: str, type: Type) -> Attribute:
+    """The value that leaves any other as it is, or a splat of it."""
+    lowest = 1 << arith.element_bits(type) >> 1
+    value = {
+        "add": -0.0,
+        "mul": 1,
+        "and": -1,
+        "or": 0,
+        "xor": 0,
+        "minsi": lowest - 1,
+        "minui": -1,
+        "maxsi": lowest,
+        "maxui": 0,
+        "minnumf": math.nan,
+        "maxnumf": math.nan,
+        "minimumf": math.inf,
+        "maximumf": -math.inf,
+    }[kind]
+    return arith.number_of(value, type)
+
+
+def neutral_element(op: Op) -> Attribute | None:
+    """The neutral element of a scalar combiner; None for any other op."""
+    kind = combining_kind(op)
+    return neutral_of(kind, op.results[0].type) if kind and isinstance(op.results[0].type, NumberType) else None
