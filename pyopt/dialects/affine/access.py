@@ -260,10 +260,6 @@ class DmaStart(Dma, name="affine.dma_start"):
 class DmaWait(Dma, name="affine.dma_wait"):
     roles = ("tag",)
 
-    def effects(self) -> Sequence[Effect]:
-        # Waiting must stay, though all that it does to memory is to read the tag.
-        return [Effect("read", self.arguments[0]), Effect("write")]
-
     def verify(self) -> None:
         self.verify_parts(("tag",), ("",), (1,))
 

@@ -303,7 +303,7 @@ def parse_dma_rest(p: Parser, groups: Sequence[tuple[ValueRef, list[ValueRef]]],
 
 
 class DmaWait(Op, name="memref.dma_wait"):
-    tag: Operand = operand(AnyMemRef, effect="read")
+    tag: Operand = operand(AnyMemRef)
     indices: Operands = operands(Index)
     count: Operand = operand(Index)
     syntax = "$tag `[` $indices `]` `,` $count attr-dict `:` type($tag)"

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypeVar
 
 from pyopt.ir.constraints import AnyMemRef
 from pyopt.ir.core import Value
-from pyopt.ir.mixed import Mixed, static_part, with_constants
+from pyopt.ir.mixed import Mixed, static_part
 from pyopt.ir.reassociation import Reassociation, collapsed_shape
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, UnrankedMemRefType, size_product
 from pyopt.ir.slices import Slice, dropped_unit_dims, without_dims
 from pyopt.ir.types import Type
+
+T = TypeVar("T")
 
 StridedMemRef = AnyMemRef.where(
     "strided memref of any type values", lambda type: isinstance(type, MemRefType) and type.strided is not None
@@ -42,11 +45,17 @@ def has_identity_layout(type: MemRefType) -> bool:
 
 
 def with_static_metadata(type: MemRefType, entries: Sequence[Mixed]) -> list[Mixed]:
-    """An offset, sizes and strides, each as a number where it is a constant or `type` has one."""
+    """An offset, sizes and strides, each as a number where `type` has one."""
     layout = layout_of(type)
     numbers = (layout.offset, *type.shape, *layout.strides)
-    pairs = zip(numbers, with_constants(entries), strict=True)
+    pairs = zip(numbers, entries, strict=True)
     return [entry if number == DYNAMIC else number for number, entry in pairs]
+
+
+def split_metadata(entries: Sequence[T]) -> tuple[T, Sequence[T], Sequence[T]]:
+    """The offset, the sizes and the strides, from one list of them."""
+    middle = 1 + len(entries) // 2
+    return entries[0], entries[1:middle], entries[middle:]
 
 
 def _in_range(number: int) -> int:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 
 from pyopt.dialects import arith
-from pyopt.dialects.memref.allocation import Alloc
 from pyopt.dialects.memref.layouts import (
     collapsed_type,
     drop_dims,
     expanded_type,
     has_identity_layout,
+    split_metadata,
     subview_type,
     type_of,
     with_static_metadata,
@@ -20,13 +20,14 @@ from pyopt.dialects.memref.reshapes import CollapseShape, ExpandShape
 from pyopt.dialects.memref.views import Cast, ReinterpretCast, SubView, View
 from pyopt.ir.core import Op, Value
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, static_part
+from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, static_part, with_constants
 from pyopt.ir.reassociation import (
     collapse_after_expand,
     collapsed_shape,
     compose_reassociations,
     expand_after_collapse,
 )
+from pyopt.ir.shaped import MemRefType
 from pyopt.ir.slices import Slice, fold_constants
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
@@ -85,7 +86,7 @@ def subview_of_everything(op: SubView, rewriter: Rewriter) -> bool:
 
 
 def _known_metadata(op: ReinterpretCast) -> list[Mixed]:
-    return with_static_metadata(type_of(op.result), [op.offset, *op.sizes, *op.strides])
+    return with_static_metadata(type_of(op.result), with_constants([op.offset, *op.sizes, *op.strides]))
 
 
 @canonical(ReinterpretCast)
@@ -103,8 +104,7 @@ def reinterpret_base_buffer(op: ReinterpretCast, rewriter: Rewriter) -> bool:
 @canonical(ReinterpretCast)
 def constant_metadata(op: ReinterpretCast, rewriter: Rewriter) -> bool:
     """reinterpret_cast m to sizes: [%c4]  ->  cast(reinterpret_cast m to sizes: [4])"""
-    offset, *rest = known = _known_metadata(op)
-    sizes, strides = rest[: len(op.static_sizes)], rest[len(op.static_sizes) :]
+    offset, sizes, strides = split_metadata(known := _known_metadata(op))
     if len(dynamic_part(known)) == len(op.operands) - 1:
         return False
     if any(isinstance(entry, int) and entry < 0 for entry in (offset, *sizes)):
@@ -122,10 +122,10 @@ def constant_view_sizes(op: View, rewriter: Rewriter) -> bool:
 
 
 @canonical(View)
-def view_of_cast_allocation(op: View, rewriter: Rewriter) -> bool:
-    """view(cast(alloc))  ->  view(alloc)"""
+def view_of_cast(op: View, rewriter: Rewriter) -> bool:
+    """view(cast(m))  ->  view(m)"""
     cast = op.source.defined_by(Cast)
-    if cast is None or not cast.source.defined_by(Alloc) or not has_identity_layout(type_of(cast.source)):
+    if cast is None or not isinstance(type := cast.source.type, MemRefType) or not has_identity_layout(type):
         return False
     rewriter.replace_with(op, View(cast.source, op.byte_shift, op.dynamic_sizes, op.result.type))
     return True

@@ -148,7 +148,14 @@ class SubView(SliceLike, NamedView, name="memref.subview"):
     @property
     def dropped_dims(self) -> list[int]:
         """The dimensions of the source that the result lacks."""
-        dropped = dims_dropped_between(subview_type(type_of(self.source), self.slice), type_of(self.result))
+        source, actual = type_of(self.source), type_of(self.result)
+        if source.rank == actual.rank:
+            return []
+        full = subview_type(source, self.slice)
+        # Where several choices give this type, the source's strides decide, as in MLIR.
+        dropped = dims_dropped_between(full.replace(layout=source.strided), actual)
+        if dropped is None or drop_dims(full, dropped) is not actual.replace(layout=actual.strided):
+            dropped = dims_dropped_between(full, actual)
         assert dropped is not None
         return dropped
 
