@@ -3,4 +3,4 @@
 from pyopt.dialects.cf.ops import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("cf")
+Dialect("cf", rewrites=("pyopt.dialects.cf.patterns",))

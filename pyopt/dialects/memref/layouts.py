@@ -148,6 +148,6 @@ def collapsed_type(source: MemRefType, reassociation: Reassociation, *, certain:
         strides.append(stride)
         for dim in reversed(group[1:]):
             stride, actual = _times(stride, sizes[dim]), layout.strides[dim - 1]
-            if certain if DYNAMIC in (stride, actual) else sizes[dim - 1] != 1 and stride != actual:
+            if sizes[dim - 1] != 1 and (certain if DYNAMIC in (stride, actual) else stride != actual):
                 return None
     return _viewed(source, shape, StridedLayout(tuple(strides), layout.offset))

@@ -6,4 +6,8 @@ from pyopt.dialects.scf.loops import *
 from pyopt.dialects.scf.parallel import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("scf", constant=arith.materialize_constant)
+Dialect(
+    "scf",
+    constant=arith.materialize_constant,
+    rewrites=(f"{__name__}.branch_patterns", f"{__name__}.loop_patterns", f"{__name__}.parallel_patterns"),
+)

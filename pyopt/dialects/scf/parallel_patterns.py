@@ -1,0 +1,174 @@
+"""The canonical forms of `scf.parallel` and `scf.forall`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import arith
+from pyopt.dialects.scf.loop_patterns import cast_tensor, more_static_source, retype_argument, trip_count
+from pyopt.dialects.scf.parallel import ConcurrentLoop, Forall, Parallel
+from pyopt.ir.control_flow import LoopRange
+from pyopt.ir.core import Op, OpResult, Value, types_of
+from pyopt.ir.mixed import with_constants
+from pyopt.ir.shape_queries import DimLike
+from pyopt.rewrite.patterns import canonical
+from pyopt.rewrite.rewriter import Rewriter
+
+
+def _first_value(bounds: LoopRange, rewriter: Rewriter) -> Value:
+    return rewriter.emit(arith.Constant.index(bounds.lower)) if isinstance(bounds.lower, int) else bounds.lower
+
+
+def _drop_single_iterations(op: ConcurrentLoop, ranges: Sequence[LoopRange], rewriter: Rewriter) -> list[LoopRange]:
+    """Take from the body the induction variables that have one value. Gives the ranges of the others."""
+    body, kept = op.regions[0].entry, {}
+    for variable, bounds in zip(body.arguments, ranges, strict=False):
+        if trip_count(bounds) == 1:
+            rewriter.replace_uses(variable, _first_value(bounds, rewriter))
+        else:
+            kept[variable] = bounds
+    body.set_arguments([*kept, *body.arguments[len(ranges) :]])
+    return list(kept.values())
+
+
+@canonical(Parallel, Forall)
+def no_iterations(op: Parallel | Forall, rewriter: Rewriter) -> bool:
+    """A loop over an empty range gives its initial values."""
+    if 0 not in map(trip_count, op.ranges) or (isinstance(op, Forall) and op.mapping):
+        return False
+    rewriter.replace(op, op.inits)
+    return True
+
+
+@canonical(Parallel)
+def single_iterations(op: Parallel, rewriter: Rewriter) -> bool:
+    """A dimension with one iteration goes, and so does a loop with no other."""
+    if 1 not in map(trip_count, op.ranges):
+        return False
+    if ranges := _drop_single_iterations(op, op.ranges, rewriter):
+        lower, upper, steps = zip(*ranges, strict=True)
+        rewriter.replace_with(op, Parallel(lower, upper, steps, op.inits, types_of(op.inits), op.body.take()))
+        return True
+    reduce, results = op.reduce, list[Value]()
+    rewriter.inline_block(op.body.entry, op)
+    for reduction, init, value in zip(reduce.reductions, op.inits, reduce.values, strict=True):
+        last = reduction.entry.terminator
+        rewriter.inline_block(reduction.entry, op, (init, value))
+        results += last.operands
+        rewriter.erase(last)
+    rewriter.erase(reduce)
+    rewriter.replace(op, results)
+    return True
+
+
+@canonical(Parallel)
+def nested_loops(op: Parallel, rewriter: Rewriter) -> bool:
+    """parallel (i) { parallel (j) { a } }  ->  parallel (i, j) { a }"""
+    inner, variables = op.body.entry.first, op.induction_variables
+    if not isinstance(inner, Parallel) or inner.next is not op.reduce or op.inits or inner.inits:
+        return False
+    if any(bound in variables for bound in inner.operands):
+        return False
+    lower, upper, steps = zip(*op.ranges, *inner.ranges, strict=True)
+    inner.body.entry.set_arguments([*variables, *inner.induction_variables])
+    rewriter.replace_with(op, Parallel(lower, upper, steps, (), (), inner.body.take()))
+    return True
+
+
+@canonical(DimLike)
+def size_of_shared_output(op: DimLike, rewriter: Rewriter) -> bool:
+    """dim(forall shared_outs(t))  ->  dim(t)"""
+    source = op.source
+    if not (isinstance(source, OpResult) and isinstance(source.op, Forall)):
+        return False
+    with rewriter.modifying(op):
+        op.source = source.op.destination_of(source)
+    return True
+
+
+def _rebuilt(op: Forall, ranges: Sequence[LoopRange], inits: Sequence[Value], rewriter: Rewriter) -> Forall:
+    return rewriter.insert(Forall.build(ranges, inits, op.mapping, op.body.take()).with_attributes(op.attributes))
+
+
+@canonical(Forall)
+def shared_tensor_cast(op: Forall, rewriter: Rewriter) -> bool:
+    """forall shared_outs(cast(t))  ->  cast(forall shared_outs(t))"""
+    inits = tuple([more_static_source(init) or init for init in op.inits])
+    if inits == op.inits:
+        return False
+    loop = _rebuilt(op, op.ranges, inits, rewriter)
+    for argument, init in reversed(list(zip(loop.iter_args, inits, strict=True))):
+        if argument.type is not init.type:
+            retype_argument(argument, init.type, rewriter, unchanged=loop.in_parallel)
+    rewriter.replace(
+        op, [cast_tensor(new, old.type, rewriter) for new, old in zip(loop.outputs, op.outputs, strict=True)]
+    )
+    return True
+
+
+@canonical(Forall)
+def constant_bounds(op: Forall, rewriter: Rewriter) -> bool:
+    """forall (i) in (%c4)  ->  forall (i) in (4)"""
+    ranges = [LoopRange(*with_constants(bounds)) for bounds in op.ranges]
+    if ranges == op.ranges:
+        return False
+    rewriter.replace(op, _rebuilt(op, ranges, op.inits, rewriter).outputs)
+    return True
+
+
+@canonical(Forall)
+def needless_shared_outputs(op: Forall, rewriter: Rewriter) -> bool:
+    """A shared output that nothing is inserted into, or whose result is unused, is just its initial value."""
+    inserts = op.in_parallel.combining_ops
+    written = {destination for insert in inserts for destination in insert.combined_into}
+    shared = list(zip(op.iter_args, op.inits, op.outputs, strict=True))
+    kept = {argument: init for argument, init, result in shared if result.uses and argument in written}
+    if len(kept) == len(shared):
+        return False
+    for insert in inserts:
+        if not any(destination in kept for destination in insert.combined_into):
+            rewriter.erase(insert)
+    for argument, init, _ in shared:
+        if argument not in kept:
+            rewriter.replace_uses(argument, init)
+    op.body.entry.set_arguments([*op.induction_variables, *kept])
+    outputs = iter(_rebuilt(op, op.ranges, list(kept.values()), rewriter).outputs)
+    rewriter.replace(op, [next(outputs) if argument in kept else init for argument, init, _ in shared])
+    return True
+
+
+def _sequential_insertion(insert: Op, destination: Value) -> Op:
+    from pyopt.dialects import tensor
+
+    assert isinstance(insert, tensor.ParallelInsertSlice)
+    return tensor.InsertSlice.build(insert.source, destination, insert.slice)
+
+
+@canonical(Forall)
+def single_shared_iterations(op: Forall, rewriter: Rewriter) -> bool:
+    """A dimension with one iteration goes, and so does a loop with no other. Mapped dimensions stay."""
+    if op.mapping or (op.rank and 1 not in map(trip_count, op.ranges)):
+        return False
+    if ranges := _drop_single_iterations(op, op.ranges, rewriter):
+        rewriter.replace(op, _rebuilt(op, ranges, op.inits, rewriter).outputs)
+        return True
+    terminator, arguments = op.in_parallel, op.body.arguments
+    inserts = [(insert, arguments.index(insert.combined_into[0])) for insert in terminator.combining_ops]
+    results = list(op.inits)
+    rewriter.inline_block(op.body.entry, op, op.inits)
+    for insert, position in inserts:
+        results[position] = rewriter.emit(_sequential_insertion(insert, results[position]))
+    rewriter.erase(terminator)
+    rewriter.replace(op, results)
+    return True
+
+
+@canonical(Forall)
+def constant_induction_variables(op: Forall, rewriter: Rewriter) -> bool:
+    """The induction variable of a dimension with one iteration is its lower bound."""
+    changed = False
+    for variable, bounds in zip(op.induction_variables, op.ranges, strict=True):
+        if variable.uses and trip_count(bounds) == 1:
+            rewriter.replace_uses(variable, _first_value(bounds, rewriter))
+            changed = True
+    return changed
