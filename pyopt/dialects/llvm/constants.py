@@ -12,7 +12,7 @@ from pyopt.dialects.llvm.types import ArrayType, PointerType, StructType, Target
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.constraints import exactly
 from pyopt.ir.core import Op
-from pyopt.ir.elements import ElementsAttr
+from pyopt.ir.elements import DenseElementsAttr, ElementsAttr, number_attr
 from pyopt.ir.fields import Property, Result, prop, result
 from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.kinds import ANY_ATTRIBUTE
@@ -145,6 +145,14 @@ class Poison(SpecialValue, name="llvm.mlir.poison"):
 
 class Zero(SpecialValue, name="llvm.mlir.zero"):
     marker = ZeroAttr()
+
+    @property
+    def constant(self) -> Attribute:
+        type = self.result.type
+        if not isinstance(element := type.scalar, IntegerType | FloatType):
+            return self.marker
+        zero = number_attr(0, element)
+        return DenseElementsAttr.of(type, [zero]) if isinstance(type, VectorType) else zero
 
     def verify(self) -> None:
         if isinstance(self.result.type, TargetType) and not self.result.type.is_spirv:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from operator import mul
+
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr, bool_attr
 from pyopt.ir.core import Value
-from pyopt.ir.elements import DenseElementsAttr
+from pyopt.ir.elements import DenseElementsAttr, number_attr
 from pyopt.ir.mixed import Mixed
-from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import IntegerType, Type
+from pyopt.ir.shaped import VectorType, contiguous_strides
+from pyopt.ir.types import ComplexType, IntegerType, Type
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 
 
@@ -121,12 +123,18 @@ def _constant_member(constant: Attribute, position: tuple[int, ...]) -> Attribut
         if isinstance(constant, ArrayAttr):
             constant = constant.elements[index]
         elif isinstance(constant, DenseElementsAttr):
-            if constant.type.rank != 1 or depth != len(position) - 1:
-                return None
-            return constant.splat or constant.elements()[index]
+            return _dense_member(constant, position[depth:])
         elif not isinstance(constant, llvm.ZeroAttr | llvm.UndefAttr | llvm.PoisonAttr):
             return None
     return constant
+
+
+def _dense_member(constant: DenseElementsAttr, position: tuple[int, ...]) -> Attribute | None:
+    shape = (*constant.type.shape, *[2] * isinstance(constant.type.element, ComplexType))
+    if len(position) != len(shape) or any(index >= size for index, size in zip(position, shape, strict=True)):
+        return None
+    flat, numbers = sum(map(mul, position, contiguous_strides(shape))), constant.stored_numbers
+    return number_attr(numbers[flat % len(numbers)], constant.number_type)
 
 
 @folds(llvm.ShuffleVector)
