@@ -136,6 +136,6 @@ class Speller:
         """What `spell` gives when it may use aliases, but causes none to be invented."""
         return spell(self)
 
-    def number(self, identity: object) -> int:
+    def number(self, identity: object) -> str:
         """Numbers distinct attributes in the order of their first mention."""
-        return self.numbers.setdefault(identity, len(self.numbers))
+        return str(self.numbers.setdefault(identity, len(self.numbers)))

@@ -56,8 +56,11 @@ class Kind(Generic[T]):
         renamed.summary = summary
         return renamed
 
+    def can_store(self, attribute: Attribute) -> bool:
+        return isinstance(attribute, self.storage)
+
     def accepts(self, attribute: Attribute) -> bool:
-        if not isinstance(attribute, self.storage) or not self.is_well_formed(attribute):
+        if not self.can_store(attribute) or not self.is_well_formed(attribute):
             return False
         return not self._conditions or all(condition(self.decode(attribute)) for condition in self._conditions)
 
@@ -193,8 +196,8 @@ class DenseArrayKind(Kind[tuple[int, ...]]):
         super().__init__(f"{element} dense array attribute", DenseArrayAttr)
         self.element = element
 
-    def is_well_formed(self, attribute: DenseArrayAttr) -> bool:
-        return attribute.element is self.element
+    def can_store(self, attribute: Attribute) -> bool:
+        return isinstance(attribute, DenseArrayAttr) and attribute.element is self.element
 
     def decode(self, attribute: DenseArrayAttr) -> tuple[int, ...]:
         return attribute.values

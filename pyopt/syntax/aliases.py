@@ -15,10 +15,18 @@ from pyopt.ir.types import Type
 # A lone high surrogate occurs in no decoded text.
 _MARK = "\ud800"
 _MARKER = re.compile(f"{_MARK}([0-9]+){_MARK}")
+_DISTINCT = re.compile(f"{_MARK}#([0-9]+){_MARK}")
 _POSTPONED = re.compile(f"{_MARK}[?]([0-9]+){_MARK}")
 
 
-class AliasingSpeller(Speller):
+class _MarkingSpeller(Speller):
+    """Distinct attributes count in the order of the final text, where the aliases come first."""
+
+    def number(self, identity: object) -> str:
+        return f"{_MARK}#{super().number(identity)}{_MARK}"
+
+
+class AliasingSpeller(_MarkingSpeller):
     def __init__(self) -> None:
         super().__init__()
         #: The aliased values in the order first met, each with its full text.
@@ -90,8 +98,12 @@ class AliasingSpeller(Speller):
 
     def finish(self, body: str) -> str:
         """`body` with its aliases named and defined."""
+        text, renumbering = self._with_aliases(body), Speller()
+        return _DISTINCT.sub(lambda match: renumbering.number(match[1]), text) if self.numbers else text
+
+    def _with_aliases(self, body: str) -> str:
         if self._postponed:
-            passive = Speller()
+            passive = _MarkingSpeller()
             passive.texts, passive.resources, passive.numbers = self.texts, self.resources, self.numbers
             passive.elide_above, passive.hex_above = self.elide_above, self.hex_above
             body = _POSTPONED.sub(lambda match: self._postponed[int(match[1])](passive), body)

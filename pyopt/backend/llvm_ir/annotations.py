@@ -89,7 +89,8 @@ def _passed_through(attributes: Iterable[Attribute]) -> Iterator[str]:
 
 def linkage_of(op: llvm.GlobalValue, *, implied: str = "external") -> str:
     """Linkage, preemption and visibility, each followed by a space."""
-    words = (op.linkage != implied and op.linkage, op.dso_local and "dso_local", op.llvm_visibility)
+    visibility = op.linkage not in ("internal", "private") and op.llvm_visibility
+    words = (op.linkage != implied and op.linkage, op.dso_local and "dso_local", visibility)
     return "".join(f"{word} " for word in words if word)
 
 

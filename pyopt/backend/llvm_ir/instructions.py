@@ -62,7 +62,7 @@ class FunctionWriter:
             lines.append(f"{self.names[block][1:]}:")
             lines += self._phis(block) if block.uses else ()
             for op in block:
-                if not isinstance(op, ConstantLike | llvm.NoneToken | llvm.BlockTag):
+                if _is_instruction(op):
                     lines.append(self._instruction(op))
             for index, successor in enumerate(block.successors):
                 if detour := self.detours.get((block.terminator, index)):
@@ -108,6 +108,13 @@ class FunctionWriter:
             raise op.plain_error(f"'{op.name}' cannot stand in a function of LLVM IR")
         text = _blaming(op, writer, self, op) + self.metadata.attachments(op)
         return f"  {self.names[op.results[0]]} = {text}" if op.results else f"  {text}"
+
+
+def _is_instruction(op: Op) -> bool:
+    if isinstance(op, llvm.LifetimeStart | llvm.LifetimeEnd):
+        # LLVM takes these hints only for the result of an alloca.
+        return isinstance(op.pointer.op, llvm.Alloca)
+    return not isinstance(op, ConstantLike | llvm.NoneToken | llvm.BlockTag)
 
 
 def _blaming(op: Op, write: Callable[..., str], *arguments: object) -> str:
@@ -159,7 +166,8 @@ def _insert_element(w: FunctionWriter, op: llvm.InsertElement) -> str:
 
 @_writes(llvm.Cast)
 def _cast(w: FunctionWriter, op: llvm.Cast) -> str:
-    return f"{_opcode(op)} {w.typed(op.input)} to {w.type(op.result.type)}"
+    opcode = "bitcast" if op.input.type is op.result.type else _opcode(op)
+    return f"{opcode} {w.typed(op.input)} to {w.type(op.result.type)}"
 
 
 @_writes(llvm.ExtractValue, llvm.InsertValue)
@@ -285,6 +293,8 @@ def _returned(w: FunctionWriter, op: Op) -> str:
 
 def calling_convention(name: str) -> str:
     """Followed by a space, unless it is the default."""
+    if name.startswith(("ptx_", "spir_", "amdgpu_")):
+        name = name.removesuffix("cc")
     return "" if name == "ccc" else f"{name.replace('cc_', 'cc ')} "
 
 

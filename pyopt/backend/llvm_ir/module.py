@@ -105,7 +105,7 @@ class _ModuleWriter:
                     )
                     behavior = _FLAG_BEHAVIORS.index(flag.behavior) + 1
                     self._name_node("llvm.module.flags", [f"i32 {behavior}", f"!{quote(flag.key)}", value])
-        else:
+        elif not op.pure:
             raise UntranslatableError(f"'{op.name}' cannot stand outside a function in LLVM IR")
 
     def _name_node(self, name: str, members: list[str]) -> None:

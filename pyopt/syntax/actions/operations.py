@@ -230,7 +230,7 @@ def _property_problem(op_class: type[Op], given: Attribute) -> str | None:
         return "expected DictionaryAttr to set properties"
     for name, value in given.entries:
         field = schema.properties.get(name)
-        if field and not isinstance(value, field.kind.storage):
+        if field and not field.kind.can_store(value):
             if name == SEGMENT_SIZES:
                 return "expected DenseI32ArrayAttr for key `value`"
             return f"Invalid attribute `{name}` in property conversion: {value}"

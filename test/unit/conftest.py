@@ -1,0 +1,23 @@
+import os
+import subprocess
+import sysconfig
+
+import pytest
+from hypothesis import settings
+
+# The same examples on every run, and no limit on the time that one takes.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs one of pyopt's programs."""
+
+    def run_program(program, *arguments, input="", environment=None):
+        command = [os.path.join(sysconfig.get_path("scripts"), program), *arguments]
+        return subprocess.run(
+            command, input=input, capture_output=True, encoding="utf-8", env={**os.environ, **(environment or {})}
+        )
+
+    return run_program

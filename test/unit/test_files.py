@@ -1,0 +1,82 @@
+"""Input as people have it, and output that is never half written."""
+
+import codecs
+import os
+import subprocess
+import sys
+
+import pytest
+
+TEXT = '// é\nfunc.func private @f(i32) attributes {note = "é"}\n'
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        TEXT.replace("\n", "\r\n").encode(),
+        codecs.BOM_UTF8 + TEXT.encode(),
+        TEXT.encode("utf-16"),
+        TEXT.replace(" ", "\t").rstrip().encode(),
+    ],
+    ids=["crlf", "bom", "utf-16", "tabs"],
+)
+def test_encodings_give_the_same_result(run, tmp_path, data):
+    path = tmp_path / "größe.mlir"
+    path.write_bytes(data)
+    assert run("pyopt", str(path)).stdout == run("pyopt", input=TEXT).stdout != ""
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"ML\xefR\x0d", "is MLIR bytecode"),
+        (b"; ModuleID = 'a.c'\n", "is LLVM IR"),
+        ("module\u00a0{}".encode(), "U+00A0 (no-break space)"),
+        (b"%0 = tosa.const", "pyopt has no 'tosa' dialect"),
+    ],
+)
+def test_other_input_names_its_cause(run, tmp_path, data, cause):
+    (tmp_path / "input").write_bytes(data)
+    done = run("pyopt", str(tmp_path / "input"))
+    assert done.returncode == 1
+    assert cause in done.stderr
+
+
+def test_a_failure_leaves_the_output_file_alone(run, tmp_path):
+    path = tmp_path / "broken.mlir"
+    path.write_text("func.func @")
+    assert run("pyopt", str(path), "-o", str(path)).returncode == 1
+    assert path.read_text() == "func.func @"
+    assert os.listdir(tmp_path) == ["broken.mlir"]
+
+
+def test_output_follows_a_symbolic_link(run, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "target")
+    run("pyopt", "-o", str(tmp_path / "link"), input="")
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "target").read_text() == "module {\n}\n\n"
+
+
+def test_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([sys.executable, "-m", "pyopt"], input=b"", stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.stderr == b""
+
+
+def test_a_damaged_cache_is_rebuilt(run, tmp_path):
+    environment = {"XDG_CACHE_HOME": str(tmp_path)}
+    expected = run("pyopt", input=TEXT, environment=environment).stdout
+    tables = list((tmp_path / "pyopt").iterdir())
+    for path in tables:
+        path.write_bytes(path.read_bytes()[:-9])
+    assert tables
+    assert run("pyopt", input=TEXT, environment=environment).stdout == expected
+
+
+def test_a_plain_run_loads_only_what_it_needs(run):
+    imported = run("pyopt", input=TEXT, environment={"PYTHONVERBOSE": "1"}).stderr
+    assert "'pyopt.dialects.func'" in imported
+    for module in ("llvmlite", "numpy", "pyopt.dialects.llvm", "pyopt.dialects.arith", "pyopt.rewrite.greedy"):
+        assert f"'{module}'" not in imported
