@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pyopt.dialects import memref, scf
+from pyopt.dialects import memref, scf, vector
 from pyopt.ir.core import Block, Op, Value, types_of
 from pyopt.ir.effects import is_effect_free
 from pyopt.ir.interfaces import FunctionLike, ViewLike
@@ -33,6 +33,8 @@ class _Access(NamedTuple):
     buffer: Value
     #: None if it may touch any element.
     indices: Sequence[Value] | None
+    #: What decides which elements it touches from there.
+    extent: object
     writes: bool
 
 
@@ -52,12 +54,22 @@ class _Loop(NamedTuple):
             effects = op.effects()
             if effects is None and not op.recursive_effects:
                 return _Loop(loop, None)
-            indices = op.indices if isinstance(op, memref.Load | memref.Store) else None
             for kind, buffer in effects or ():
                 if buffer is None:
                     return _Loop(loop, None)
-                accesses.append(_Access(buffer, indices, kind != "read"))
+                accesses.append(_Access(buffer, *_footprint(op), kind != "read"))
         return _Loop(loop, accesses)
+
+
+def _footprint(op: Op) -> tuple[Sequence[Value] | None, object]:
+    if isinstance(op, memref.Load | memref.Store):
+        return op.indices, None
+    if isinstance(op, vector.Load | vector.Store):
+        return op.indices, (op.result if isinstance(op, vector.Load) else op.value).type
+    if isinstance(op, vector.TransferRead | vector.TransferWrite) and op.mask is None:
+        moved = op.result if isinstance(op, vector.TransferRead) else op.value
+        return op.indices, (moved.type, op.permutation_map)
+    return None, None
 
 
 def _origin(buffer: Value) -> Value:
@@ -98,7 +110,11 @@ def _conflict(first: _Access, second: _Access, twins: Mapping[Value, Value]) -> 
     """Whether the two may touch an element in different iterations, and one of them writes it."""
     if not (first.writes or second.writes) or not _may_overlap(first.buffer, second.buffer):
         return False
-    if first.buffer is not second.buffer or first.indices is None or second.indices is None:
+    if (
+        (first.buffer, first.extent) != (second.buffer, second.extent)
+        or first.indices is None
+        or second.indices is None
+    ):
         return True
     return not all(_is_same_index(*pair, twins) for pair in zip(first.indices, second.indices, strict=True))
 

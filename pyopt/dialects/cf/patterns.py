@@ -24,8 +24,8 @@ class _Edge(NamedTuple):
         if not isinstance(jump, Br) or any(user is not jump for value in block.arguments for user, _ in value.uses):
             return self
         seen = {block}
-        while isinstance(block.first, Br):
-            if (block := block.first.destination) in seen:
+        while isinstance(block.last, Br):
+            if (block := block.last.destination) in seen:
                 return self
             seen.add(block)
         passed: dict[Value, Value] = dict(zip(self.block.arguments, self.arguments, strict=True))

@@ -10,6 +10,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.conversions.scf_to_cf:convert_scf_to_cf",
         "Lower structured control flow to branches",
         title="SCFToControlFlowPass",
+        aliases=("convert-loop-to-std", "convert-scf-to-std"),
         options=(Option("allow-pattern-rollback", True, "Accepted for mlir-opt's sake; nothing is ever rolled back"),),
     ),
     PassInfo(
@@ -29,6 +30,26 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.memref_expand:expand_memref_ops",
         "Turn memref.reshape into memref.reinterpret_cast",
         title="ExpandOpsPass",
+    ),
+    PassInfo(
+        "fold-memref-alias-ops",
+        "pyopt.transforms.fold_memref_aliases:fold_memref_aliases",
+        "Let loads and stores of a view access the memref behind it",
+        title="FoldMemRefAliasOpsPass",
+    ),
+    PassInfo(
+        "affine-loop-unroll",
+        "pyopt.transforms.affine_unroll:unroll_affine_loops",
+        "Unroll innermost affine loops",
+        title="AffineLoopUnroll",
+        anchor="func.func",
+        options=(
+            Option("cleanup-unroll", False, "Fully unroll a loop that would have iterations left over"),
+            Option("unroll-factor", 4, "Iterations in each new one; -1 unrolls fully", minimum=-1),
+            Option("unroll-full-threshold", -1, "With a factor of -1, unroll every loop this short", minimum=-1),
+            Option("unroll-num-reps", 1, "How often to unroll the loops that are then innermost", minimum=0),
+            Option("unroll-up-to-factor", False, "Fully unroll a loop with fewer iterations than the factor"),
+        ),
     ),
     PassInfo(
         "scf-forall-to-for",
