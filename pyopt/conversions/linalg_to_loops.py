@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pyopt.dialects import affine, arith, linalg, memref, scf
 from pyopt.dialects.affine.compose import index_value
 from pyopt.dialects.linalg.dependences import Accumulation, associative_reductions, proven_iterators
+from pyopt.dialects.memref.patterns import size_of_reshape
 from pyopt.dialects.tensor.folds import dim_patterns
 from pyopt.dialects.tensor.sizes import sizes_of
 from pyopt.ir.affine_expr import AffineDim, AffineExpr
@@ -53,6 +54,12 @@ class _SequentialLoops:
         body = self.b.insert(loop).regions[0].entry
         self.b.at_start(body)
         return body.arguments
+
+    def _postpone_folding(self) -> None:
+        """Hide what follows from the greedy driver until its next round, as the order of MLIR's constants shows."""
+        hidden = Builder(self.b.loc)
+        hidden.block, hidden.following = self.b.block, self.b.following
+        self.b = hidden
 
     def ranges(self, op: linalg.StructuredOp) -> list[_Range]:
         # Every size is asked for, as in MLIR: the order of the constants that this leaves behind shows.
@@ -103,6 +110,12 @@ class _SequentialLoops:
 
 
 class _AffineLoops(_SequentialLoops):
+    def open(self, ranges: Sequence[_Range], iterators: Sequence[str]) -> list[Value]:
+        variables = super().open(ranges, iterators)
+        if variables:
+            self._postpone_folding()
+        return variables
+
     def load(self, buffer: Value, indices: Sequence[Value]) -> Op:
         return affine.Load.build(buffer, indices)
 
@@ -135,8 +148,11 @@ class _ParallelLoops(_SequentialLoops):
         variables: list[Value] = []
         for iterator, run in groupby(iterators):
             chosen = ranges[len(variables) : len(variables) + len(list(run))]
-            is_parallel = iterator == linalg.PARALLEL
-            variables += self._enter(self._parallel(chosen)) if is_parallel else super().open(chosen, ())
+            if iterator == linalg.PARALLEL:
+                variables += self._enter(self._parallel(chosen))
+                self._postpone_folding()
+            else:
+                variables += super().open(chosen, ())
         return variables
 
     def lower(self, op: linalg.StructuredOp) -> None:
@@ -174,7 +190,8 @@ class _ParallelLoops(_SequentialLoops):
 
 
 def _lower_all(root: Op, make_loops: Callable[[Builder], _SequentialLoops]) -> None:
-    patterns = PatternSet(dim_patterns, canonical_patterns_of(memref.Dim, affine.Apply))
+    patterns = PatternSet(dim_patterns, canonical_patterns_of(affine.Apply))
+    patterns(memref.Dim)(size_of_reshape)
 
     @patterns(linalg.StructuredOp)
     def lower(op: linalg.StructuredOp, rewriter: Rewriter) -> bool:

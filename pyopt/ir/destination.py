@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from typing import ClassVar, TypeVar
+
 from pyopt.ir.core import Op, OpResult, Value
 from pyopt.ir.shaped import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType
 from pyopt.ir.types import Type
+
+DestinationT = TypeVar("DestinationT", bound="DestinationStyle")
 
 
 def is_tensor(type: Type) -> bool:
@@ -17,6 +21,9 @@ def is_buffer(type: Type) -> bool:
 
 class DestinationStyle(Op):
     """Destinations that are buffers are updated in place and have no result."""
+
+    #: Its static sizes must agree with its operands' types, so a more precise operand cannot simply be put in.
+    ties_sizes_to_types: ClassVar[bool] = False
 
     @property
     def destination_positions(self) -> range:

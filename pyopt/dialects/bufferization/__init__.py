@@ -4,4 +4,4 @@ from pyopt.dialects.bufferization.ops import *
 from pyopt.dialects.bufferization.ops import verify_discardable
 from pyopt.ir.dialect import Dialect
 
-Dialect("bufferization", verify_attribute=verify_discardable)
+Dialect("bufferization", rewrites=("pyopt.dialects.bufferization.rewrites",), verify_attribute=verify_discardable)

@@ -12,9 +12,10 @@ from pyopt.dialects.linalg.structured import *
 from pyopt.dialects.linalg.table import *
 from pyopt.ir.dialect import Dialect
 
+_REWRITES = ("folds", "patterns", "fill_patterns", "relayout_patterns")
 Dialect(
     "linalg",
     constant=materialize_constant,
-    rewrites=("pyopt.dialects.linalg.folds",),
+    rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES),
     verify_attribute=verify_discardable,
 )

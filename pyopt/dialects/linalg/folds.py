@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import linalg, memref
+from pyopt.dialects import linalg
+from pyopt.dialects.memref.folds import bypass_casts
 from pyopt.dialects.tensor.folds import resized_splat
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.interfaces import constant_of
-from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import INDEX
 from pyopt.rewrite.folding import Constants, Folded, folds
 
@@ -15,12 +15,7 @@ from pyopt.rewrite.folding import Constants, Folded, folds
 @folds(linalg.SegmentedOp, linalg.Softmax)
 def look_through_buffer_casts(op: Op, constants: Constants) -> Folded:
     """op(memref.cast(x))  ->  op(x)"""
-    changed = False
-    for position, value in enumerate(op.operands):
-        if (cast := value.defined_by(memref.Cast)) and isinstance(cast.source.type, MemRefType):
-            op.set_operand(position, cast.source)
-            changed = True
-    return changed
+    return bypass_casts(op)
 
 
 @folds(linalg.Index)

@@ -45,7 +45,7 @@ class Relayout(_Endpoints):
     outer_dims_perm: Property[tuple[int, ...]] = prop(DENSE_I64S, default=(), stored=False)
     result: Result = inferred(AnyRankedTensor)
     rules = (TypesMatch("result type matches type of dest", "dest", "result"),)
-    pure = True
+    pure = ties_sizes_to_types = True
 
     @property
     def packed(self) -> Value:

@@ -7,4 +7,5 @@ from pyopt.dialects.tensor.shapes import *
 from pyopt.dialects.tensor.slices import *
 from pyopt.ir.dialect import Dialect
 
-Dialect("tensor", constant=materialize_constant, rewrites=("pyopt.dialects.tensor.folds",))
+_REWRITES = ("folds", "patterns", "reshape_patterns", "slice_patterns")
+Dialect("tensor", constant=materialize_constant, rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES))

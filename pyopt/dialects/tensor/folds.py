@@ -68,7 +68,7 @@ def _sparse_element(constant: SparseElementsAttr, indices: Constants) -> Attribu
 @folds(tensor.Dim)
 def known_size(op: tensor.Dim, constants: Constants) -> Folded:
     """dim(x, i)  ->  the size that the type of x has, or that x was made with"""
-    if (dim := op.known_dim) is None:
+    if (dim := op.dim_for(constants[1])) is None:
         return None
     if (size := tensor.type_of(op.source).shape[dim]) != DYNAMIC:
         return IntegerAttr(size, INDEX)

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import memref
+import math
+from collections.abc import Sequence
+from functools import reduce
+
+from pyopt.dialects import arith, memref
 from pyopt.dialects.affine.compose import index_value
 from pyopt.dialects.tensor.shapes import Cast, Dim
-from pyopt.ir.core import Value
-from pyopt.ir.mixed import Mixed, known_integer
+from pyopt.ir.core import Op, Value
+from pyopt.ir.destination import DestinationT
+from pyopt.ir.mixed import Mixed, dynamic_part, known_integer
 from pyopt.ir.reassociation import shaped_type
 from pyopt.ir.shaped import DYNAMIC, TensorType
+from pyopt.ir.slices import fold_constants
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.rewriter import Rewriter
 
 
 def size_of(b: Builder, value: Value, dim: int) -> Mixed:
@@ -25,6 +32,15 @@ def sizes_of(b: Builder, value: Value) -> list[Mixed]:
     return [size_of(b, value, dim) for dim in range(shaped_type(value).rank)]
 
 
+def product_of(b: Builder, sizes: Sequence[Mixed]) -> Mixed:
+    sizes = fold_constants(sizes)
+    number = math.prod(size for size in sizes if isinstance(size, int))
+    if not (values := dynamic_part(sizes)):
+        return number
+    product = reduce(lambda lhs, rhs: b.emit(arith.MulI(lhs, rhs)), values)
+    return product if number == 1 else b.emit(arith.MulI(product, index_value(b, number)))
+
+
 def same_entry(first: Mixed, second: Mixed) -> bool:
     """Whether they are one value, or equal constants."""
     return first is second or (known_integer(first) is not None and known_integer(first) == known_integer(second))
@@ -37,3 +53,18 @@ def cast_to(b: Builder, tensor: Value, type: Type) -> Value:
 def before_forgetting(tensor: Value) -> Value:
     """The source of a cast that only forgets static sizes; any other value itself."""
     return tensor.op.source if isinstance(tensor.op, Cast) and tensor.op.only_forgets else tensor
+
+
+def replace_with_casts(rewriter: Rewriter, op: Op, new: Op) -> None:
+    """Insert `new` in the place of `op`, with a cast for each result whose type differs."""
+    pairs = zip(rewriter.insert(new).results, op.results, strict=True)
+    rewriter.replace(op, [cast_to(rewriter, value, old.type) for value, old in pairs])
+
+
+def updating(op: DestinationT, operands: Sequence[Value]) -> DestinationT:
+    """A detached copy of `op` on other operands, whose results have the types of their destinations."""
+    copy = op.clone()
+    copy.set_operands(operands)
+    for result in copy.results:
+        result.type = copy.destination_of(result).type
+    return copy

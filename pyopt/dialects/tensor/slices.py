@@ -95,6 +95,7 @@ class InsertSlice(SliceInsertion, NamedResult, DestinationStyle, name="tensor.in
     result: Result = inferred(AnyRankedTensor)
     rules = (TypesMatch("expected result type to match dest type", "dest", "result"),)
     result_stem = "inserted_slice"
+    ties_sizes_to_types = True
 
     @property
     def destination_positions(self) -> range:

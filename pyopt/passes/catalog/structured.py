@@ -58,6 +58,12 @@ PASSES: tuple[PassInfo, ...] = (
         title="LinalgDecomposeOpsPass",
     ),
     PassInfo(
+        "linalg-fuse-elementwise-ops",
+        "pyopt.transforms.linalg.fusion:fuse_elementwise_ops",
+        "Merge generic ops on tensors into their consumers, moving reshapes out of the way",
+        title="LinalgElementwiseOpFusionPass",
+    ),
+    PassInfo(
         "linalg-generalize-named-ops",
         "pyopt.transforms.linalg.generalize:generalize_named_ops",
         "Rewrite named linalg ops as linalg.generic",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from pyopt.ir.core import Op, OpResult, OpT, Region, Use, Value, per_class
-from pyopt.ir.destination import DestinationStyle, is_tensor
+from pyopt.ir.destination import DestinationT, is_tensor
 from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.types import Type
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from pyopt.transforms.bufferize.queries import Queries
     from pyopt.transforms.bufferize.rewriting import Bufferizer
 
-DestinationT = TypeVar("DestinationT", bound=DestinationStyle)
 ModelT = TypeVar("ModelT", bound="type[Model[Any]]")
 
 #: Computes a buffer type. It yields each value whose buffer type it needs, and is sent that type.

@@ -1,0 +1,225 @@
+"""The folds and canonical patterns of the bufferization dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import arith, bufferization, memref, tensor
+from pyopt.dialects.bufferization.buffers import cast_buffer, contiguous_type, memory_space_of, skip_round_trip
+from pyopt.dialects.memref.folds import bypass_casts
+from pyopt.dialects.tensor.patterns import with_static_sizes
+from pyopt.dialects.tensor.sizes import replace_with_casts
+from pyopt.ir.core import Op, Value
+from pyopt.ir.effects import nested_effects
+from pyopt.ir.interfaces import ViewLike, constant_integer
+from pyopt.ir.mixed import mix
+from pyopt.ir.shaped import MemRefType, TensorType
+from pyopt.ir.types import I1
+from pyopt.rewrite.folding import Constants, Folded, folds
+from pyopt.rewrite.patterns import canonical
+from pyopt.rewrite.rewriter import Rewriter
+
+
+@folds(bufferization.ToTensor)
+def tensor_round_trip(op: bufferization.ToTensor, constants: Constants) -> Folded:
+    """to_tensor(to_buffer(x))  ->  x, with no op between them that could write"""
+    inner = op.buffer.defined_by(bufferization.ToBuffer)
+    return inner.tensor if inner and inner.next is op and inner.tensor.type is op.result.type else None
+
+
+@folds(bufferization.ToBuffer)
+def buffer_round_trip(op: bufferization.ToBuffer, constants: Constants) -> Folded:
+    """to_buffer(to_tensor(x))  ->  x"""
+    inner = op.tensor.defined_by(bufferization.ToTensor)
+    return inner.buffer if inner and inner.buffer.type is op.buffer.type else None
+
+
+@folds(bufferization.Clone)
+def clone_of_cast(op: bufferization.Clone, constants: Constants) -> Folded:
+    """clone(cast(x))  ->  clone(x)"""
+    return bypass_casts(op)
+
+
+@canonical(bufferization.AllocTensor)
+def allocate_constant_sizes(op: bufferization.AllocTensor, rewriter: Rewriter) -> bool:
+    """alloc_tensor(constant)  ->  cast(alloc_tensor with a static size)"""
+    type = tensor.type_of(op.result)
+    if op.copy or (refined := with_static_sizes(type, mix(type.shape, op.dynamic_sizes))) is None:
+        return False
+    replace_with_casts(rewriter, op, bufferization.AllocTensor(*refined, None, op.size_hint, op.memory_space))
+    return True
+
+
+@canonical(tensor.Dim)
+def dim_of_allocation(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    """dim(alloc_tensor(sizes), i)  ->  sizes[i],  or the size of what it copies"""
+    allocation, dim = op.source.defined_by(bufferization.AllocTensor), op.known_dim
+    if allocation is None or dim is None:
+        return False
+    if allocation.copy:
+        rewriter.replace_with(op, tensor.Dim(allocation.copy, op.index))
+        return True
+    if isinstance(size := mix(tensor.type_of(op.source).shape, allocation.dynamic_sizes)[dim], int):
+        return False
+    rewriter.replace(op, size)
+    return True
+
+
+@canonical(tensor.Dim)
+def dim_of_to_tensor(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    """dim(to_tensor(x), i)  ->  dim(x, i)"""
+    if (seam := op.source.defined_by(bufferization.ToTensor)) is None:
+        return False
+    rewriter.replace_with(op, memref.Dim(seam.buffer, op.index))
+    return True
+
+
+@canonical(memref.Dim)
+def dim_of_to_buffer(op: memref.Dim, rewriter: Rewriter) -> bool:
+    """dim(to_buffer(x), i)  ->  dim(x, i)"""
+    if (seam := op.source.defined_by(bufferization.ToBuffer)) is None:
+        return False
+    rewriter.replace_with(op, tensor.Dim(seam.tensor, op.index))
+    return True
+
+
+@canonical(memref.Load)
+def load_from_to_buffer(op: memref.Load, rewriter: Rewriter) -> bool:
+    """to_buffer(x)[i]  ->  x[i], if nothing can write to the buffer"""
+    seam = op.memref.defined_by(bufferization.ToBuffer)
+    if seam is None or not (
+        seam.read_only or all(isinstance(user, memref.Load | memref.Dim) for user in op.memref.users)
+    ):
+        return False
+    rewriter.replace_with(op, tensor.Extract(seam.tensor, op.indices))
+    return True
+
+
+@canonical(bufferization.ToBuffer)
+def buffer_of_cast(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
+    """to_buffer(cast(x))  ->  cast(to_buffer(x))"""
+    cast = op.tensor.defined_by(tensor.Cast)
+    if cast is None or not isinstance(cast.source.type, TensorType):
+        return False
+    old = op.buffer.type
+    type = contiguous_type(cast.source.type, memory_space_of(old))
+    if isinstance(old, MemRefType):
+        type = type.replace(layout=old.layout)
+    buffer = rewriter.emit(bufferization.ToBuffer(cast.source, type, op.read_only))
+    rewriter.replace_with(op, memref.Cast(buffer, old))
+    return True
+
+
+@canonical(bufferization.ToBuffer)
+def buffer_of_tensor_of_buffer(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
+    """to_buffer(to_tensor(x))  ->  cast(x), or a copy if the layouts might differ"""
+    inner = op.tensor.defined_by(bufferization.ToTensor)
+    if inner is None or memory_space_of(inner.buffer.type) is not memory_space_of(op.buffer.type):
+        return False
+    return skip_round_trip(op, rewriter)
+
+
+def _freeing_ops(buffer: Value) -> list[Op]:
+    return [user for user in buffer.users if ("free", buffer) in (user.effects() or ())]
+
+
+@canonical(bufferization.Clone)
+def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
+    """clone(x), dealloc of either  ->  x,  with nothing freed or written in between"""
+    if op.is_unused:
+        rewriter.erase(op)
+        return True
+    source = op.input
+    while isinstance(source.op, ViewLike):
+        source = source.op.view_source
+    own, original = _freeing_ops(op.output), _freeing_ops(source)
+    if len(own) > 1 or len(original) > 1 or not memref.Cast.can_cast(op.input.type, op.output.type):
+        return False
+    if own and original and own[0].block is original[0].block:
+        # The earlier of the two goes, so that the buffer lives as long as either did.
+        own, original = (own, []) if own[0].is_before(original[0]) else ([], original)
+    redundant = next((each for each in own + original if each.block is op.block and op.is_before(each)), None)
+    if redundant is None:
+        return False
+    between = op.next
+    while between and between is not redundant:
+        if any(effect.kind in ("free", "write") for effect in nested_effects(between) or ()):
+            return False
+        between = between.next
+    rewriter.replace(op, cast_buffer(rewriter, op.input, op.output.type))
+    rewriter.erase(redundant)
+    return True
+
+
+def _set_claims(op: bufferization.Dealloc, claims: Sequence[tuple[Value, Value]], rewriter: Rewriter) -> bool:
+    """Give it these buffers and conditions, if they are not the ones that it has."""
+    if list(claims) == list(zip(op.memrefs, op.conditions, strict=True)):
+        return False
+    with rewriter.modifying(op):
+        op.memrefs = [buffer for buffer, _ in claims]
+        op.conditions = [condition for _, condition in claims]
+    return True
+
+
+@canonical(bufferization.Dealloc)
+def dealloc_each_once(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
+    """dealloc(x if a, x if b)  ->  dealloc(x if a | b)"""
+    merged: dict[Value, Value] = {}
+    for buffer, condition in zip(op.memrefs, op.conditions, strict=True):
+        earlier = merged.get(buffer, condition)
+        merged[buffer] = condition if earlier is condition else rewriter.emit(arith.OrI(earlier, condition))
+    return _set_claims(op, list(merged.items()), rewriter)
+
+
+@canonical(bufferization.Dealloc)
+def retain_each_once(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
+    """dealloc(retain x, x)  ->  dealloc(retain x)"""
+    retained = list(dict.fromkeys(op.retained))
+    if len(retained) == len(op.retained):
+        return False
+    new = rewriter.insert(bufferization.Dealloc(op.memrefs, op.conditions, retained))
+    rewriter.replace(op, [new.results[retained.index(value)] for value in op.retained])
+    return True
+
+
+@canonical(bufferization.Dealloc)
+def dealloc_nothing(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
+    """dealloc(retain x)  ->  false"""
+    if op.memrefs:
+        return False
+    rewriter.replace(op, [rewriter.emit(arith.Constant.of(0, I1))] * len(op.results))
+    return True
+
+
+@canonical(bufferization.Dealloc)
+def dealloc_never(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
+    """dealloc(x if false, rest)  ->  dealloc(rest)"""
+    claims = zip(op.memrefs, op.conditions, strict=True)
+    return _set_claims(op, [claim for claim in claims if constant_integer(claim[1]) != 0], rewriter)
+
+
+def _allocates(value: Value) -> bool:
+    return value.op is not None and ("allocate", value) in (value.op.effects() or ())
+
+
+@canonical(bufferization.Dealloc)
+def dealloc_base_of_allocation(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
+    """dealloc(base_buffer(alloc))  ->  dealloc(alloc)"""
+
+    def allocation(buffer: Value) -> Value:
+        metadata = buffer.defined_by(memref.ExtractStridedMetadata)
+        return metadata.source if metadata and _allocates(metadata.source) else buffer
+
+    return _set_claims(op, list(zip(map(allocation, op.memrefs), op.conditions, strict=True)), rewriter)
+
+
+@canonical(bufferization.Dealloc)
+def dealloc_of_unused(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
+    """dealloc(alloc, rest)  ->  dealloc(rest), if that is the only use of the buffer"""
+    unused = [buffer for buffer in op.memrefs if buffer.has_one_use and isinstance(buffer.op, memref.AllocLike)]
+    claims = zip(op.memrefs, op.conditions, strict=True)
+    changed = _set_claims(op, [claim for claim in claims if claim[0] not in unused], rewriter)
+    for buffer in unused:
+        assert buffer.op
+        rewriter.erase(buffer.op)
+    return changed
