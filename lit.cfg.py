@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import sysconfig
 
 import lit.formats
+
+FIND_DEVICE = "from pyopt.backend.vulkan.device import Device; Device()"
 
 config = globals()["config"]
 root = os.path.dirname(os.path.abspath(__file__))
@@ -23,6 +26,9 @@ config.environment.update({name: os.environ[name] for name in ("HOME", "XDG_CACH
 config.substitutions += [("%python", sys.executable), ("%examples", os.path.join(root, "examples"))]
 
 # What `REQUIRES:` can ask for.
-for feature, program in {"mlir": "mlir-opt-22", "cc": "cc", "clang": "clang-22"}.items():
-    if shutil.which(program, path=path):
-        config.available_features.add(feature)
+programs = {"mlir": "mlir-opt-22", "cc": "cc", "clang": "clang-22", "spirv-tools": "spirv-val"}
+features = {feature: shutil.which(program, path=path) for feature, program in programs.items()}
+features["vulkan"] = subprocess.run([sys.executable, "-c", FIND_DEVICE], capture_output=True).returncode == 0
+config.available_features.update(feature for feature, is_present in features.items() if is_present)
+if os.environ.get("PYOPT_REQUIRE_ALL_TESTS") and (missing := features.keys() - config.available_features):
+    globals()["lit_config"].fatal(f"tests would be skipped for want of: {', '.join(sorted(missing))}")

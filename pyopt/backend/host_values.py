@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pyopt.dialects import llvm
 from pyopt.ir.attributes import to_signed, to_unsigned, wrap
 from pyopt.ir.destination import is_tensor
 from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, UnrankedType, VectorType, compatible_sizes
@@ -43,7 +44,7 @@ def _dtype_names(element: Type) -> list[str]:
 def is_supported(type: Type) -> bool:
     if isinstance(type, ShapedType | UnrankedType):
         return not isinstance(type, VectorType) and bool(_dtype_names(type.element))
-    return isinstance(type, NumberType) and type.bits <= 128
+    return type is llvm.PTR or (isinstance(type, NumberType) and type.bits <= 128)
 
 
 def _as_bits(value: Any, type: NumberType) -> int:
@@ -86,6 +87,8 @@ class Call:
         """The scalars in which the lowered function takes this argument."""
         if isinstance(type, NumberType):
             return [_as_bits(value, type)]
+        if type is llvm.PTR:
+            return [value.ctypes.data if hasattr(value, "__array_interface__") else operator.index(value)]
         assert isinstance(type, ShapedType | UnrankedType)
         numpy = _numpy()
         if not isinstance(value, numpy.ndarray):
@@ -120,6 +123,8 @@ class Call:
                 if type is I1
                 else wrap(bits, type)
             )
+        if type is llvm.PTR:
+            return next(words)
         if isinstance(type, ShapedType):
             descriptor = [to_signed(next(words), 64) for _ in range(3 + 2 * type.rank)]
         else:

@@ -13,7 +13,15 @@ _BUFFERIZE = (
 
 
 def plan_lowering(
-    root: Op, *, fast_math: bool = False, threads: int = 1, use_bare_ptr: bool = False, emit_c_wrappers: bool = False
+    root: Op,
+    *,
+    fast_math: bool = False,
+    optimize: bool = False,
+    vector_bits: int = 256,
+    registers: int = 16,
+    threads: int = 1,
+    use_bare_ptr: bool = False,
+    emit_c_wrappers: bool = False,
 ) -> str:
     ops = root.walk()[1:]
     names = {op.name for op in ops}
@@ -23,12 +31,15 @@ def plan_lowering(
     has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
     threaded = threads != 1 and has_parallel_loops
     steps = [
+        (fast_math, "allow-fast-math"),
         ("vector.mask" in names, "lower-vector-mask"),
         ("affine" in dialects and (on_tensors or threaded or "vector" in dialects), "lower-affine"),
         (has_linalg, "linalg-decompose-ops"),
         (on_tensors, "convert-elementwise-to-linalg"),
         (on_tensors, _BUFFERIZE),
         (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
+        (has_linalg and optimize, f"linalg-tile-contractions{{vector-bits={vector_bits} registers={registers}}}"),
+        (has_linalg and optimize, "linalg-interchange"),
         (
             has_linalg,
             f"convert-linalg-to-parallel-loops{{prove-independence parallel-reductions fast-math={fast_math}}}",

@@ -14,6 +14,7 @@ from pyopt.syntax.engine import Engine
 from pyopt.syntax.tables import State, Tables
 
 ANY_OP = "any"
+_OLD_ANCHORS = {"func": "func.func", "builtin.func": "func.func", "module": "builtin.module"}
 
 
 class Pass(NamedTuple):
@@ -130,6 +131,7 @@ class _Reader(Engine):
         return make_pass(name, options)
 
     def nested_pipeline(self, anchor: str, steps: list[Pass | Pipeline]) -> Pipeline:
+        anchor = _OLD_ANCHORS.get(anchor, anchor)
         for step in steps:
             if isinstance(step, Pass) and anchor != ANY_OP and step.info.anchor not in ("", anchor):
                 restricted = f"Can't add pass '{step.info.title}' restricted to '{step.info.anchor}'"

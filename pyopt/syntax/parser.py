@@ -13,7 +13,7 @@ from pyopt.ir.affine_expr import AffineExpr
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attributes import Attribute, DictionaryAttr
 from pyopt.ir.builtin import Module
-from pyopt.ir.core import Block, Op, Region, Value
+from pyopt.ir.core import Block, Op, OpT, Region, Value
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.limits import allow_deep_nesting
@@ -104,6 +104,14 @@ class Parser(Scanner):
     @property
     def external_resources(self) -> ExternalResources:
         return self._definitions.external_resources
+
+    def find_custom_op(self, written: str, name: str) -> builtins.type[Op] | None:
+        """The op that reads a custom form. `name` is `written` with the default dialect's prefix, if it had none."""
+        return registry.find_op(name)
+
+    def insert(self, op: OpT) -> OpT:
+        """Put a further op before the one being read."""
+        return self._operations.blocks[-1].insert(op)
 
     def read_format(self, op_class: builtins.type[Op]) -> Op:
         if not op_class.custom_form:

@@ -10,6 +10,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("PYOPT_REQUIRE_ALL_TESTS"):
+        report.outcome = "failed"
+    return report
+
+
 @pytest.fixture(scope="session")
 def run():
     """Runs one of pyopt's programs."""

@@ -12,11 +12,11 @@ from pyopt.ir.attributes import UNIT, DictionaryAttr, IntegerAttr
 from pyopt.ir.control_flow import LoopLike, LoopRange
 from pyopt.ir.core import Block, BlockArgument, CloneMap, Op, Region, Value, types_of
 from pyopt.ir.interfaces import ConstantLike, unless_all_empty
-from pyopt.ir.mixed import Mixed, known_integer
+from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, with_constants
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import INDEX, FunctionType
-from pyopt.rewrite.builder import Builder
+from pyopt.transforms.loop_builder import LoopBuilder
 
 # A reduction is cut into parts by the size of its data alone, so its result is the same on any number of threads.
 _MOST_PARTS = 256
@@ -85,29 +85,17 @@ def _can_run_at_once(loop: scf.Parallel, symbols: SymbolTables) -> bool:
     return True
 
 
-class _IndexBuilder(Builder):
-    def value(self, entry: Mixed) -> Value:
-        return self.emit(arith.Constant.index(entry)) if isinstance(entry, int) else entry
-
-    def apply(self, op_class: type[arith.IntBinary], lhs: Mixed, rhs: Mixed) -> Value:
-        return self.fold(op_class(self.value(lhs), self.value(rhs)))
-
-    def trips(self, range: LoopRange) -> Value:
-        span = self.apply(arith.MaxSI, self.apply(arith.SubI, range.upper, range.lower), 0)
-        return self.apply(arith.CeilDivUI, span, range.step)
-
-    def work(self, op: Op, outermost: scf.Parallel) -> Mixed:
-        """About how many ops running `op` takes, from the values that exist before `outermost`."""
-        parts = [self.work(inner, outermost) for region in op.regions for block in region for inner in block]
-        total: Mixed = sum(part for part in parts if isinstance(part, int))
-        for part in parts:
-            if not isinstance(part, int):
-                total = self.apply(arith.AddI, part, total)
-        for range in _ranges(op):
-            bounds = [bound if (number := known_integer(bound)) is None else number for bound in range]
-            known = all(isinstance(b, int) or (b.type is INDEX and outermost.is_defined_outside(b)) for b in bounds)
-            total = self.apply(arith.MulI, total, self.trips(LoopRange(*bounds)) if known else _ASSUMED_TRIPS)
-        return total if op.regions else _ASSUMED_TRIPS if isinstance(op, func.Call) else 1
+def _estimate_work(b: LoopBuilder, op: Op, outermost: scf.Parallel) -> Mixed:
+    """About how many ops running `op` takes, from the values that exist before `outermost`."""
+    parts = [_estimate_work(b, inner, outermost) for region in op.regions for block in region for inner in block]
+    total: Mixed = sum(part for part in parts if isinstance(part, int))
+    for part in dynamic_part(parts):
+        total = b.add(part, total)
+    for range in _ranges(op):
+        bounds = with_constants(range)
+        is_known = all(value.type is INDEX and outermost.is_defined_outside(value) for value in dynamic_part(bounds))
+        total = b.mul(total, b.trips(LoopRange(*bounds)) if is_known else _ASSUMED_TRIPS)
+    return total if op.regions else _ASSUMED_TRIPS if isinstance(op, func.Call) else 1
 
 
 def _dimension_to_split(loop: scf.Parallel) -> int:
@@ -117,8 +105,8 @@ def _dimension_to_split(loop: scf.Parallel) -> int:
 
 
 def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: SymbolTables) -> None:
-    b, dim = _IndexBuilder.preceding(loop), _dimension_to_split(loop)
-    work, trips = b.value(b.work(loop, loop)), b.trips(loop.ranges[dim])
+    b, dim = LoopBuilder.preceding(loop), _dimension_to_split(loop)
+    work, trips = b.value(_estimate_work(b, loop, loop)), b.trips(loop.ranges[dim])
     parts = trips
     if loop.inits:
         wanted = b.apply(arith.MaxUI, b.apply(arith.DivUI, work, WORK_PER_THREAD // 8), 1)
@@ -159,7 +147,7 @@ def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: Symbo
 
 
 def _fill_worker(
-    b: _IndexBuilder, loop: scf.Parallel, dim: int, mapping: CloneMap, trips: Value, parts: Value, partials: list[Value]
+    b: LoopBuilder, loop: scf.Parallel, dim: int, mapping: CloneMap, trips: Value, parts: Value, partials: list[Value]
 ) -> None:
     """The worker runs the parts from its first argument up to its second. The third is the whole work."""
     begin, end = b.current_block.arguments[:2]
@@ -169,10 +157,10 @@ def _fill_worker(
         each_part = b.insert(scf.For.build(begin, end, b.value(1)))
         b.at_start(each_part.body.entry)
         (part,) = each_part.body.arguments
-        ends = part, b.apply(arith.AddI, part, 1)
-        bounds = [b.apply(arith.DivUI, b.apply(arith.MulI, number, trips), parts) for number in ends]
+        ends = part, b.add(part, 1)
+        bounds = [b.apply(arith.DivUI, b.mul(number, trips), parts) for number in ends]
     first, step = mapping[loop.lower_bounds[dim]], mapping[loop.steps[dim]]
-    lower, upper = (b.apply(arith.AddI, first, b.apply(arith.MulI, bound, step)) for bound in bounds)
+    lower, upper = (b.add(first, b.mul(bound, step)) for bound in bounds)
     combiners = filter(None, map(_combiner, loop.reduce.reductions))
     neutrals = [b.emit(arith.Constant(neutral)) for combiner in combiners if (neutral := neutral_element(combiner))]
     copy = b.clone(loop, mapping)

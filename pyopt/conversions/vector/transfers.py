@@ -2,59 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from pyopt.conversions.vector.lanes import Lanes, Position, can_unroll, positions, shape_of
-from pyopt.dialects import arith, memref, scf, vector
+from pyopt.dialects import memref, vector
 from pyopt.dialects.vector import vector_type
-from pyopt.ir.core import Block, Op, Region, Value, types_of
+from pyopt.ir.control_flow import LoopRange
+from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.types import I1
-from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
-from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.loop_builder import LoopBuilder
 
-transfers = PatternSet()
+_transfers = PatternSet()
 
 
 def convert_vector_to_scf(root: Op, *, full_unroll: bool = False) -> None:
     for op in root.walk():
-        any(pattern(op, Rewriter.preceding(op)) for pattern in transfers.for_class(type(op)))
-
-
-def _index(b: Builder, value: int) -> Value:
-    return b.emit(arith.Constant.index(value))
-
-
-def _guarded(
-    b: Builder, condition: Value | None, access: Callable[[], Sequence[Value]], otherwise: Sequence[Value]
-) -> Sequence[Value]:
-    """The values of `access` where the condition holds, and else `otherwise`."""
-    if condition is None:
-        return access()
-    guard = b.insert(scf.If(condition, types_of(otherwise), Region(), Region()))
-    for region, values in ((guard.then_region, access), (guard.else_region, lambda: otherwise)):
-        with b.at_end(region.insert(Block())):
-            b.insert(scf.Yield(values()))
-    return guard.outputs
-
-
-def _counted_loop(
-    b: Builder, count: int, inits: Sequence[Value], body: Callable[[Value, Sequence[Value]], Sequence[Value]]
-) -> Sequence[Value]:
-    loop = b.insert(scf.For.build(_index(b, 0), _index(b, count), _index(b, 1), inits))
-    block = loop.body.entry
-    with b.at_start(block):
-        yielded = body(block.arguments[0], block.arguments[1:])
-        if inits:
-            b.insert(scf.Yield(yielded))
-    return loop.outputs
+        any(pattern(op, LoopBuilder.preceding(op)) for pattern in _transfers.for_class(type(op)))
 
 
 class _Transfer:
     """Accessing memory gives a list of one value for a read, and an empty list for a write."""
 
-    def __init__(self, op: vector.TransferRead | vector.TransferWrite, b: Rewriter, type: VectorType) -> None:
+    def __init__(self, op: vector.TransferRead | vector.TransferWrite, b: LoopBuilder, type: VectorType) -> None:
         self.op, self.b, self.lanes, self.type = op, b, Lanes(b), type
         #: The memref's dimension for each of the vector's; None where it is broadcast.
         self.dims = op.permutation_map.dim_positions
@@ -65,15 +36,10 @@ class _Transfer:
         b, indices, inside = self.b, list(self.op.indices), None
         for dim, offset, in_bounds in zip(self.dims, offsets, self.op.in_bounds, strict=False):
             if dim is not None:
-                indices[dim] = b.fold(
-                    arith.AddI(indices[dim], _index(b, offset) if isinstance(offset, int) else offset)
-                )
+                indices[dim] = b.add(indices[dim], offset)
                 if not in_bounds:
-                    inside = self.lanes.both(inside, b.emit(arith.CmpI("slt", indices[dim], self.size(dim))))
+                    inside = self.lanes.both(inside, b.compare("slt", indices[dim], b.size(self.op.base, dim)))
         return indices, inside
-
-    def size(self, dim: int) -> Value:
-        return self.b.fold(memref.Dim(self.op.base, _index(self.b, dim)))
 
     def mask_of_row(self, at: Position) -> Value | None:
         if self.op.mask is None:
@@ -92,10 +58,12 @@ class _Transfer:
         assert isinstance(base.type, MemRefType)
         layout = base.type.strided
         if self.dims[-1] != base.type.rank - 1 or not (layout and layout.strides[-1] == 1) or self.type.element is I1:
-            return _counted_loop(b, length, padding, lambda lane, rows: self.access_lane((*at, lane), mask, row, rows))
+            return b.loop(
+                LoopRange(0, length, 1), padding, lambda lane, rows: self.access_lane((*at, lane), mask, row, rows)
+            )
         indices, inside = self.locate(at)
         if not self.op.in_bounds[-1]:
-            remaining = b.fold(arith.SubI(self.size(base.type.rank - 1), indices[-1]))
+            remaining = b.sub(b.size(base, base.type.rank - 1), indices[-1])
             mask = self.lanes.both(mask, self.lanes.below(remaining, length))
 
         def access() -> Sequence[Value]:
@@ -112,7 +80,7 @@ class _Transfer:
                 )
             ]
 
-        return _guarded(b, inside, access, padding)
+        return b.guarded(inside, access, padding)
 
     def access_lane(
         self, offsets: Sequence[int | Value], mask: Value | None, row: Value | None, read: Sequence[Value]
@@ -121,7 +89,7 @@ class _Transfer:
         indices, inside = self.locate(offsets)
         inside = self.lanes.both(inside, b.emit(vector.Extract.build(mask, lane)) if mask else None)
         written = b.emit(vector.Extract.build(row, lane)) if row else None
-        elements = _guarded(b, inside, lambda: self.access_element(indices, written), self.padding)
+        elements = b.guarded(inside, lambda: self.access_element(indices, written), self.padding)
         return [
             b.emit(vector.Insert.build(element, so_far, lane)) for element, so_far in zip(elements, read, strict=True)
         ]
@@ -129,7 +97,7 @@ class _Transfer:
     def access_part(self, at: Position, value: Value | None) -> Sequence[Value]:
         """One element of the memref, which may itself be a vector."""
         indices, inside = self.locate(at)
-        return _guarded(self.b, inside, lambda: self.access_element(indices, value), self.padding)
+        return self.b.guarded(inside, lambda: self.access_element(indices, value), self.padding)
 
     @property
     def is_by_element(self) -> bool:
@@ -147,8 +115,8 @@ def _can_lower(op: vector.TransferRead | vector.TransferWrite, type: VectorType)
     )
 
 
-@transfers(vector.TransferRead)
-def read_rows(op: vector.TransferRead, b: Rewriter) -> bool:
+@_transfers(vector.TransferRead)
+def read_rows(op: vector.TransferRead, b: LoopBuilder) -> bool:
     type = vector_type(op.result)
     if not _can_lower(op, type):
         return False
@@ -162,8 +130,8 @@ def read_rows(op: vector.TransferRead, b: Rewriter) -> bool:
     return True
 
 
-@transfers(vector.TransferWrite)
-def write_rows(op: vector.TransferWrite, b: Rewriter) -> bool:
+@_transfers(vector.TransferWrite)
+def write_rows(op: vector.TransferWrite, b: LoopBuilder) -> bool:
     type = vector_type(op.value)
     if not _can_lower(op, type):
         return False
@@ -175,8 +143,8 @@ def write_rows(op: vector.TransferWrite, b: Rewriter) -> bool:
     return True
 
 
-@transfers(vector.Print)
-def print_elements(op: vector.Print, b: Rewriter) -> bool:
+@_transfers(vector.Print)
+def print_elements(op: vector.Print, b: LoopBuilder) -> bool:
     """( ( 1, 2 ), ( 3, 4 ) )"""
     if op.source is None or not isinstance(op.source.type, VectorType) or not can_unroll(op):
         return False
@@ -193,15 +161,15 @@ def print_elements(op: vector.Print, b: Rewriter) -> bool:
             return
 
         def print_item(index: Value, carried: Sequence[Value]) -> Sequence[Value]:
-            is_later = b.emit(arith.CmpI("ne", index, _index(b, 0)))
-            _guarded(b, is_later, lambda: b.insert(vector.Print(None, "comma")).results, ())
-            print_part(b.fold(arith.AddI(b.fold(arith.MulI(number, _index(b, shape[depth]))), index)), depth + 1)
+            is_later = b.compare("ne", index, 0)
+            b.guarded(is_later, lambda: b.insert(vector.Print(None, "comma")).results)
+            print_part(b.add(b.mul(number, shape[depth]), index), depth + 1)
             return ()
 
         b.insert(vector.Print(None, "open"))
-        _counted_loop(b, shape[depth], (), print_item)
+        b.loop(LoopRange(0, shape[depth], 1), (), print_item)
         b.insert(vector.Print(None, "close"))
 
-    print_part(_index(b, 0), 0)
+    print_part(b.value(0), 0)
     b.replace_with(op, vector.Print(None, op.punctuation))
     return True

@@ -5,6 +5,10 @@ from __future__ import annotations
 from pyopt.passes.info import Option, PassInfo
 
 _THREADS = "Most threads to use; 0 for one on each processor of the machine that runs the code"
+_VECTOR_UNIT = (
+    Option("vector-bits", 256, "The width of the processor's vector registers", minimum=8),
+    Option("registers", 16, "How many of them it has", minimum=4),
+)
 
 PASSES: tuple[PassInfo, ...] = (
     PassInfo(
@@ -15,11 +19,36 @@ PASSES: tuple[PassInfo, ...] = (
         anchor="builtin.module",
         options=(
             Option("fast-math", False, "Let floats be summed in any order, and fused"),
+            Option("optimize", False, "Also fuse, interchange and tile Linalg ops"),
+            *_VECTOR_UNIT,
             Option("threads", 1, _THREADS, minimum=0),
             Option("use-bare-ptr", False, "Pass each memref of static shape as one pointer"),
             Option("emit-c-wrappers", False, "Give each function a _mlir_ciface_ wrapper"),
         ),
         is_plan=True,
+    ),
+    PassInfo(
+        "allow-fast-math",
+        "pyopt.transforms.kernels.fast_math:allow_fast_math",
+        "Let float sums and products be regrouped and fused",
+        title="AllowFastMath",
+    ),
+    PassInfo(
+        "linalg-interchange",
+        "pyopt.transforms.kernels.interchange:interchange_loops",
+        "Make the loop that walks through memory in order the innermost",
+        title="LinalgInterchange",
+    ),
+    PassInfo(
+        "linalg-tile-contractions",
+        "pyopt.transforms.kernels.register_tiles:tile_contractions",
+        "Give matmuls and convolutions cache blocks, packed operands and register tiles",
+        title="LinalgTileContractions",
+        options=(
+            *_VECTOR_UNIT,
+            Option("block-rows", 48, "The rows of a cache block", minimum=1),
+            Option("block-depth", 256, "The reduction steps of a cache block", minimum=1),
+        ),
     ),
     PassInfo(
         "convert-complex-to-llvm",

@@ -88,7 +88,7 @@ class OperationActions:
         p = self.p
         written, start = p.last_token()
         name = written if "." in written else f"{self._default_dialect}.{written}"
-        op_class = registry.find_op(name)
+        op_class = p.find_custom_op(written, name)
         if op_class is None:
             raise self._unknown_custom_op(written, name, start)
         outer = p.custom_op, p.op_start, self._default_dialect, self.attributes

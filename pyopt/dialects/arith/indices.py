@@ -1,0 +1,27 @@
+"""Index arithmetic on entries that are each a number or a value."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+
+from pyopt.dialects import arith
+from pyopt.ir.core import Value
+from pyopt.ir.mixed import Mixed, dynamic_part
+from pyopt.ir.slices import fold_constants
+from pyopt.rewrite.builder import Builder
+
+
+def index_value(b: Builder, entry: Mixed) -> Value:
+    """The value itself, or a new constant for a number."""
+    return b.emit(arith.Constant.index(entry)) if isinstance(entry, int) else entry
+
+
+def product_of(b: Builder, sizes: Sequence[Mixed]) -> Mixed:
+    sizes = fold_constants(sizes)
+    number = math.prod(size for size in sizes if isinstance(size, int))
+    if not (values := dynamic_part(sizes)):
+        return number
+    product = reduce(lambda lhs, rhs: b.emit(arith.MulI(lhs, rhs)), values)
+    return product if number == 1 else b.emit(arith.MulI(product, index_value(b, number)))

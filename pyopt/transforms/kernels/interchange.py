@@ -1,0 +1,47 @@
+"""`--linalg-interchange`: makes the loop that walks through memory in order the innermost one."""
+
+from __future__ import annotations
+
+from pyopt.dialects import linalg
+from pyopt.dialects.linalg.dependences import proven_iterators
+from pyopt.ir.affine_expr import AffineDim, AffineExpr
+from pyopt.ir.core import Op
+from pyopt.rewrite.rewriter import Rewriter
+
+
+def interchange_loops(root: Op) -> None:
+    for op in root.find_all(linalg.StructuredOp):
+        if op.is_on_buffers and (loop := _better_innermost(op)) is not None:
+            _make_innermost(op, loop)
+
+
+def uses_loop(expr: AffineExpr, loop: int) -> bool:
+    return AffineDim(loop) in expr.walk()
+
+
+def _jumps(op: linalg.StructuredOp, loop: int) -> int:
+    """How many operands a step of `loop` moves through by whole rows."""
+    return sum(any(uses_loop(index, loop) for index in map.results[:-1]) for map in op.maps)
+
+
+def _better_innermost(op: linalg.StructuredOp) -> int | None:
+    """Only a parallel loop moves, so each output element still takes its terms in the same order."""
+    iterators, trips = proven_iterators(op), op.static_trip_counts()
+    movable = [loop for loop, iterator in enumerate(iterators) if iterator == linalg.PARALLEL and trips[loop] != 1]
+    if not movable:
+        return None
+    best, last = min(reversed(movable), key=lambda loop: _jumps(op, loop)), len(iterators) - 1
+    # On a tie a parallel loop wins, since it can be vectorized without regrouping any sum.
+    is_better = _jumps(op, best) < _jumps(op, last) + (iterators[last] != linalg.PARALLEL)
+    return best if best != last and is_better else None
+
+
+def _make_innermost(op: linalg.StructuredOp, loop: int) -> None:
+    order = [*(other for other in range(len(op.iterators)) if other != loop), loop]
+    renamed = [AffineDim(order.index(old)) for old in range(len(order))]
+    maps = [map.substitute(renamed, (), len(order), 0) for map in op.maps]
+    iterators = [op.iterators[old] for old in order]
+    for index in op.index_ops:
+        index.dim = order.index(index.dim)
+    generic = linalg.Generic.build(op.input_values, op.destinations, maps, iterators, op.regions[0].take())
+    Rewriter.preceding(op).replace_with(op, generic)
