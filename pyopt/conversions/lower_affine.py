@@ -7,8 +7,9 @@ from functools import reduce
 from itertools import takewhile
 
 from pyopt.dialects import affine, arith, memref, scf
-from pyopt.dialects.affine.compose import InputList, index_value
+from pyopt.dialects.affine.compose import InputList
 from pyopt.dialects.arith.combiners import COMBINERS, neutral_of
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.affine_expr import (
     AffineAdd,
     AffineBinary,

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyopt.dialects import memref
-from pyopt.dialects.affine.compose import folded_apply, index_value
+from pyopt.dialects.affine.compose import folded_apply
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref import layout_of, type_of
 from pyopt.ir.affine_expr import AffineExpr, AffineSymbol
 from pyopt.ir.affine_map import affine_symbols

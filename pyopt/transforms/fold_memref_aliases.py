@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import affine, memref, vector
-from pyopt.dialects.affine.compose import folded_apply, index_value
+from pyopt.dialects.affine.compose import folded_apply
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.affine_expr import AffineDim
 from pyopt.ir.affine_map import AffineMap, affine_symbols
 from pyopt.ir.core import Op, Value

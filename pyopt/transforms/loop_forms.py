@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import scf
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.attributes import ArrayAttr
 from pyopt.ir.core import Op, Value
 from pyopt.rewrite.rewriter import Rewriter

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, memref
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.core import Op, Value
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import DYNAMIC, MemRefType

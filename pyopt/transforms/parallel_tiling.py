@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import chain, repeat
 
 from pyopt.dialects import affine, arith, scf
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.affine_map import AffineMap, affine_dims
 from pyopt.ir.attributes import TRUE
 from pyopt.ir.core import Op, Value

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from pyopt.dialects.affine.compose import index_value
 from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, LinearizeIndex, WithBasis
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.affine_expr import AffineExpr, AffineSymbol
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.affine_simplify import ONE

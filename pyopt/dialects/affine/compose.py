@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from pyopt.dialects import arith
 from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, MapApplication, Max, Min
 from pyopt.dialects.affine.validity import is_dim, is_symbol
+from pyopt.dialects.arith.indices import index_value as index_value
 from pyopt.ir.affine_expr import AffineAdd, AffineConstant, AffineDim, AffineExpr, AffineSymbol
 from pyopt.ir.affine_map import AffineFunction, AffineMap, affine_dims, affine_symbols
 from pyopt.ir.affine_simplify import node_count, simplify_map, summands
@@ -200,8 +200,3 @@ def folded_min(b: Builder, map: AffineMap, entries: Sequence[Mixed]) -> Mixed:
 
 def folded_max(b: Builder, map: AffineMap, entries: Sequence[Mixed]) -> Mixed:
     return _folded(b, Max(*_compose_each(*_with_numbers(map, entries))))
-
-
-def index_value(b: Builder, entry: Mixed) -> Value:
-    """The value itself, or a new constant for a number."""
-    return b.emit(arith.Constant.index(entry)) if isinstance(entry, int) else entry

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
-
-from pyopt.dialects import arith
+from pyopt.dialects.arith.indices import product_of
 from pyopt.dialects.memref.layouts import (
     collapsed_type,
     drop_dims,
@@ -22,14 +20,13 @@ from pyopt.ir.core import Op, Value
 from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, static_part, with_constants
 from pyopt.ir.reassociation import (
-    collapse_after_expand,
+    Reassociating,
     collapsed_shape,
-    compose_reassociations,
-    expand_after_collapse,
 )
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.slices import Slice, fold_constants
 from pyopt.rewrite.patterns import canonical
+from pyopt.rewrite.reshapes import merged_reshape
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -131,43 +128,19 @@ def view_of_cast(op: View, rewriter: Rewriter) -> bool:
     return True
 
 
-def _have_identity_layouts(*memrefs: Value) -> bool:
-    return all(has_identity_layout(type_of(memref)) for memref in memrefs)
-
-
 @canonical(ExpandShape, CollapseShape)
-def repeated_reshape(op: ExpandShape | CollapseShape, rewriter: Rewriter) -> bool:
-    """expand(expand(m))  ->  expand(m),  collapse(collapse(m))  ->  collapse(m)"""
-    inner = op.source.defined_by(type(op))
-    if inner is None or not _have_identity_layouts(inner.source, op.source, op.result):
+def reshape_twice(op: ExpandShape | CollapseShape, rewriter: Rewriter) -> bool:
+    """reshape(reshape(m))  ->  reshape(m) or cast(m), where each is an expansion or a collapse of an identity layout"""
+    inner = op.source.defined_by(Reassociating)
+    if inner is None or not all(has_identity_layout(type_of(each)) for each in (inner.source, op.source, op.result)):
         return False
-    if (groups := compose_reassociations(inner.reassociation, op.reassociation)) is None:
-        return False
-    if isinstance(op, ExpandShape):
-        rewriter.replace_with(op, ExpandShape.build(inner.source, groups, op.output_shape, op.result.type))
-    else:
-        rewriter.replace_with(op, CollapseShape(inner.source, groups, op.result.type))
-    return True
-
-
-@canonical(ExpandShape)
-def expansion_of_collapse(op: ExpandShape, rewriter: Rewriter) -> bool:
-    """expand(collapse(m))  ->  collapse(m) or expand(m)"""
-    inner = op.source.defined_by(CollapseShape)
-    if inner is None or not _have_identity_layouts(inner.source, op.source):
-        return False
-    before, after = inner.source_shape, op.result_shape
-    if len(before) > len(after):
-        groups = expand_after_collapse(inner.reassociation, op.reassociation, before, after)
-        if groups is not None and collapsed_shape(before, groups) == after:
-            rewriter.replace_with(op, CollapseShape(inner.source, groups, op.result.type))
-            return True
-    elif len(before) < len(after):
-        groups = expand_after_collapse(op.reassociation, inner.reassociation, after, before)
-        if groups is not None and collapsed_shape(after, groups) == before:
-            rewriter.replace_with(op, ExpandShape.build(inner.source, groups, op.output_shape, op.result.type))
-            return True
-    return False
+    if merged := merged_reshape(inner, op, lambda sizes: product_of(rewriter, sizes)):
+        rewriter.replace_with(op, merged)
+        return True
+    undoes = (
+        isinstance(op, CollapseShape) and isinstance(inner, ExpandShape) and op.reassociation == inner.reassociation
+    )
+    return undoes and _replace_with_memref(op, inner.source, rewriter)
 
 
 @canonical(ExpandShape)
@@ -183,36 +156,6 @@ def expansion_of_cast(op: ExpandShape, rewriter: Rewriter) -> bool:
     with rewriter.modifying(op):
         op.source = source
     return True
-
-
-@canonical(CollapseShape)
-def collapse_of_expansion(op: CollapseShape, rewriter: Rewriter) -> bool:
-    """collapse(expand(m))  ->  collapse(m), expand(m) or cast(m)"""
-    inner = op.source.defined_by(ExpandShape)
-    if inner is None or inner.source.type is op.result.type or not _have_identity_layouts(inner.source, op.source):
-        return False
-    before, after = len(inner.source_shape), len(op.result_shape)
-    if (groups := collapse_after_expand(inner.reassociation, op.reassociation, before > after)) is None:
-        return False
-    if before == after:
-        return _replace_with_memref(op, inner.source, rewriter)
-    if before > after:
-        rewriter.replace_with(op, CollapseShape(inner.source, groups, op.result.type))
-    else:
-        sizes = [_product([inner.output_shape[dim] for dim in group], rewriter) for group in op.reassociation]
-        rewriter.replace_with(op, ExpandShape.build(inner.source, groups, sizes, op.result.type))
-    return True
-
-
-def _product(sizes: list[Mixed], rewriter: Rewriter) -> Mixed:
-    sizes = fold_constants(sizes)
-    number = math.prod(size for size in sizes if isinstance(size, int))
-    if not (values := dynamic_part(sizes)):
-        return number
-    product = values[0]
-    for value in values[1:]:
-        product = rewriter.emit(arith.MulI(product, value))
-    return product if number == 1 else rewriter.emit(arith.MulI(product, rewriter.emit(arith.Constant.index(number))))
 
 
 @canonical(CollapseShape)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import arith
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.scf.loop_patterns import cast_tensor, more_static_source, retype_argument, trip_count
 from pyopt.dialects.scf.parallel import ConcurrentLoop, Forall, Parallel
 from pyopt.ir.control_flow import LoopRange
@@ -15,16 +15,12 @@ from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
 
 
-def _first_value(bounds: LoopRange, rewriter: Rewriter) -> Value:
-    return rewriter.emit(arith.Constant.index(bounds.lower)) if isinstance(bounds.lower, int) else bounds.lower
-
-
 def _drop_single_iterations(op: ConcurrentLoop, ranges: Sequence[LoopRange], rewriter: Rewriter) -> list[LoopRange]:
     """Take from the body the induction variables that have one value. Gives the ranges of the others."""
     body, kept = op.regions[0].entry, {}
     for variable, bounds in zip(body.arguments, ranges, strict=False):
         if trip_count(bounds) == 1:
-            rewriter.replace_uses(variable, _first_value(bounds, rewriter))
+            rewriter.replace_uses(variable, index_value(rewriter, bounds.lower))
         else:
             kept[variable] = bounds
     body.set_arguments([*kept, *body.arguments[len(ranges) :]])
@@ -169,6 +165,6 @@ def constant_induction_variables(op: Forall, rewriter: Rewriter) -> bool:
     changed = False
     for variable, bounds in zip(op.induction_variables, op.ranges, strict=True):
         if variable.uses and trip_count(bounds) == 1:
-            rewriter.replace_uses(variable, _first_value(bounds, rewriter))
+            rewriter.replace_uses(variable, index_value(rewriter, bounds.lower))
             changed = True
     return changed
