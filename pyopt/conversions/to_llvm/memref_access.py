@@ -9,11 +9,11 @@ from pyopt.conversions.to_llvm.representations import ALIGNED, OFFSET, Descripto
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import llvm, memref
-from pyopt.ir.attributes import IntegerAttr, StringAttr
+from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, contiguous_strides
-from pyopt.ir.types import I1, I64, FloatType, IntegerType, Type
+from pyopt.ir.types import I1, FloatType, IntegerType, Type
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet()
@@ -151,7 +151,7 @@ def copy(op: memref.Copy, b: LLVMRewriter) -> bool:
 def _as_unranked(b: LLVMRewriter, value: Value) -> Value:
     if not isinstance(value.type, MemRefType):
         return b.converted(value)
-    rank = b.emit(llvm.Constant(IntegerAttr(value.type.rank, I64), b.types.index))
+    rank = b.constant(value.type.rank, b.types.index)
     return Unranked.pack(b, rank, b.spill(b.memref(value).held_as(Descriptor).value))
 
 

@@ -10,11 +10,12 @@ from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.types import nested_arrays
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.dlti import DataLayout, next_power_of_two
+from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import DYNAMIC, MemRefType, UnrankedMemRefType, VectorType
-from pyopt.ir.types import I8, NumberType
+from pyopt.ir.types import I8, INDEX, IntegerType, NumberType
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet()
@@ -223,5 +224,6 @@ def get_global(op: memref.GetGlobal, b: LLVMRewriter) -> bool:
     b.size_in_bytes(element, shape.element_count)
     address = b.emit(llvm.AddressOf(op.symbol, pointer_type))
     first = b.gep(nested_arrays(type.shape, element), address, *[0] * (type.rank + 1))
-    b.replace(op, _buffer(b, type, b.emit(llvm.IntToPtr(b.index(_NOT_FREEABLE), pointer_type)), first, shape).value)
+    marker = b.emit(llvm.Constant(IntegerAttr(_NOT_FREEABLE, INDEX), IntegerType(8 * b.options.pointer_size)))
+    b.replace(op, _buffer(b, type, b.emit(llvm.IntToPtr(marker, pointer_type)), first, shape).value)
     return True

@@ -38,16 +38,16 @@ def _is_llvm(op: Op) -> bool | None:
     return True if op.name.startswith("llvm.") or isinstance(op, UnrealizedCast) else None
 
 
-def _lower(root: Op, dialect: str, options: Options) -> None:
+def lower_dialect(root: Op, dialect: str, options: Options) -> None:
     LLVMRewriter(options).convert(root, patterns_of([dialect]), _is_llvm)
 
 
 def convert_arith_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
-    _lower(root, "arith", Options(index_bitwidth or 64))
+    lower_dialect(root, "arith", Options(index_bitwidth or 64))
 
 
 def convert_ub_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
-    _lower(root, "ub", Options(index_bitwidth or 64))
+    lower_dialect(root, "ub", Options(index_bitwidth or 64))
 
 
 def convert_cf_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
@@ -68,14 +68,14 @@ def convert_math_to_llvm(root: Op, *, approximate_log1p: bool = True) -> None:
 
 def convert_func_to_llvm(root: Op, *, index_bitwidth: int = 0, use_bare_ptr_memref_call_conv: bool = False) -> None:
     index_width = index_bitwidth or DataLayout.at(root).index_width
-    _lower(root, "func", Options(index_width, bare_calls=use_bare_ptr_memref_call_conv))
+    lower_dialect(root, "func", Options(index_width, bare_calls=use_bare_ptr_memref_call_conv))
 
 
 def finalize_memref_to_llvm(
     root: Op, *, index_bitwidth: int = 0, use_aligned_alloc: bool = False, use_generic_functions: bool = False
 ) -> None:
     index_width = index_bitwidth or DataLayout.at(root).index_width
-    _lower(
+    lower_dialect(
         root, "memref", Options(index_width, aligned_alloc=use_aligned_alloc, generic_allocators=use_generic_functions)
     )
 

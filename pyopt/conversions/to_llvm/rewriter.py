@@ -18,7 +18,7 @@ from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables, nearest_symbol_table
-from pyopt.ir.types import INDEX, FloatType, IntegerType, Type
+from pyopt.ir.types import I64, INDEX, FloatType, IntegerType, Type
 from pyopt.rewrite.conversion import ConversionRewriter, Values
 
 #: An op on a vector of more rows than this is not unrolled.
@@ -129,7 +129,7 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
 
     def spill(self, value: Value, one: Value | None = None) -> Value:
         """The address of a copy of `value` on the stack."""
-        address = self.emit(llvm.Alloca(value.type, one or self.index(1)))
+        address = self.emit(llvm.Alloca(value.type, one or self.emit(llvm.Constant(IntegerAttr(1, INDEX), I64))))
         self.store(value, address)
         return address
 

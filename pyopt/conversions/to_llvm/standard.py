@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from pyopt.conversions.threads import WORKER_ATTRIBUTE
 from pyopt.conversions.to_llvm.func import BARE_POINTERS, why_not_bare
 from pyopt.conversions.to_llvm.lifetimes import is_memref, may_be_freed, only_accesses, uses_through_views
 from pyopt.conversions.to_llvm.passes import dialects_in, patterns_of
@@ -36,6 +37,7 @@ _EARLIER_PASS = {
     "linalg": "--convert-linalg-to-loops",
     "tensor": _BUFFERIZE,
     "bufferization": "--convert-bufferization-to-memref",
+    "complex": "--convert-complex-to-standard",
     "vector": "--convert-vector-to-scf",
 }
 _POINTER_SPEC = re.compile(r"(?:^|-)p0?:([0-9]+)")
@@ -83,6 +85,10 @@ def convert_std_to_llvm(
     for cast in reconcile_casts(root.find_all(UnrealizedCast)):
         source, target = (", ".join(f"'{t}'" for t in types_of(each)) for each in (cast.inputs, cast.outputs))
         raise cast.plain_error(f"cannot lower the cast from {source or 'nothing'} to {target}: no op undoes it")
+    if any(WORKER_ATTRIBUTE in op.attributes for op in root.regions[0].entry):
+        from pyopt.conversions.threads.dispatch import dispatch_on_threads
+
+        dispatch_on_threads(root)
 
 
 def _is_final(op: Op) -> bool:

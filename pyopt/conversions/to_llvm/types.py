@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
@@ -36,8 +37,6 @@ class LLVMTypes(TypeConverter):
 
     def convert(self, type: Type) -> Type | None:
         if type not in self._converted:
-            # A struct that contains itself stands for itself.
-            self._converted[type] = type
             self._converted[type] = self._convert(type)
         return self._converted[type]
 
@@ -68,9 +67,19 @@ class LLVMTypes(TypeConverter):
             return (
                 llvm.StructType((element, element)) if isinstance(type, ComplexType) else type.replace(element=element)
             )
-        if isinstance(type, llvm.StructType) and (fields := self.convert_all(type.fields)):
-            return llvm.StructType(tuple(fields), type.is_packed)
-        return None
+        return self._struct(type) if isinstance(type, llvm.StructType) else None
+
+    def _struct(self, type: llvm.StructType) -> Type | None:
+        if type.definition is None:
+            fields = self.convert_all(type.fields)
+            return llvm.StructType(tuple(fields), type.is_packed) if fields else None
+        definition = _converted_definition(type.definition, self.index)
+        # Recorded first, because the struct may contain itself.
+        converted = self._converted[type] = llvm.StructType((), False, definition)
+        if (fields := self.convert_all(type.fields)) is None:
+            return None
+        definition.fields, definition.packed = tuple(fields), type.is_packed
+        return converted
 
     def _memref(self, type: MemRefType | UnrankedMemRefType) -> Type | None:
         if address_space(type) is None or not self.convert(type.element):
@@ -108,6 +117,12 @@ class LLVMTypes(TypeConverter):
         """The one type as which any number of results is returned."""
         members = [self.passed_as(t, bare).llvm_type(self, t) if isinstance(t, MemRefType) else self[t] for t in types]
         return llvm.StructType(tuple(members)) if len(members) > 1 else next(iter(members), llvm.VOID)
+
+
+@cache
+def _converted_definition(original: llvm.StructDefinition, index: Type) -> llvm.StructDefinition:
+    """Successive passes must agree on it, for their casts to cancel."""
+    return llvm.StructDefinition(f"_Converted.{original.name}")
 
 
 def address_space(type: MemRefType | UnrankedMemRefType) -> int | None:

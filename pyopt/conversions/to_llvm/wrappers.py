@@ -91,9 +91,10 @@ def _call_wrapper(original: func.Func, lowered: llvm.Func, wrapper: llvm.Func, b
     for type in original.argument_types:
         parts = list(islice(given, len(b.types.argument_types(type, bare))))
         if isinstance(type, MemRefType):
-            arguments.append(b.spill(b.types.passed_as(type, bare).pack(b, type, parts).held_as(Descriptor).value))
-        else:
-            arguments.append(b.spill(Unranked.pack(b, *parts)) if _is_memref(type) else parts[0])
+            parts = [b.types.passed_as(type, bare).pack(b, type, parts).held_as(Descriptor).value]
+        elif _is_memref(type):
+            parts = [Unranked.pack(b, *parts)]
+        arguments.append(b.spill(parts[0], b.index(1)) if _is_memref(type) else parts[0])
     returned: Value | None = next(iter(b.insert(llvm.Call.to(wrapper, arguments)).results), None)
     if by_pointer:
         returned = _convert_results(b, original.result_types, b.load(result, arguments[0]), bare, to_c=False)

@@ -14,22 +14,29 @@ def _lowering(dialect: str, title: str, *options: Option, anchor: str = "") -> P
     return PassInfo(f"convert-{dialect}-to-llvm", where, summary, title, anchor, options)
 
 
+def _standard(name: str, summary: str, *, use_alloca: bool = False) -> PassInfo:
+    options = (
+        Option("data-layout", "", "LLVM's data layout string for the target"),
+        Option("emit-c-wrappers", False, "Give every defined function a C wrapper"),
+        _INDEX_WIDTH,
+        Option("use-alloca", use_alloca, "Put buffers that do not escape on the stack"),
+        Option("use-bare-ptr", False, "Hold a memref of static shape and layout as one pointer, everywhere"),
+        _BARE_CALLS,
+    )
+    where = f"{_PACKAGE}.standard:convert_std_to_llvm"
+    return PassInfo(name, where, summary, "ConvertStandardToLLVM", "builtin.module", options)
+
+
 PASSES: tuple[PassInfo, ...] = (
     PassInfo(
-        "convert-std-to-llvm",
-        f"{_PACKAGE}.standard:convert_std_to_llvm",
-        "Lower func, arith, math, index, cf, scf, affine and memref to LLVM, leaving no casts",
-        title="ConvertStandardToLLVM",
-        anchor="builtin.module",
-        options=(
-            Option("data-layout", "", "LLVM's data layout string for the target"),
-            Option("emit-c-wrappers", False, "Give every defined function a C wrapper"),
-            _INDEX_WIDTH,
-            Option("use-alloca", False, "Put buffers that do not escape on the stack"),
-            Option("use-bare-ptr", False, "Hold a memref of static shape and layout as one pointer, everywhere"),
-            _BARE_CALLS,
-        ),
+        "generate-runtime-verification",
+        "pyopt.transforms.runtime_checks:generate_runtime_verification",
+        "Check casts, accesses and views of memrefs at run time",
+        title="GenerateRuntimeVerification",
+        options=(Option("verbose-level", 1, "0 to give only the problem and its place, 1 also the op", minimum=0),),
     ),
+    _standard("convert-std-to-llvm", "Lower func, arith, math, index, cf, scf, affine and memref to LLVM at once"),
+    _standard("convert-std-to-llvm-use-alloca", "An older name of --convert-std-to-llvm=use-alloca", use_alloca=True),
     _lowering("arith", "ArithToLLVMConversionPass", _INDEX_WIDTH),
     _lowering("cf", "ConvertControlFlowToLLVMPass", _INDEX_WIDTH, anchor="builtin.module"),
     _lowering("func", "ConvertFuncToLLVMPass", _INDEX_WIDTH, _BARE_CALLS, anchor="builtin.module"),
@@ -47,6 +54,7 @@ PASSES: tuple[PassInfo, ...] = (
             Option("use-aligned-alloc", False, "Allocate with aligned_alloc rather than malloc"),
             Option("use-generic-functions", False, "Call _mlir_memref_to_llvm_alloc and its kin, not the C library"),
         ),
+        aliases=("convert-memref-to-llvm",),
     ),
     PassInfo(
         "convert-to-llvm",
