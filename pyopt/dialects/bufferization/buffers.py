@@ -52,6 +52,11 @@ def always_casts(source: Type, target: Type) -> bool:
     return not any(known == DYNAMIC != claimed for known, claimed in pairs)
 
 
+def can_be_allocated(type: Type) -> bool:
+    """Whether a new contiguous buffer can be cast to `type`."""
+    return not isinstance(type, MemRefType) or always_casts(type.replace(layout=None), type) or type.layout is None
+
+
 def fresh_copy(b: Builder, buffer: Value, type: MemRefType, alignment: int | None) -> Value:
     """A new buffer with the contents of `buffer`, of `type` or, if that leaves the layout open, cast to it."""
     allocated = type.replace(layout=None) if type.layout_map.symbol_count else type

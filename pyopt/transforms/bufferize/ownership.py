@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from pyopt.dialects import bufferization, cf, func, memref
-from pyopt.dialects.bufferization.buffers import fresh_copy
+from pyopt.dialects.bufferization.buffers import can_be_allocated, fresh_copy
 from pyopt.ir.control_flow import RegionBranch
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.destination import is_buffer
@@ -174,7 +174,7 @@ class Ownership:
         return any(root not in lent and any(region.defines(root) for region in op.regions) for root in roots)
 
     def _take_ownership(self, slot: _Slot) -> None:
-        if slot.receivers[0] in self.b.retyped and _can_hold_copy(slot.receivers[0]):
+        if slot.receivers[0] in self.b.retyped and can_be_allocated(slot.receivers[0].type):
             self._handovers += slot.senders
             for receiver in slot.receivers:
                 self._add_root(receiver, owned=True)
@@ -291,8 +291,3 @@ def _split_edges(function: func.Func) -> None:
                 edge.insert(cf.Br(target, op.successor_operands(index))).loc = op.loc
                 op.set_successor(index, edge)
                 op.set_successor_operands(index, ())
-
-
-def _can_hold_copy(value: Value) -> bool:
-    type = value.type
-    return not isinstance(type, MemRefType) or memref.Cast.can_cast(type.replace(layout=None), type)

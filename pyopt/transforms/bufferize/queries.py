@@ -27,6 +27,8 @@ class FunctionSummary(NamedTuple):
     #: The pairs of an argument and a result that may share a buffer, and those that are the same buffer.
     aliasing: frozenset[tuple[int, int]]
     equivalent: frozenset[tuple[int, int]]
+    #: The results that may be a constant, or share a buffer with another result.
+    read_only: frozenset[int]
 
 
 class Queries:

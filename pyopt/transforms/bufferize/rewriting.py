@@ -9,7 +9,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pyopt.dialects import bufferization, memref, tensor
-from pyopt.dialects.bufferization.buffers import any_layout_type, contiguous_type, memory_space_of, skip_round_trip
+from pyopt.dialects.bufferization.buffers import (
+    any_layout_type,
+    can_be_allocated,
+    contiguous_type,
+    memory_space_of,
+    skip_round_trip,
+)
 from pyopt.dialects.tensor.results import result_sizes
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Use, Value
@@ -97,6 +103,14 @@ class Bufferizer(Rewriter):
         """The type of a buffer about which nothing is known."""
         is_identity = self.options.unknown_type_conversion == "identity-layout-map"
         return contiguous_type(like) if is_identity else any_layout_type(like)
+
+    def common_type(self, op: Op, types: Sequence[Type], disagreement: str) -> Type:
+        """A type to which buffers of all these types can be cast; with `free_temporaries`, a copy of them too."""
+        if len(set(map(memory_space_of, types))) > 1:
+            raise op.plain_error(disagreement)
+        if len(set(types)) == 1 and (not self.options.free_temporaries or can_be_allocated(types[0])):
+            return types[0]
+        return any_layout_type(types[0], memory_space_of(types[0]))
 
     def buffer_type(self, value: Value) -> Type:
         """The type that the buffer of `value` has or will have."""

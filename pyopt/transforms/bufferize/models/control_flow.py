@@ -11,7 +11,6 @@ from pyopt.ir.core import Block, BlockArgument, Op, OpResult, OpT, Region, Use, 
 from pyopt.ir.destination import is_tensor
 from pyopt.ir.interfaces import Branch
 from pyopt.ir.mixed import known_integer
-from pyopt.transforms.bufferize.conflicts import region_of
 from pyopt.transforms.bufferize.model import (
     Alias,
     Model,
@@ -21,7 +20,6 @@ from pyopt.transforms.bufferize.model import (
     tensor_positions,
     tensors_defined_by,
 )
-from pyopt.transforms.bufferize.models.seams import common_type
 from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
 
@@ -78,7 +76,7 @@ class WithBranches(Model[OpT]):
                 types.append((yield source))
         if not types:
             return b.unknown_type(value.type)
-        return common_type(op, types, "incoming operands of block argument have inconsistent memory spaces")
+        return b.common_type(op, types, "incoming operands of block argument have inconsistent memory spaces")
 
     def bufferize_blocks(self, region: Region, b: Bufferizer) -> None:
         for block in region:
@@ -127,7 +125,7 @@ class _Choice(WithBranches[RegionBranch]):
             types.append((yield exit.operands[value.index]))
         if not types:
             return b.unknown_type(value.type)
-        return common_type(op, types, "inconsistent memory space on then/else branches")
+        return b.common_type(op, types, "inconsistent memory space on then/else branches")
 
     def bufferize(self, op: RegionBranch, b: Bufferizer) -> None:
         for result in op.results:
@@ -150,19 +148,25 @@ class _Loop(Model[OpT]):
         # What is yielded may come from the argument itself, which then counts as having the type that it starts with.
         if b.searching[argument] < 2:
             types.append((yield yielded))
-        return common_type(op, types, "init_arg and yielded value bufferize to inconsistent memory spaces")
+        return b.common_type(op, types, "init_arg and yielded value bufferize to inconsistent memory spaces")
 
-    def copy_unless_own(self, use: Use, own: Value | None, b: Bufferizer) -> None:
-        """Copy a tensor that a terminator passes on, if it may share a buffer from outside or another argument's."""
-        terminator, value = use[0], operand_at(use)
-        region, aliases = terminator.region, b.queries.aliases_of(value)
+    def copy_unless_own(self, terminator: Op, own: Sequence[Sequence[Value]], b: Bufferizer) -> None:
+        """Copy each yielded tensor that may be read-only, or share a buffer with anything else that lives on.
+
+        `own` lists, for each operand, the region arguments whose buffer it may keep.
+        """
+        region, q = terminator.region, b.queries
         assert region
-        if aliases is not None and any(
-            alias is not own and (alias in region.arguments or not region.contains(region_of(alias)))
-            for alias in aliases
-        ):
-            b.before(terminator)
-            terminator.set_operand(use[1], b.allocate_like(value, copy=True))
+        b.before(terminator)
+        kept: set[Value] = set()
+        for position in tensor_positions(terminator):
+            value = terminator.operands[position]
+            aliases = [alias for alias in q.aliases_of(value) or () if alias not in own[position]]
+            is_foreign = any(alias in region.arguments or not region.defines(alias) for alias in aliases)
+            if is_foreign or not all(map(q.is_writable, aliases)) or not kept.isdisjoint(q.aliases_of(value) or ()):
+                terminator.set_operand(position, b.allocate_like(value, copy=True))
+            else:
+                kept.add(value)
 
     def pass_inits(self, op: Op, arguments: Sequence[Value], b: Bufferizer) -> None:
         for position, argument in enumerate(arguments, len(op.operands) - len(arguments)):
@@ -195,9 +199,7 @@ class _For(_Loop[scf.For]):
 
     def insert_copies(self, op: scf.For, b: Bufferizer) -> None:
         b.copy_operands(op)
-        terminator = op.body.entry.terminator
-        for position in tensor_positions(terminator):
-            self.copy_unless_own((terminator, position), op.iter_args[position], b)
+        self.copy_unless_own(op.body.entry.terminator, [[argument] for argument in op.iter_args], b)
 
     def buffer_type(self, op: scf.For, value: Value, b: Bufferizer) -> TypeSearch:
         if isinstance(value, OpResult):
@@ -243,17 +245,13 @@ class _While(_Loop[scf.While]):
         b.copy_operands(op)
         if b.queries.options.copy_before_write:
             return
-        condition, terminator = op.condition, op.after.entry.terminator
+        condition = op.condition
         b.before(condition)
         for position in tensor_positions(condition):
             if not self._keeps(op, position - 1, b.queries):
                 condition.set_operand(position, b.allocate_like(condition.operands[position], copy=True))
-        for position in tensor_positions(terminator):
-            # The arguments of this region are copies by now, so any one of them may go round again, once.
-            value = op.yielded[position]
-            own = next((each for each in op.after.arguments if b.queries.are_equivalent(each, value)), None)
-            is_repeated = any(b.queries.are_equivalent(value, earlier) for earlier in op.yielded[:position])
-            self.copy_unless_own((terminator, position), None if is_repeated else own, b)
+        # The arguments of the second region are distinct buffers by now, so they may go round in any order.
+        self.copy_unless_own(op.after.entry.terminator, [op.after.arguments] * len(op.inits), b)
 
     def buffer_type(self, op: scf.While, value: Value, b: Bufferizer) -> TypeSearch:
         assert isinstance(value, OpResult | BlockArgument)

@@ -73,7 +73,16 @@ def summarize(function: func.Func, analysis: Analysis) -> FunctionSummary:
             aliasing.add(pair)
         if returned and all(analysis.are_equivalent(arguments[pair[0]], value) for value in returned):
             equivalent.add(pair)
-    return FunctionSummary(frozenset(read), frozenset(written), frozenset(aliasing), frozenset(equivalent))
+    read_only = {position for op in returns for position in outputs if _must_stay_unchanged(op, position, analysis)}
+    return FunctionSummary(
+        frozenset(read), frozenset(written), frozenset(aliasing), frozenset(equivalent), frozenset(read_only)
+    )
+
+
+def _must_stay_unchanged(op: func.Return, position: int, analysis: Analysis) -> bool:
+    value, others = op.values[position], [op.values[other] for other in tensor_positions(op) if other != position]
+    is_shared = any(analysis.may_alias(value, other) for other in others)
+    return is_shared or any(alias.op and not analysis.is_writable(alias) for alias in analysis.aliases_of(value))
 
 
 def annotate(function: func.Func, summary: FunctionSummary) -> None:
@@ -185,6 +194,10 @@ class _Call(Model[func.Call]):
             results = [result for result in results if (position, result.index) in summary.aliasing]
         is_same = summary is not None and len(results) == 1 and (position, results[0].index) in summary.equivalent
         return [Alias((op, position), result, is_same, is_same) for result in results]
+
+    def is_writable(self, op: func.Call, value: Value, q: Queries) -> bool:
+        summary = q.summaries.get(callee_of(op, q))
+        return summary is None or op.results.index(value) not in summary.read_only
 
     def buffer_type(self, op: func.Call, value: Value, b: Bufferizer) -> TypeSearch:
         assert isinstance(value, OpResult)

@@ -6,27 +6,19 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, bufferization, memref, tensor
 from pyopt.dialects.bufferization.buffers import (
-    any_layout_type,
     cast_buffer,
     contiguous_type,
     dynamic_sizes_of,
     memory_space_of,
     skip_round_trip,
 )
-from pyopt.ir.core import Op, OpResult, Value
+from pyopt.ir.core import OpResult, Value
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.symbols import nearest_symbol_table
-from pyopt.ir.types import I1, Type
+from pyopt.ir.types import I1
 from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel, models
 from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
-
-
-def common_type(op: Op, types: Sequence[Type], disagreement: str) -> Type:
-    """A type to which buffers of all these types can be cast."""
-    if len(set(map(memory_space_of, types))) > 1:
-        raise op.plain_error(disagreement)
-    return types[0] if len(set(types)) == 1 else any_layout_type(types[0], memory_space_of(types[0]))
 
 
 @models(bufferization.AllocTensor)
@@ -154,7 +146,7 @@ class _Select(ViewModel[arith.Select]):
 
     def buffer_type(self, op: arith.Select, value: Value, b: Bufferizer) -> TypeSearch:
         types = (yield op.true_value), (yield op.false_value)
-        return common_type(op, types, "inconsistent memory space on true/false operands")
+        return b.common_type(op, types, "inconsistent memory space on true/false operands")
 
     def bufferize(self, op: arith.Select, b: Bufferizer) -> None:
         if op.condition.type is not I1:
