@@ -121,8 +121,18 @@ class BoundedAccess(Implementation[SubjectT]):
 class Marker(Implementation[SubjectT]):
     """An op that can go along with the slot, if the users of its results can: a lifetime marker, or a cast."""
 
+    #: Whether it is told of each value that is stored in a slot that is being promoted.
+    follows_stores: ClassVar[bool] = False
+
     def why_not_removable(self) -> str | None:
         return None
+
+    def on_store(self, value: Value, b: Builder) -> None:
+        """`b` stands where the store did, or at the start of a block in which stores meet."""
+
+    def remove(self, b: Builder) -> None:
+        assert isinstance(self.subject, Op)
+        self.subject.erase()
 
 
 class Carrier(Implementation[SubjectT]):

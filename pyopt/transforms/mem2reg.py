@@ -14,9 +14,9 @@ from typing import Any
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.interfaces import Branch
-from pyopt.ir.slots import Access, Allocation, Carrier, Slot, implementation_of
+from pyopt.ir.slots import Access, Allocation, Carrier, Marker, Slot, implementation_of
 from pyopt.rewrite.builder import Builder
-from pyopt.transforms.slot_analysis import Obstacle, SlotPass, removable_markers
+from pyopt.transforms.slot_analysis import Obstacle, SlotPass, removable_markers, remove_all
 
 
 def _compare_places(first: Op, second: Op) -> int:
@@ -87,6 +87,7 @@ class _Accesses:
     def __init__(self) -> None:
         self.by_block: dict[Block, dict[Op, None]] = defaultdict(dict)
         self.storing: set[Op] = set()
+        self.followers: list[Marker[Any]] = []
 
     def add(self, op: Op, stores: bool) -> bool:
         """Tells whether this is news."""
@@ -125,6 +126,7 @@ class _Promoter(SlotPass):
         markers = removable_markers(blockers)
         if isinstance(markers, Obstacle):
             return markers
+        accesses.followers = [marker for marker in markers if marker.follows_stores]
         if home not in self._control_flow:
             self._control_flow[home] = _ControlFlow(home)
         flow = self._control_flow[home]
@@ -151,7 +153,7 @@ class _Promoter(SlotPass):
         allocation: Allocation[Any],
         slot: Slot,
         accesses: _Accesses,
-        markers: Sequence[Op],
+        markers: Sequence[Marker[Any]],
         flow: _ControlFlow,
         merges: dict[Block, None],
     ) -> Sequence[Op]:
@@ -163,12 +165,14 @@ class _Promoter(SlotPass):
         leaving: dict[Block | None, Value] = {None: initial}
         for block, dominator in flow.nearest_dominators([*accesses.by_block, *merges], merges).items():
             content = block.add_argument(slot.type, slot.pointer.loc) if block in merges else leaving[dominator]
+            for follower in accesses.followers if block in merges else ():
+                b.at_start(block)
+                follower.on_store(content, b)
             leaving[block] = _run_block(slot, accesses, block, content)
         for branch, position in [edge for block in merges for edge in block.uses]:
             self._passing[branch, position].append(_Passing.create([leaving[branch.block]], loc=branch.loc))
 
-        for marker in markers:
-            marker.erase()
+        remove_all(markers)
         if initial.op and initial.op.is_unused:
             initial.op.erase()
         allocation.release(slot)
@@ -214,6 +218,8 @@ def _run_block(slot: Slot, accesses: _Accesses, block: Block, content: Value) ->
     for op in sorted(accesses.by_block.get(block, ()), key=_IN_ORDER):
         if access := implementation_of(Access, op):
             content = access.promote(slot, content, Builder.preceding(op))
+            for follower in accesses.followers if op in accesses.storing else ():
+                follower.on_store(content, Builder.preceding(op))
             op.erase()
         elif op in accesses.storing and (carrier := implementation_of(Carrier, op)):
             content = carrier.carry(content, partial(_run_block, slot, accesses))

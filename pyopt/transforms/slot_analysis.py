@@ -9,6 +9,7 @@ from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import Diagnostic, report
 from pyopt.ir.dominance import has_ssa_dominance
 from pyopt.ir.slots import Allocation, Marker, Slot, implementation_of
+from pyopt.rewrite.builder import Builder
 
 
 class Obstacle(NamedTuple):
@@ -18,9 +19,9 @@ class Obstacle(NamedTuple):
     reason: str
 
 
-def removable_markers(blockers: Iterable[Obstacle]) -> list[Op] | Obstacle:
+def removable_markers(blockers: Iterable[Obstacle]) -> list[Marker[Any]] | Obstacle:
     """The ops of `blockers` and all that depend on them, if each can go; else the first that cannot."""
-    pending = list(blockers)
+    pending, markers = list(blockers), dict[Op, Marker[Any]]()
     seen = {blocker.op for blocker in pending}
     for blocker in pending:
         marker = implementation_of(Marker, blocker.op)
@@ -28,11 +29,17 @@ def removable_markers(blockers: Iterable[Obstacle]) -> list[Op] | Obstacle:
             return blocker
         if reason := marker.why_not_removable():
             return Obstacle(blocker.op, reason)
+        markers[blocker.op] = marker
         for user in [user for result in blocker.op.results for user in result.users]:
             if user not in seen:
                 seen.add(user)
                 pending.append(Obstacle(user, f"uses the slot through '{blocker.op.name}'"))
-    return list(dict.fromkeys(blocker.op for blocker in pending))
+    return list(markers.values())
+
+
+def remove_all(markers: Sequence[Marker[Any]]) -> None:
+    for marker in markers:
+        marker.remove(Builder.preceding(marker.subject))
 
 
 class SlotPass:

@@ -8,10 +8,10 @@ from typing import Any
 
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op
-from pyopt.ir.slots import Accessor, Aggregate, Allocation, BoundedAccess, Slot, implementation_of
+from pyopt.ir.slots import Accessor, Aggregate, Allocation, BoundedAccess, Marker, Slot, implementation_of
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
-from pyopt.transforms.slot_analysis import Obstacle, SlotPass, removable_markers
+from pyopt.transforms.slot_analysis import Obstacle, SlotPass, removable_markers, remove_all
 
 _ESCAPES = "may reach any part of it"
 
@@ -72,14 +72,13 @@ class _Splitter(SlotPass):
         part_count: int,
         parts: dict[Attribute, Type],
         accessors: Sequence[Accessor[Any]],
-        markers: Sequence[Op],
+        markers: Sequence[Marker[Any]],
     ) -> Sequence[Op]:
         self.split_count += 1
         self.shrunk_count += len(parts) < part_count
         self.most_parts = max(self.most_parts, part_count)
         slots = allocation.allocate_parts(slot, parts, Builder.preceding(allocation.subject))
-        for marker in markers:
-            marker.erase()
+        remove_all(markers)
         for accessor in accessors:
             if accessor.subject.block:
                 accessor.rewire(slot, slots, Builder.preceding(accessor.subject))

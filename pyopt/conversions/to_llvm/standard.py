@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from pyopt.conversions.threads import WORKER_ATTRIBUTE
@@ -15,6 +14,7 @@ from pyopt.conversions.to_llvm.types import Options, address_space
 from pyopt.conversions.to_llvm.wrappers import request_c_wrappers
 from pyopt.dialects import func, memref
 from pyopt.dialects.dlti import DataLayout
+from pyopt.dialects.llvm.target import DATA_LAYOUT, pointer_width, verify_module_attribute
 from pyopt.ir.attributes import DictionaryAttr, StringAttr
 from pyopt.ir.builtin import Module, UnrealizedCast
 from pyopt.ir.core import Op, types_of
@@ -40,10 +40,6 @@ _EARLIER_PASS = {
     "complex": "--convert-complex-to-standard",
     "vector": "--convert-vector-to-scf",
 }
-_POINTER_SPEC = re.compile(r"(?:^|-)p0?:([0-9]+)")
-_LAYOUT_SPEC = re.compile(
-    r"[eE]|m:[a-z]|[SPGA][0-9]+|F[in][0-9]+|ni(:[0-9]+)+|[pivfasn][0-9]*(:[0-9]+)*|p[ue]+[0-9]*(:[0-9]+)+"
-)
 
 
 def convert_std_to_llvm(
@@ -124,11 +120,9 @@ def _apply_data_layout(root: Op, data_layout: str) -> int | None:
     """Record the layout, if one is given, and give the width of its pointers, if it states that."""
     if not data_layout:
         return None
-    if invalid := next((spec for spec in data_layout.split("-") if not _LAYOUT_SPEC.fullmatch(spec)), None):
-        raise root.plain_error(f"invalid data layout '{data_layout}': cannot read '{invalid}'")
-    root.set_attribute("llvm.data_layout", StringAttr(data_layout))
-    match = _POINTER_SPEC.search(data_layout)
-    return int(match[1]) if match else None
+    verify_module_attribute(root, DATA_LAYOUT, StringAttr(data_layout))
+    root.set_attribute(DATA_LAYOUT, StringAttr(data_layout))
+    return pointer_width(data_layout)
 
 
 def _lower_structured_control_flow(root: Op) -> None:

@@ -89,7 +89,7 @@ def _call_wrapper(original: func.Func, lowered: llvm.Func, wrapper: llvm.Func, b
     by_pointer = isinstance(result, llvm.StructType)
     arguments = [b.emit(llvm.Alloca(result, b.index(1)))] if by_pointer else []
     for type in original.argument_types:
-        parts = list(islice(given, len(b.types.argument_types(type, bare))))
+        parts: list[Value] = list(islice(given, len(b.types.argument_types(type, bare))))
         if isinstance(type, MemRefType):
             parts = [b.types.passed_as(type, bare).pack(b, type, parts).held_as(Descriptor).value]
         elif _is_memref(type):

@@ -8,12 +8,14 @@ from pyopt.dialects.llvm.calls import *
 from pyopt.dialects.llvm.casts import *
 from pyopt.dialects.llvm.constants import *
 from pyopt.dialects.llvm.constants import materialize_constant
+from pyopt.dialects.llvm.debug_info import *
 from pyopt.dialects.llvm.functions import *
 from pyopt.dialects.llvm.globals import *
 from pyopt.dialects.llvm.intrinsics import *
 from pyopt.dialects.llvm.math_intrinsics import *
 from pyopt.dialects.llvm.memory import *
 from pyopt.dialects.llvm.metadata import *
+from pyopt.dialects.llvm.target import verify_module_attribute
 from pyopt.dialects.llvm.types import *
 from pyopt.dialects.llvm.vector_intrinsics import *
 from pyopt.ir.dialect import Dialect
@@ -23,5 +25,5 @@ Dialect(
     constant=materialize_constant,
     rewrites=("pyopt.dialects.llvm.folds",),
     keeps_unknown=True,
-    verbatim=("#di_",),
+    verify_attribute=verify_module_attribute,
 )

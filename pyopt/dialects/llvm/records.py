@@ -98,10 +98,20 @@ def keyword_member(summary: str, *cases: str) -> Member:
 
 
 def list_of(item: Member, brackets: str = "") -> Member:
-    """Without brackets, the list takes all that is left of the record."""
+    """Without brackets, the list runs up to the record's next name."""
+
+    def continues(p: Parser) -> bool:
+        start = p.position
+        if p.accept(",") and not p.peek_keyword():
+            return True
+        p.position = start
+        return False
 
     def parse(p: Parser) -> tuple[Any, ...]:
-        return tuple(p.delimited(brackets, lambda: item.parse(p)) if brackets else p.separated(lambda: item.parse(p)))
+        items = p.delimited(brackets, lambda: item.parse(p)) if brackets else [item.parse(p)]
+        while not brackets and continues(p):
+            items.append(item.parse(p))
+        return tuple(items)
 
     return Member(parse, lambda s, items: brackets[:1] + ", ".join([item.spell(s, i) for i in items]) + brackets[1:])
 

@@ -96,6 +96,23 @@ class _Alloca(Allocation[llvm.Alloca]):
 class _Marker(Marker[Op]): ...
 
 
+@implements(llvm.DebugDeclare)
+class _Declaration(Marker[llvm.DebugDeclare]):
+    """A variable that no longer has an address is followed value by value."""
+
+    follows_stores = True
+
+    def on_store(self, value: Value, b: Builder) -> None:
+        b.loc = self.subject.loc
+        b.insert(llvm.DebugValue(value, self.subject.variable, self.subject.expression))
+
+
+@implements(llvm.DebugValue)
+class _AddressAsValue(Marker[llvm.DebugValue]):
+    def remove(self, b: Builder) -> None:
+        self.subject.value = b.emit(llvm.Undef(self.subject.value.type))
+
+
 class _User(Accessor[OpT], BoundedAccess[OpT]):
     @property
     def layout(self) -> DataLayout:
