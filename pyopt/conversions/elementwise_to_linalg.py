@@ -8,14 +8,21 @@ from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
+from pyopt.rewrite.folding import fold_fully
 from pyopt.rewrite.rewriter import Rewriter
 
 
 def convert_to_linalg(root: Op) -> None:
     for op in root.walk(post_order=True):
-        tensors = [value for value in op.operands if isinstance(value.type, TensorType)]
-        if op.elementwise and tensors and all(isinstance(result.type, TensorType) for result in op.results):
-            _convert(op, tensors, Rewriter.preceding(op))
+        if op.elementwise and op.results and all(isinstance(result.type, TensorType) for result in op.results):
+            rewriter = Rewriter.preceding(op)
+            if isinstance(folded := fold_fully(op), tuple):
+                values, constants = folded
+                for constant in constants:
+                    rewriter.insert(constant)
+                rewriter.replace(op, values)
+            else:
+                _convert(op, rewriter)
 
 
 def _destination(type: Type, tensors: list[Value], rewriter: Rewriter) -> Value:
@@ -24,7 +31,8 @@ def _destination(type: Type, tensors: list[Value], rewriter: Rewriter) -> Value:
     return reusable or rewriter.emit(tensor.Empty.build(sizes_of(rewriter, tensors[0]), type.scalar))
 
 
-def _convert(op: Op, tensors: list[Value], rewriter: Rewriter) -> None:
+def _convert(op: Op, rewriter: Rewriter) -> None:
+    tensors = [value for value in op.operands if isinstance(value.type, TensorType)]
     rank = tensor.type_of(tensors[0]).rank
     outputs = [_destination(result.type, tensors, rewriter) for result in op.results]
     whole, scalar = AffineMap.identity(rank), AffineMap(rank, 0, ())

@@ -31,7 +31,8 @@ def unsigned(array):
 
 POINTWISE = {
     **{name: getattr(np, name) for name in "exp log abs ceil floor reciprocal sqrt square tanh add".split()},
-    "negf": np.negative, "round": lambda x: np.floor(x + 0.5), "rsqrt": lambda x: x**-0.5, "erf": np.vectorize(math.erf),
+    "negf": np.negative, "round": lambda x: np.floor(x + 0.5), "rsqrt": lambda x: x**-0.5,
+    "erf": np.vectorize(math.erf),
     "sub": np.subtract, "mul": np.multiply, "div": np.divide, "max": np.maximum, "min": np.minimum, "powf": np.power,
 }  # fmt: skip
 
@@ -118,7 +119,7 @@ def case(name):
         return product(name, formula)
     if "conv" in name or "pooling" in name:
         return convolution(name) if "conv" in name else pooling(name)
-    maps = "indexing_maps = [affine_map<(m, f, k) -> (k, m)>, affine_map<(m, f, k) -> (f, k)>, affine_map<(m, f, k) -> (m, f)>]"
+    maps = ", ".join(f"affine_map<(m, f, k) -> ({axes})>" for axes in ("k, m", "f, k", "m, f"))
     return {
         "copy": ("", [i], output, i),
         "fill": ("", [np.float32(2)], output, np.full((3, 4), 2)),
@@ -126,7 +127,7 @@ def case(name):
         "select": ("", [i > 0, x, y], output, np.where(i > 0, x, y)),
         "div_unsigned": ("", [i, j], i * 0, (unsigned(i) // unsigned(j)).view(np.int32)),
         "elementwise": ("kind=#linalg.elementwise_kind<sub>", [x, y], output, x - y),
-        "contract": product(name, "km,fk->mf", maps + " {cast = #linalg.type_fn<cast_unsigned>}"),
+        "contract": product(name, "km,fk->mf", f"indexing_maps = [{maps}] {{cast = #linalg.type_fn<cast_unsigned>}}"),
         "map": ("{ arith.subf }", [x, y], output, x - y),
         "reduce": ("{ arith.addi } {} dimensions = [0]", [i], j[0], j[0] + i.sum(0)),
         "transpose": ("{} permutation = [1, 0]", [x], floats(4, 3), x.T),
@@ -187,7 +188,8 @@ def test_work_large_enough_for_threads(threads):
     lhs, rhs, vector = integers(200, 300), integers(300, 100), integers(3_000_000)
     matrix, total = np.zeros((200, 100), np.int32), np.array(5, np.int32)
     module = pyopt.compile(
-        """func.func @both(%a: memref<?x?xi32>, %b: memref<?x?xi32>, %c: memref<?x?xi32>, %v: memref<?xi32>, %s: memref<i32>) {
+        """func.func @both(%a: memref<?x?xi32>, %b: memref<?x?xi32>, %c: memref<?x?xi32>,
+                           %v: memref<?xi32>, %s: memref<i32>) {
           linalg.matmul ins(%a, %b : memref<?x?xi32>, memref<?x?xi32>) outs(%c : memref<?x?xi32>)
           linalg.dot ins(%v, %v : memref<?xi32>, memref<?xi32>) outs(%s : memref<i32>)
           return

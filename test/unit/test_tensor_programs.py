@@ -92,7 +92,8 @@ class Block:
         x, y, (a, b, c) = self.pick(), self.pick(), (self.fresh() for _ in range(3))
         flipped = self.rng.random() < 0.5
         self.define(
-            f"""linalg.generic {{indexing_maps = [affine_map<(i) -> ({"7 - i" if flipped else "i"})>, affine_map<(i) -> (i)>],
+            f"""linalg.generic {{indexing_maps = [affine_map<(i) -> ({"7 - i" if flipped else "i"})>,
+                affine_map<(i) -> (i)>],
                 iterator_types = ["parallel"]}} ins({x} : {T}) outs({y} : {T}) {{
                 ^bb0({a}: i64, {b}: i64): {c} = arith.subi {a}, {b} : i64 linalg.yield {c} : i64 }} -> {T}""",
             lambda env: env[x][:: -1 if flipped else 1] - env[y],
@@ -153,7 +154,8 @@ class Block:
                 {start} = arith.muli {i}, %c4 : index
                 {end} = arith.subi %c4, {start} : index
                 {half} = tensor.extract_slice {x}[{start}] [4] [1] : {T} to {HALF}
-                scf.forall.in_parallel {{ tensor.parallel_insert_slice {half} into {out}[{end}] [4] [1] : {HALF} into {T} }} }}""",
+                scf.forall.in_parallel {{
+                  tensor.parallel_insert_slice {half} into {out}[{end}] [4] [1] : {HALF} into {T} }} }}""",
             lambda env: np.roll(env[x], 4),
         )
 

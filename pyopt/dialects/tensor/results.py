@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
-from pyopt.dialects import bufferization, tensor
-from pyopt.dialects.affine.compose import folded_apply, index_value
-from pyopt.dialects.tensor.sizes import sizes_of
+from pyopt.dialects import bufferization, linalg, tensor
+from pyopt.dialects.affine.compose import composed_apply, folded_apply, index_value
+from pyopt.dialects.tensor.sizes import size_of, sizes_of
 from pyopt.ir.affine_expr import AffineExpr
-from pyopt.ir.affine_map import AffineMap, affine_dims
+from pyopt.ir.affine_map import AffineMap, affine_dims, affine_symbols
 from pyopt.ir.core import OpResult, Value
 from pyopt.ir.destination import DestinationStyle
 from pyopt.ir.mixed import Mixed, mix
@@ -19,11 +20,8 @@ from pyopt.rewrite.builder import Builder
 
 
 def sum_of(b: Builder, terms: Sequence[Mixed]) -> Mixed:
-    dims = affine_dims(len(terms))
-    total: AffineExpr = dims[0]
-    for dim in dims[1:]:
-        total += dim
-    return folded_apply(b, AffineMap(len(terms), 0, (total,)), terms)
+    first, *others = affine_dims(len(terms))
+    return folded_apply(b, AffineMap(len(terms), 0, (sum(others, start=first),)), terms)
 
 
 def _queried(b: Builder, value: Value, dim: int) -> Value:
@@ -36,12 +34,30 @@ def _padded_size(b: Builder, op: tensor.Pad, dim: int) -> Mixed:
 
 def _concatenated_sizes(b: Builder, op: tensor.Concat) -> list[Mixed]:
     known = list(map(max, tensor.type_of(op.result).shape, op.inferred_type.shape))
-    sizes = [
-        _queried(b, op.inputs[0], dim) if size == DYNAMIC and dim != op.dim else size for dim, size in enumerate(known)
-    ]
+    sizes: list[Mixed] = list(tensor.type_of(op.result).shape)
+    for dim, size in enumerate(known):
+        if dim != op.dim and sizes[dim] == DYNAMIC:
+            sizes[dim] = _queried(b, op.inputs[0], dim) if size == DYNAMIC else index_value(b, size)
     if tensor.type_of(op.result).shape[op.dim] == DYNAMIC:
         sizes[op.dim] = sum_of(b, [_queried(b, value, op.dim) for value in op.inputs])
     return sizes
+
+
+def _collapsed_size(b: Builder, op: tensor.CollapseShape, dim: int) -> Value:
+    factors = [_queried(b, op.source, each) for each in op.reassociation[dim]]
+    symbols: Sequence[AffineExpr] = affine_symbols(len(factors))
+    return composed_apply(b, AffineMap(0, len(factors), (reduce(AffineExpr.__mul__, symbols),)), factors)
+
+
+def _loop_sizes(b: Builder, op: linalg.StructuredOp, result: OpResult) -> list[Mixed]:
+    """From the inputs, where they give the size of a loop."""
+    sizes = [sizes_of(b, value) if linalg.shape_of(value) else [] for value in op.operands]
+    sources, dest = op.loop_sources(), op.destination_of(result)
+    found = [None if loop is None else sources[loop] for loop in op.destination_maps[result.index].dim_positions]
+    return [
+        sizes[source[0]][source[1]] if source and source[0] < op.input_count else size_of(b, dest, dim)
+        for dim, source in enumerate(found)
+    ]
 
 
 def _derived_sizes(b: Builder, value: Value) -> Sequence[Mixed]:
@@ -56,6 +72,10 @@ def _derived_sizes(b: Builder, value: Value) -> Sequence[Mixed]:
         return [_padded_size(b, op, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]
     if isinstance(op, tensor.Concat):
         return _concatenated_sizes(b, op)
+    if isinstance(op, tensor.CollapseShape):
+        return [_collapsed_size(b, op, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]
+    if isinstance(op, linalg.StructuredOp) and isinstance(value, OpResult):
+        return _loop_sizes(b, op, value)
     if isinstance(op, DestinationStyle) and isinstance(value, OpResult):
         return sizes_of(b, op.destination_of(value))
     if isinstance(op, bufferization.AllocTensor):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from pyopt.ir.core import Op, OpResult, OpT, Region, Use, Value, per_class
 from pyopt.ir.destination import DestinationT, is_tensor
 from pyopt.ir.interfaces import FunctionLike
+from pyopt.ir.shaped import UnrankedTensorType
 from pyopt.ir.types import Type
 
 if TYPE_CHECKING:
@@ -60,7 +61,8 @@ class Model(Generic[OpT]):
         return bool(op.regions) and any(q.is_written_inside(op, alias.use) for alias in origins)
 
     def must_be_in_place(self, op: OpT, position: int, q: Queries) -> bool:
-        return False
+        """A tensor of unknown rank cannot be copied."""
+        return isinstance(op.operands[position].type, UnrankedTensorType)
 
     def is_writable(self, op: OpT, value: Value, q: Queries) -> bool:
         return isinstance(value, OpResult)

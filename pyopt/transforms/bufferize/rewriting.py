@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from pyopt.dialects import bufferization, memref, tensor
+from pyopt.dialects import bufferization, tensor
 from pyopt.dialects.bufferization.buffers import (
     any_layout_type,
     can_be_allocated,
@@ -17,7 +17,6 @@ from pyopt.dialects.bufferization.buffers import (
     skip_round_trip,
 )
 from pyopt.dialects.tensor.results import result_sizes
-from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Use, Value
 from pyopt.ir.destination import is_tensor
 from pyopt.ir.diagnostics import error_at
@@ -26,6 +25,7 @@ from pyopt.ir.mixed import dynamic_part
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.bufferize.constants import ConstantGlobals
 from pyopt.transforms.bufferize.model import TypeSearch, has_tensors, operand_at, owner_of, tensor_positions
 from pyopt.transforms.bufferize.queries import Queries
 
@@ -45,8 +45,8 @@ class Bufferizer(Rewriter):
         self.retyped: set[Value] = set()
         #: For each function, the positions of the results that were tensors.
         self.tensor_results: dict[Op, list[int]] = {}
-        #: For each module, the global that holds each constant.
-        self.constants: dict[Op, dict[Attribute | None, memref.Global]] = {}
+        #: For each module, the globals that hold its constants.
+        self.constants: dict[Op, ConstantGlobals] = {}
         #: How often each value stands among those whose buffer types are being worked out.
         self.searching: Counter[Value] = Counter()
 

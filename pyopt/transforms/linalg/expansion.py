@@ -7,7 +7,7 @@ from functools import cmp_to_key
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.affine.compose import folded_apply, index_value
-from pyopt.dialects.tensor.sizes import same_entry, size_of, sizes_of, updating
+from pyopt.dialects.tensor.sizes import same_entry, sizes_of, updating
 from pyopt.ir.affine_expr import AffineDim, AffineSymbol
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.core import Op, OpResult, Region, Value
@@ -203,9 +203,9 @@ def expansion_of_pad(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
     sizes = op.output_shape
     if static_part(sizes) != op.result_shape:
         return False
-    for dim, (first, *others) in enumerate(op.reassociation):
+    for (first, *others), size in zip(op.reassociation, sizes_of(rewriter, pad.source), strict=True):
         if not others:
-            sizes[first] = size_of(rewriter, pad.source, dim)
+            sizes[first] = size
     expanded = rewriter.emit(tensor.ExpandShape.build(pad.source, op.reassociation, sizes))
     rewriter.replace(op, _expanded_pad(pad, op, expanded, rewriter))
     return True

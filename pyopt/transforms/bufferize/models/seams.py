@@ -13,9 +13,9 @@ from pyopt.dialects.bufferization.buffers import (
     skip_round_trip,
 )
 from pyopt.ir.core import OpResult, Value
-from pyopt.ir.shaped import MemRefType
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.ir.types import I1
+from pyopt.transforms.bufferize.constants import ConstantGlobals
 from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel, models
 from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
@@ -107,27 +107,13 @@ class _Constant(Model[arith.Constant]):
         return contiguous_type(value.type)
 
     def bufferize(self, op: arith.Constant, b: Bufferizer) -> None:
-        holder = self._global_for(op, b)
-        b.replace_by(op, memref.GetGlobal(holder.sym_name, holder.type))
-
-    def _global_for(self, op: arith.Constant, b: Bufferizer) -> memref.Global:
-        table, alignment = nearest_symbol_table(op), b.options.alignment
+        table = nearest_symbol_table(op)
         if table is None:
             raise op.error("cannot be bufferized outside a module")
         if table not in b.constants:
-            candidates = [each for each in reversed(table.regions[0].entry) if isinstance(each, memref.Global)]
-            b.constants[table] = {
-                each.initial_value: each for each in candidates if each.constant and each.alignment == alignment
-            }
-        known = b.constants[table]
-        if op.value not in known:
-            type = b.buffer_type(op.result)
-            assert isinstance(type, MemRefType)
-            name = b.queries.symbols.unused_name(table, f"__constant_{'x'.join(map(str, type.shape))}x{type.element}")
-            with b.at_start(table.regions[0].entry):
-                known[op.value] = b.insert(memref.Global(name, type, op.value, True, alignment, "private"))
-            b.queries.symbols.insert(table, known[op.value])
-        return known[op.value]
+            b.constants[table] = ConstantGlobals(table, b.options.alignment)
+        holder = b.constants[table].holding(op.value, op.loc)
+        b.replace_by(op, memref.GetGlobal(holder.sym_name, holder.type))
 
 
 @models(arith.IndexCast)

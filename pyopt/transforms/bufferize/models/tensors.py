@@ -13,7 +13,7 @@ from pyopt.dialects.tensor.results import sum_of
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
 from pyopt.ir.affine_map import AffineMap, affine_symbols
 from pyopt.ir.core import Op, OpResult, OpT, Value
-from pyopt.ir.mixed import Mixed
+from pyopt.ir.mixed import Mixed, with_constants
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, TensorType
 from pyopt.ir.slices import Slice
 from pyopt.ir.types import Type
@@ -236,15 +236,16 @@ class _Computed(_Allocating[tensor.Generate | tensor.Splat]):
 class _Pad(_Allocating[tensor.Pad]):
     def bufferize(self, op: tensor.Pad, b: Bufferizer) -> None:
         # MLIR adds up the sizes twice and uses the second; its text has both.
+        low, high = with_constants(op.low), with_constants(op.high)
         first, second, third = affine_symbols(3)
         for dim, size in enumerate(tensor.type_of(op.result).shape):
             if size == DYNAMIC:
-                terms = b.emit(tensor.Dim(op.source, index_value(b, dim))), op.low[dim], op.high[dim]
+                terms = b.emit(tensor.Dim(op.source, index_value(b, dim))), low[dim], high[dim]
                 b.insert(
                     affine.Apply(AffineMap(0, 3, (first + second + third,)), [index_value(b, term) for term in terms])
                 )
         filled = _computed(b, op)
-        interior = Slice.whole(sizes_of(b, op.source))._replace(offsets=op.low)
+        interior = Slice.whole(sizes_of(b, op.source))._replace(offsets=low)
         b.replace_with(op, tensor.InsertSlice.build(op.source, filled, interior))
 
 

@@ -16,8 +16,9 @@ from pyopt.transforms.bufferize.rewriting import Bufferizer
 
 def _move_to_buffers(op: Op, b: Bufferizer, updated: Sequence[Value] = ()) -> None:
     """Give `op` buffers for its tensors, and drop the results that are the `updated` operands."""
-    buffers = {value: b.buffer(value) for value in op.operands}
-    op.set_operands([buffers[value] for value in op.operands])
+    tensors = op.operands
+    op.set_operands([b.buffer(value) for value in tensors])
+    buffers = dict(zip(tensors, op.operands, strict=True))
     if updated:
         regions = [region.take() for region in op.regions]
         b.insert(op.create(op.operands, (), op.properties, op.attributes, regions, loc=op.loc))
