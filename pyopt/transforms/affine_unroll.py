@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from pyopt.dialects import affine, arith
 from pyopt.dialects.affine.compose import InputList, canonicalize_inputs, compose
-from pyopt.ir.affine_expr import AffineDim
+from pyopt.dialects.affine.ranges import Ranges
+from pyopt.ir.affine_expr import AffineDim, AffineExpr
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.affine_simplify import simplify_map
 from pyopt.ir.core import CloneMap, Op, Value
@@ -102,8 +103,15 @@ def _split_off_rest(loop: affine.For, counts: affine.Bound, factor: int) -> affi
     rest.inits = loop.outputs
     inputs = InputList()
     (lower,), (count,) = inputs.absorb(*compose(*loop.lower_bound)), inputs.absorb(*counts)
-    middle = compose(*inputs.bind(loop.lower_map, [lower + (count - count % factor) * loop.step]))
-    loop.upper_bound = rest.lower_bound = affine.Bound(*canonicalize_inputs(*middle))
+    middle = lower + (count - count % factor) * loop.step
+
+    def bound(*results: AffineExpr) -> affine.Bound:
+        return affine.Bound(*canonicalize_inputs(*compose(*inputs.bind(loop.lower_map, results))))
+
+    # If the loop ends before it starts, so does `middle`.
+    least, _ = Ranges(*counts).interval(counts.map.results[0])
+    rest.lower_bound = bound(middle) if least is not None and least >= 0 else bound(middle, lower)
+    loop.upper_bound = bound(middle)
     return rest
 
 

@@ -9,9 +9,11 @@ from typing import NamedTuple, TypeVar
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, OpT, Value
 from pyopt.ir.kinds import Kind
+from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 
 T = TypeVar("T")
+TypeT = TypeVar("TypeT", bound=Type)
 Reader = TypeVar("Reader", bound=Callable[[Parser], Op])
 
 
@@ -39,6 +41,13 @@ def old_form(*names: str, marker: str = "", default_dialect: str = "") -> Callab
 def decoded(kind: Kind[T], attribute: Attribute | None) -> T | None:
     """The value of an attribute, if it is there and of this kind."""
     return kind.decode(attribute) if attribute and kind.accepts(attribute) else None
+
+
+def trailing_type(p: Parser, kind: type[TypeT]) -> TypeT:
+    """`{attributes} : type`"""
+    p.attr_dict()
+    p.expect(":")
+    return p.type_of(kind)
 
 
 def located(p: Parser, op: OpT) -> OpT:

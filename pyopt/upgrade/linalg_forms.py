@@ -96,7 +96,7 @@ def copy(p: Parser) -> Op:
     return op.with_attributes(attributes)
 
 
-@old_form("linalg.init_tensor")
+@old_form("tensor.empty", marker=r"\[")
 def init_tensor(p: Parser) -> Op:
     """linalg.init_tensor [%n, 4] : tensor"""
     refs, numbers = parse_index_list(p)

@@ -6,7 +6,7 @@ from pyopt.ir import registry
 from pyopt.ir.core import Op
 from pyopt.ir.locations import Source
 from pyopt.syntax.parser import Parser
-from pyopt.upgrade import linalg_forms, standard_forms  # noqa: F401 - they fill `FORMS`
+from pyopt.upgrade import linalg_forms, standard_forms, vector_forms  # noqa: F401 - they fill `FORMS`
 from pyopt.upgrade.forms import FORMS
 from pyopt.upgrade.names import OPS, RETIRED
 from pyopt.upgrade.respelling import RespelledSource

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, TypeVar
 
-from pyopt.dialects import affine, arith, func, memref, scf
+from pyopt.dialects import affine, arith, memref, scf
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attributes import Attribute, IntegerAttr, StringAttr, SymbolRefAttr, bool_attr
 from pyopt.ir.core import Op, types_of
 from pyopt.ir.elements import DenseArrayAttr
 from pyopt.ir.fields import SEGMENT_SIZES
 from pyopt.ir.interfaces import FunctionLike, constant_integer
-from pyopt.ir.mixed import known_integer
-from pyopt.ir.shaped import MemRefType
+from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, static_part
+from pyopt.ir.reassociation import REASSOCIATION, ExpandLike
+from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType
 from pyopt.ir.symbols import symbol_name
 from pyopt.ir.types import I32
+from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.upgrade.forms import decoded
 from pyopt.upgrade.names import FUNCTIONS
+from pyopt.upgrade.standard_forms import size_query
 
 #: A repair tells whether it changed anything. The op is not yet verified, so it relies on no accessor.
 RepairT = TypeVar("RepairT", bound=Callable[[Any], bool])
@@ -95,18 +102,38 @@ def _dimension_attribute(op: memref.Dim) -> bool:
     """The dimension was an attribute."""
     if len(op.operands) != 1 or not isinstance(index := op.attributes.get("index"), IntegerAttr):
         return False
-    op.set_operands((*op.operands, Rewriter.preceding(op).emit(arith.Constant.index(index.value))))
+    op.set_operands((*op.operands, index_value(Builder.preceding(op), index.value)))
     op.set_attribute("index", None)
     return True
 
 
-@_repairs("arith.constant")
-def _function_constant(op: arith.Constant) -> bool:
-    """One op made both numbers and functions."""
-    if not isinstance(value := op.properties.get("value"), SymbolRefAttr) or len(op.results) != 1:
+@_repairs("memref.expand_shape", "tensor.expand_shape")
+def _implicit_output_shape(op: ExpandLike) -> bool:
+    """A group had at most one dynamic size, which was what its static sizes left of the whole."""
+    groups, types = decoded(REASSOCIATION, op.properties.get("reassociation")), types_of(op.results)
+    if "static_output_shape" in op.properties or groups is None or len(op.operands) != 1 or len(types) != 1:
         return False
-    Rewriter.preceding(op).replace_with(op, func.Constant.create((), types_of(op.results), {"value": value}))
+    if not isinstance(type := types[0], ShapedType) or not all(0 <= dim < type.rank for dim in chain(*groups)):
+        return False
+    b = Builder.preceding(op)
+    sizes: list[Mixed] = [*type.shape]
+    for position, group in enumerate(groups):
+        if len(dynamic := [dim for dim in group if sizes[dim] == DYNAMIC]) > 1:
+            raise op.error("needs an output_shape: a group has several dynamic sizes")
+        if dynamic:
+            whole = b.emit(size_query(op.source, index_value(b, position)))
+            static = math.prod(type.shape[dim] for dim in group if dim not in dynamic)
+            sizes[dynamic[0]] = b.emit(arith.DivUI(whole, index_value(b, static)))
+    op.dynamic_output_shape, op.static_output_shape = dynamic_part(sizes), static_part(sizes)
     return True
+
+
+@_repairs("linalg.fill", "linalg.copy")
+def _one_input_one_output(op: Op) -> bool:
+    """It was not yet one of the named ops, which say how their operands divide."""
+    if SEGMENT_SIZES not in op.properties and len(op.operands) == 2:
+        op.set_attribute(SEGMENT_SIZES, DenseArrayAttr((1, 1), I32))
+    return False
 
 
 @_repairs("module_terminator")
@@ -130,6 +157,14 @@ def _separate_reductions(op: scf.Parallel) -> bool:
     for part in parts:
         part.erase()
     return True
+
+
+@_repairs("tensor.empty")
+def _sizes_attribute(op: Op) -> bool:
+    """`linalg.init_tensor` repeated its type's shape."""
+    found = "static_sizes" in op.attributes
+    op.set_attribute("static_sizes", None)
+    return found
 
 
 @_repairs("tensor.pad")

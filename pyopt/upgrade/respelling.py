@@ -47,6 +47,7 @@ _TOKENS = re.compile(
        | (?P<segments>\boperand_segment_sizes\s*+=\s*+
             (?:dense<\[?(?P<counts>[\d,\s]++)\]?>\s*+:\s*+vector<(?P<length>\d{{1,2}})xi32>|(?=array)))
        | (?P<static_list>\bstatic_(?P<role>offsets|sizes|strides)\s*+=\s*+\[(?P<numbers>[-\d,\s]*+)\])
+       | (?P<iterators>\biterator_types\s*+=\s*+\[[\s,"a-z]*+\](?=[^\n]*operand_segment_sizes))
        | (?P<type_alias>^![\w$.]++\s*+=\s*+type\b)
        | (?P<llvm_type>!llvm(?:<"|\.(?:ptr<|struct<|array<|func<|vec<|(?:i\d++|float|double|half|bfloat)\b)))
        | (?P<llvm_op>\bllvm\.[\w.]++)
@@ -58,6 +59,7 @@ _TOKENS = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _ALIAS_BEFORE = re.compile(r"#[\w$.]+\s*=\s*$")
+_OF_SYMBOL = re.compile(r"\(\)\s*\{\s*value\s*=\s*@")
 _INDIRECT_CALL = re.compile(r"\s*+%[^:\n]*+:")
 
 
@@ -89,7 +91,9 @@ class _Respeller:
         if not self._text.startswith("(", match.end()):
             return None
         self._llvm_op = llvm_types.Statement("")
-        if "." in name or name in ("func", "module"):
+        if name == "std.constant" and _OF_SYMBOL.match(self._text, match.end()):
+            name = "func.constant"
+        elif "." in name or name in ("func", "module"):
             name = re.sub(r"^spv\.", "spirv.", OPS.get(name, name))
         return match.end(), f'"{name}"'
 
@@ -126,6 +130,10 @@ class _Respeller:
         if match["role"] == "sizes":
             numbers = re.sub(r"-1\b", str(DYNAMIC), numbers)
         return match.end(), f"static_{match['role']} = array<i64{': ' if numbers else ''}{numbers}>"
+
+    def iterators(self, match: re.Match[str]) -> Respelling:
+        """Of a linalg op in generic form, where they were strings."""
+        return match.end(), re.sub(r'"(\w+)"', r"#linalg.iterator_type<\1>", match[0])
 
     def type_alias(self, match: re.Match[str]) -> Respelling:
         return match.end(), match[0].removesuffix("type")

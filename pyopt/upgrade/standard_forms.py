@@ -2,41 +2,29 @@
 
 from __future__ import annotations
 
-import math
-
-from pyopt.dialects import arith, bufferization, func, memref, scf, tensor, vector
+from pyopt.dialects import arith, bufferization, func, memref, scf, tensor
 from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.mixed import Mixed, dynamic_part, static_part
-from pyopt.ir.reassociation import REASSOCIATION
 from pyopt.ir.shaped import (
-    DYNAMIC,
     MemRefType,
     ShapedType,
     TensorType,
     UnrankedMemRefType,
     UnrankedTensorType,
-    VectorType,
 )
 from pyopt.ir.symbols import VISIBILITIES
 from pyopt.ir.types import I1, INDEX, FunctionType, Type
 from pyopt.syntax.functions import parse_body, parse_signature
 from pyopt.syntax.parser import Parser
-from pyopt.upgrade.forms import decoded, emit, old_form
+from pyopt.upgrade.forms import emit, old_form, trailing_type
 
 _VALUE = r"%[\w$.#-]++\s*+"
+_ONE_TYPE = r"(?![^\n]*\sto\s)"
 _ON_TENSOR = r"[^:]*+:\s*+(?:tensor|vector)"
 
 
-def _typed(p: Parser, kind: type[Type] = Type) -> Type:
-    """`{attributes} : type`"""
-    p.attr_dict()
-    p.expect(":")
-    return p.type_of(kind)
-
-
-def _size(source: Value, index: Value) -> Op:
+def size_query(source: Value, index: Value) -> Op:
     is_buffer = isinstance(source.type, MemRefType | UnrankedMemRefType)
     return memref.Dim(source, index) if is_buffer else tensor.Dim(source, index)
 
@@ -62,19 +50,19 @@ def dim(p: Parser) -> Op:
     source = p.operand()
     p.expect(",")
     index = p.resolve(p.operand(), INDEX) if p.at("%") else emit(p, arith.Constant.index(p.integer()))
-    return _size(p.resolve(source, _typed(p)), index)
+    return size_query(p.resolve(source, trailing_type(p, Type)), index)
 
 
 @old_form("memref.rank", marker=_ON_TENSOR)
 def rank(p: Parser) -> Op:
     """rank %tensor : type"""
-    return tensor.Rank(p.resolve(p.operand(), _typed(p)))
+    return tensor.Rank(p.resolve(p.operand(), trailing_type(p, Type)))
 
 
 @old_form("arith.select", marker=rf"{_ON_TENSOR}<[^\n,]*+(?!,)")
 def select(p: Parser) -> Op:
     """select %c, %a, %b : shaped, where %c was shaped alike without that being written"""
-    start, refs, type = p.position, p.operands(), _typed(p)
+    start, refs, type = p.position, p.operands(), trailing_type(p, Type)
     if len(refs) != 3:
         raise p.error("expected 3 operands", start)
     try:
@@ -84,25 +72,10 @@ def select(p: Parser) -> Op:
     return arith.Select(condition, *p.resolve_all(refs[1:], type))
 
 
-@old_form("tensor.splat", "vector.splat", marker=r"[^:]*+:\s*+vector")
-def vector_splat(p: Parser) -> Op:
-    """splat %x : vector"""
-    ref, type = p.operand(), _typed(p, VectorType)
-    return vector.Broadcast(p.resolve(ref, type.scalar), type)
-
-
-@old_form("tensor.extract", marker=r"[^:]*+:\s*+vector")
-def vector_element(p: Parser) -> Op:
-    """extract_element %v[%i] : vector"""
-    ref, indices = p.operand(), p.resolve_all(p.operands("[]"), INDEX)
-    type = _typed(p, VectorType)
-    return vector.Extract(p.resolve(ref, type), indices, (DYNAMIC,) * len(indices), type.scalar)
-
-
 @old_form("tensor.from_elements", marker=r"\(")
 def parenthesized_elements(p: Parser) -> Op:
     """tensor_from_elements(%a, %b) : tensor"""
-    refs, type = p.operands("()"), _typed(p, TensorType)
+    refs, type = p.operands("()"), trailing_type(p, TensorType)
     return tensor.FromElements(p.resolve_all(refs, type.scalar), type)
 
 
@@ -114,51 +87,37 @@ def _contents_of(p: Parser, buffer: Type) -> Type:
     raise p.error(f"expected a memref type, but found '{buffer}'", p.op_start)
 
 
-@old_form("tensor_load", "memref.tensor_load", "bufferization.to_tensor", marker=r"(?![^\n]*\sto\s)")
+@old_form("bufferization.to_tensor", marker=_ONE_TYPE)
 def tensor_of_buffer(p: Parser) -> Op:
     """tensor_load %m : memref"""
     ref, restrict, writable = p.operand(), p.accept_keyword("restrict"), p.accept_keyword("writable")
-    type = _typed(p)
+    type = trailing_type(p, Type)
     return bufferization.ToTensor(p.resolve(ref, type), _contents_of(p, type), bool(restrict), bool(writable))
 
 
-@old_form("tensor_to_memref", "memref.buffer_cast", "bufferization.to_memref")
+@old_form("bufferization.to_buffer", marker=_ONE_TYPE)
 def buffer_of_tensor(p: Parser) -> Op:
     """tensor_to_memref %t : memref"""
-    ref, read_only, type = p.operand(), p.accept_keyword("read_only"), _typed(p)
-    source, buffer = (type, p.type()) if p.accept_keyword("to") else (_contents_of(p, type), type)
-    return bufferization.ToBuffer(p.resolve(ref, source), buffer, bool(read_only))
+    ref, read_only, type = p.operand(), p.accept_keyword("read_only"), trailing_type(p, Type)
+    return bufferization.ToBuffer(p.resolve(ref, _contents_of(p, type)), type, bool(read_only))
 
 
 @old_form("tensor_store", "memref.tensor_store")
 def tensor_store(p: Parser) -> Op:
     """tensor_store %t, %m : memref"""
-    refs, type = p.operands(), _typed(p)
+    refs, type = p.operands(), trailing_type(p, Type)
     source, buffer = p.resolve_all(refs, [_contents_of(p, type), type])
     return bufferization.MaterializeInDestination(source, buffer, None, writable=True)
 
 
 @old_form("memref.expand_shape", "tensor.expand_shape", marker=r"(?![^:]*output_shape)")
 def expansion(p: Parser) -> Op:
-    """expand_shape %source [[0, 1]] : type into type, which left each group's one dynamic size implicit"""
-    ref, start, written = p.operand(), p.position, p.attribute()
-    source_type = _typed(p, ShapedType)
+    """expand_shape %source [[0, 1]] : type into type. `repairs` adds the output shape."""
+    ref, groups, source_type = p.operand(), p.attribute(), trailing_type(p, ShapedType)
     p.expect_keyword("into")
-    source, type = p.resolve(ref, source_type), p.type_of(ShapedType)
-    groups = decoded(REASSOCIATION, written)
-    if groups is None or not all(0 <= dim < type.rank for group in groups for dim in group):
-        raise p.error("expected groups of the result's dimensions", start)
-    sizes: list[Mixed] = [*type.shape]
-    for position, group in enumerate(groups):
-        dynamic = [dim for dim in group if sizes[dim] == DYNAMIC]
-        if len(dynamic) > 1:
-            raise p.error("needs an output_shape: a group has several dynamic sizes", start)
-        if dynamic:
-            whole = emit(p, _size(source, emit(p, arith.Constant.index(position))))
-            static = math.prod(type.shape[dim] for dim in group if dim not in dynamic)
-            sizes[dynamic[0]] = emit(p, arith.DivUI(whole, emit(p, arith.Constant.index(static))))
+    type = p.type_of(ShapedType)
     kind = memref.ExpandShape if isinstance(type, MemRefType) else tensor.ExpandShape
-    return kind(source, groups, dynamic_part(sizes), static_part(sizes), type)
+    return kind.create([p.resolve(ref, source_type)], [type], {"reassociation": groups})
 
 
 @old_form("scf.reduce", marker=rf"\(\s*+{_VALUE}\)")

@@ -23,6 +23,11 @@ from pyopt.ir.affine_simplify import ZERO, Interval, interval_of
 from pyopt.ir.core import Value
 
 
+def _negated(interval: Interval) -> Interval:
+    low, high = interval
+    return None if high is None else -high, None if low is None else -low
+
+
 class Ranges:
     """What is known of expressions over the inputs of one map."""
 
@@ -41,9 +46,14 @@ class Ranges:
         lower, upper = loop.lower_map.single_constant, loop.upper_map.single_constant
         if upper is None:
             return lower, None
-        if lower is None or upper <= lower:
-            return lower, upper - 1
-        return lower, upper - 1 - (upper - lower - 1) % loop.step
+        if lower is None:
+            return None, upper - 1
+        # Any answer is right for a loop that never runs; this one is MLIR's.
+        span = upper - 1 - lower
+        return lower, lower + abs(span) // loop.step * loop.step * (1 if span > 0 else -1)
+
+    def interval(self, expr: AffineExpr) -> Interval:
+        return interval_of(expr, self._interval_of_input)
 
     def _divisor_of(self, expr: AffineExpr) -> int:
         loop = self._loop_of(expr)
@@ -67,7 +77,7 @@ class Ranges:
         if not isinstance(expr, AffineDivision | AffineMod) or (divisor := expr.rhs.constant or 0) <= 0:
             return expr
         dividend, is_mod, is_floor = expr.lhs, isinstance(expr, AffineMod), isinstance(expr, AffineFloorDiv)
-        low, high = interval_of(dividend if is_mod else expr, self._interval_of_input)
+        low, high = self.interval(dividend if is_mod else expr)
         if low is not None and high is not None:
             if is_mod and low >= 0 and max(low, high) < divisor:
                 return dividend
@@ -85,7 +95,7 @@ class Ranges:
     def without_needless_results(self, *, greatest: bool) -> AffineMap:
         """Of a map whose greatest, or least, result counts: drop those results that never decide it."""
         exprs = self._map.results
-        intervals = [interval_of(expr if greatest else -expr, self._interval_of_input) for expr in exprs]
+        intervals = [self.interval(expr) if greatest else _negated(self.interval(expr)) for expr in exprs]
         kept = list(range(len(exprs)))
         # From the last, so that of two equal results the first stays.
         for index in reversed(range(len(exprs))):
