@@ -116,7 +116,7 @@ def _compare_and_swap(
     b.insert(llvm.CondBr(succeeded, rest, (), loop, [seen]))
 
 
-def _is_contiguous(type: Type) -> bool:
+def is_contiguous(type: Type) -> bool:
     if not isinstance(type, MemRefType):
         return False
     if type.layout is None:
@@ -131,7 +131,7 @@ def _is_contiguous(type: Type) -> bool:
 @patterns(memref.Copy)
 def copy(op: memref.Copy, b: LLVMRewriter) -> bool:
     element = b.types[op.source.type.scalar]
-    if _is_contiguous(op.source.type) and _is_contiguous(op.target.type):
+    if is_contiguous(op.source.type) and is_contiguous(op.target.type):
         source, target, count = b.memref(op.source), b.memref(op.target), b.index(1)
         for dim in range(source.type.rank):
             count = b.mul(count, source.read(size(dim)))

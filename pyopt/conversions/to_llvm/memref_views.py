@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
+from pyopt.conversions.to_llvm.lifetimes import only_accesses
 from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED, OFFSET, Descriptor, MemRef, size, stride
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import llvm, memref
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value
+from pyopt.ir.interfaces import CallLike
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import DYNAMIC, MemRefType, UnrankedMemRefType
 from pyopt.ir.slices import without_dims
@@ -68,9 +70,21 @@ def cast(op: memref.Cast, b: LLVMRewriter) -> bool:
         b.replace(op, source.held_as(b.types.representation(type), type).value)
     else:
         source = b.memref(op.source)
-        descriptor = b.spill(source.held_as(Descriptor).value)
+        descriptor = _spill_descriptor(op, source.held_as(Descriptor).value, b)
         b.replace(op, Unranked.pack(b, b.index(source.type.rank), descriptor))
     return True
+
+
+def _spill_descriptor(op: memref.Cast, descriptor: Value, b: LLVMRewriter) -> Value:
+    """If no user keeps the result, one slot at the top of the function serves every iteration of a loop."""
+    function = op.enclosing(llvm.Func)
+    is_transient = all(isinstance(user, CallLike) or only_accesses(user, position) for user, position in op.result.uses)
+    if not (b.options.complete and function and is_transient):
+        return b.spill(descriptor)
+    with b.at_start(function.body.entry):
+        slot = b.emit(llvm.Alloca(descriptor.type, b.index(1)))
+    b.store(descriptor, slot)
+    return slot
 
 
 @patterns(memref.MemorySpaceCast)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pyopt.conversions.threads import WORKER_ATTRIBUTE
 from pyopt.conversions.to_llvm.func import BARE_POINTERS, why_not_bare
-from pyopt.conversions.to_llvm.lifetimes import is_memref, may_be_freed, only_accesses, uses_through_views
+from pyopt.conversions.to_llvm.lifetimes import is_memref, may_be_freed
+from pyopt.conversions.to_llvm.memref_access import is_contiguous
 from pyopt.conversions.to_llvm.passes import dialects_in, patterns_of
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
+from pyopt.conversions.to_llvm.stack_buffers import move_buffers_to_stack
 from pyopt.conversions.to_llvm.types import Options, address_space
 from pyopt.conversions.to_llvm.wrappers import request_c_wrappers
-from pyopt.dialects import func, memref
+from pyopt.dialects import arith, func, memref
 from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.target import DATA_LAYOUT, pointer_width, verify_module_attribute
 from pyopt.ir.attributes import DictionaryAttr, StringAttr
@@ -24,12 +24,11 @@ from pyopt.ir.interfaces import unless_all_empty
 from pyopt.ir.shaped import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import Type
+from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.casts import reconcile_casts
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.regions import erase_unreachable_blocks
 
-#: `use-alloca` leaves a larger buffer on the heap; a thread's whole stack is commonly 8 MiB.
-MAX_STACK_BUFFER = 1 << 20
 _NO_ALIAS = "llvm.noalias"
 _BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
 # The pass that takes a dialect to those that are lowered here.
@@ -68,11 +67,13 @@ def convert_std_to_llvm(
             _drop_unsound_noalias(function, symbols)
         if emit_c_wrappers and not function.is_external:
             request_c_wrappers(function)
+    for copy in root.find_all(memref.Copy):
+        _expand_strided_copy(copy)
     _lower_structured_control_flow(root)
     for region in root.regions:
         erase_unreachable_blocks(region)
     if use_alloca:
-        _move_buffers_to_stack(root)
+        move_buffers_to_stack(root)
     patterns = PatternSet(*filter(None, [extra_patterns]), patterns_of(dialects_in(root), complete=True))
     _Rewriter(options).convert(root, patterns, _is_final)
     for op in reversed(root.walk()):
@@ -125,6 +126,24 @@ def _apply_data_layout(root: Op, data_layout: str) -> int | None:
     return pointer_width(data_layout)
 
 
+def _expand_strided_copy(copy: memref.Copy) -> None:
+    """As loops, LLVM can optimize it, and it needs no `memrefCopy` from a library."""
+    types = types_of(copy.operands)
+    if all(map(is_contiguous, types)) or not all(isinstance(type, MemRefType) for type in types):
+        return
+    from pyopt.dialects import scf
+
+    b, indices = Builder.preceding(copy), []
+    zero, one = (b.emit(arith.Constant.index(number)) for number in (0, 1))
+    dims = [b.emit(arith.Constant.index(dim)) for dim in range(memref.type_of(copy.source).rank)]
+    for size in [b.fold(memref.Dim(copy.source, dim)) for dim in dims]:
+        loop = b.insert(scf.For.build(zero, size, one))
+        indices.append(loop.induction_variable)
+        b.at_start(loop.body.entry)
+    b.insert(memref.Store(b.emit(memref.Load(copy.source, indices)), copy.target, indices))
+    copy.erase()
+
+
 def _lower_structured_control_flow(root: Op) -> None:
     present = {op.dialect for op in root.walk()}
     if "affine" in present:
@@ -155,43 +174,3 @@ def _drop_unsound_noalias(function: func.Func, symbols: SymbolTables) -> None:
             warning = function.warning(f"'{_NO_ALIAS}' is dropped from argument {argument.index}, which may be freed")
             report(warning.hint("with use-bare-ptr it is kept"))
     function.arg_attrs = unless_all_empty(attributes)
-
-
-def _move_buffers_to_stack(root: Op) -> None:
-    for alloc in root.find_all(memref.Alloc):
-        function = alloc.parent
-        if not (isinstance(function, func.Func) and _fits_on_stack(alloc, function)):
-            continue
-        if (deallocations := _deallocations_of_local(alloc)) is None:
-            continue
-        # One slot at the top of the function serves every iteration of a loop.
-        entry = function.body.entry
-        slot = entry.insert(
-            memref.Alloca(alloc.type, alloc.dynamic_sizes, alloc.symbols, alloc.alignment),
-            alloc if alloc.block is entry else entry.terminator,
-        )
-        slot.loc = alloc.loc
-        alloc.memref.replace_all_uses_with(slot.memref)
-        for op in (*deallocations, alloc):
-            op.erase()
-
-
-def _fits_on_stack(alloc: memref.Alloc, function: func.Func) -> bool:
-    if alloc.operands:
-        # Anywhere else it might be in a loop, and take more of the stack each time.
-        return alloc.block is function.body.entry
-    element = DataLayout.at(function).find(alloc.type.element)
-    return element is not None and element.size * alloc.type.element_count <= MAX_STACK_BUFFER
-
-
-def _deallocations_of_local(alloc: memref.Alloc) -> Sequence[Op] | None:
-    """None if the buffer may be reachable after its function has returned, or from a later iteration."""
-    uses = list(uses_through_views(alloc.memref))
-    deallocations = [user for user, _ in uses if isinstance(user, memref.Dealloc)]
-    # A callee cannot have freed or kept what its caller goes on to free.
-    is_lent = any(op.block is alloc.block for op in deallocations)
-    for user, position in uses:
-        is_loan = is_lent and isinstance(user, func.Call) and not any(map(is_memref, user.results))
-        if not (is_loan or isinstance(user, memref.Dealloc) or only_accesses(user, position)):
-            return None
-    return deallocations

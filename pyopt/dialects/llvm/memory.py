@@ -67,14 +67,18 @@ class Alloca(Op, name="llvm.alloca"):
     def parse(cls, p: Parser) -> Op:
         inalloca, count = bool(p.accept_keyword("inalloca")), p.operand()
         p.expect_keyword("x")
-        element_type, alignment = p.type(), p.attr_dict().get("alignment")
+        element_type, attributes = p.type(), p.dictionary().as_dict()
         p.expect(":")
         start, type = p.position, p.type()
-        if alignment and not isinstance(alignment, IntegerAttr):
+        alignment = attributes.get("alignment")
+        if not isinstance(alignment, IntegerAttr | None):
             raise p.error("expected integer alignment", p.op_start)
+        if alignment and not alignment.value:
+            del attributes["alignment"]
         if not (isinstance(type, FunctionType) and len(type.inputs) == len(type.results) == 1):
             raise p.error("expected trailing function type with one argument and one result", start)
-        return cls(element_type, p.resolve(count, type.inputs[0]), type.results[0], inalloca=inalloca)
+        op = cls(element_type, p.resolve(count, type.inputs[0]), type.results[0], inalloca=inalloca)
+        return op.with_attributes(attributes)
 
     def print(self, p: Printer) -> None:
         p.write(f"{' inalloca' * self.inalloca} {p.value(self.count)} x {p.type(self.element_type)}")

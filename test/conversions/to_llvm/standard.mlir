@@ -27,6 +27,27 @@ func.func @freeing_breaks_noalias(%m: memref<4xf32> {llvm.noalias}) {
   return
 }
 
+// CHECK-LABEL: @cast_in_a_loop_reuses_its_slot
+// CHECK: llvm.alloca
+// CHECK: llvm.br
+// CHECK-NOT: llvm.alloca
+// CHECK: llvm.call @library
+func.func @cast_in_a_loop_reuses_its_slot(%m: memref<4xf32>) {
+  affine.for %i = 0 to 1000000 {
+    %any = memref.cast %m : memref<4xf32> to memref<*xf32>
+    func.call @library(%any) : (memref<*xf32>) -> ()
+  }
+  return
+}
+
+// CHECK-LABEL: @strided_copy_needs_no_library
+// CHECK-NOT: llvm.call
+// CHECK: llvm.store
+func.func @strided_copy_needs_no_library(%from: memref<4xf32, strided<[2]>>, %to: memref<4xf32>) {
+  memref.copy %from, %to : memref<4xf32, strided<[2]>> to memref<4xf32>
+  return
+}
+
 // STACK-LABEL: @scratch_goes_on_the_stack
 // STACK: llvm.alloca
 // STACK: llvm.br
