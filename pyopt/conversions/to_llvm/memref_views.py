@@ -209,6 +209,9 @@ def reshape_to_unranked(op: memref.Reshape, b: LLVMRewriter) -> bool:
     last = b.sub(rank, one)
 
     _, rest = b.split_before(op)
+    assert rest.region
+    # As in MLIR, the loop and what follows it go to the end of the function.
+    rest.region.insert(rest)
     condition, body = b.block_before(rest, [index, index]), b.block_before(rest)
     b.insert(llvm.Br(condition, [last, one]))
     b.at_end(condition)
