@@ -13,8 +13,8 @@ REPEATS = 3
 
 
 def program(count: int) -> str:
-    lines = ["llvm.func @f(%x0: i32, %c: i1) -> i32 {"]
-    lines += [f"%s{i} = llvm.alloca %x0 x {PAIR} : (i32) -> !llvm.ptr" for i in range(count)]
+    lines = ["llvm.func @f(%x0: i32, %c: i1) -> i32 {", "%one = llvm.mlir.constant(1 : i32) : i32"]
+    lines += [f"%s{i} = llvm.alloca %one x {PAIR} : (i32) -> !llvm.ptr" for i in range(count)]
     lines.append("llvm.br ^join0\n^join0:")
     for i in range(count):
         lines.append(f"""

@@ -12,7 +12,7 @@ from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.dialects.llvm.reinterpretation import Reinterpreter, can_reinterpret
 from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_of
+from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.slots import (
     Access,
     Accessor,
@@ -84,6 +84,8 @@ class _Alloca(Allocation[llvm.Alloca]):
         op = self.subject
         if not isinstance(op.element_type, llvm.AggregateType):
             return []
+        if constant_integer(op.count) != 1:
+            return "does not allocate exactly one aggregate"
         return self.slots_to_promote() if DataLayout.at(op).find(op.element_type) else "has a type of unknown size"
 
     def allocate_parts(self, slot: Slot, parts: Mapping[Attribute, Type], b: Builder) -> Mapping[Attribute, Slot]:
