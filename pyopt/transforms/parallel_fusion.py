@@ -23,7 +23,8 @@ def _fuse_in(block: Block) -> None:
     previous: _Loop | None = None
     for op in block:
         if isinstance(op, scf.Parallel):
-            loop = _Loop.of(op)
+            ops = op.body.walk()
+            loop = None if any(isinstance(inner, scf.Parallel) for inner in ops) else _Loop(op, _accesses(ops))
             previous = _fuse(previous, loop) if previous and loop and _can_fuse(previous, loop) else loop
         elif not is_effect_free(op):
             previous = None
@@ -41,24 +42,20 @@ class _Access(NamedTuple):
 class _Loop(NamedTuple):
     op: scf.Parallel
     #: None if some effect is not known.
-    accesses: list[_Access] | None
+    accesses: set[_Access] | None
 
-    @staticmethod
-    def of(loop: scf.Parallel) -> _Loop | None:
-        """None for a loop that holds another."""
-        ops = loop.body.walk()
-        if any(isinstance(op, scf.Parallel) for op in ops):
+
+def _accesses(ops: Sequence[Op]) -> set[_Access] | None:
+    found = set()
+    for op in ops:
+        effects = op.effects()
+        if effects is None and not op.recursive_effects:
             return None
-        accesses = []
-        for op in ops:
-            effects = op.effects()
-            if effects is None and not op.recursive_effects:
-                return _Loop(loop, None)
-            for kind, buffer in effects or ():
-                if buffer is None:
-                    return _Loop(loop, None)
-                accesses.append(_Access(buffer, *_footprint(op), kind != "read"))
-        return _Loop(loop, accesses)
+        for kind, buffer in effects or ():
+            if buffer is None:
+                return None
+            found.add(_Access(buffer, *_footprint(op), kind != "read"))
+    return found
 
 
 def _footprint(op: Op) -> tuple[Sequence[Value] | None, object]:
@@ -128,13 +125,13 @@ def _can_fuse(first: _Loop, second: _Loop) -> bool:
         if (beside := second.op.block.ancestor_of(user)) and not second.op.is_before(beside):
             return False
     if first.accesses is None or second.accesses is None:
-        return [] in (first.accesses, second.accesses)
+        return set() in (first.accesses, second.accesses)
     twins: dict[Value, Value] = dict(zip(first.op.induction_variables, second.op.induction_variables, strict=True))
     return not any(_conflict(one, other, twins) for one in first.accesses for other in second.accesses)
 
 
-def _fuse(first: _Loop, second: _Loop) -> _Loop | None:
-    one, other = first.op, second.op
+def _fuse(first: _Loop, second: _Loop) -> _Loop:
+    one, other, moved = first.op, second.op, second.op.body.walk()
     r = Rewriter.preceding(other)
     inits, reduces = (*one.inits, *other.inits), (one.reduce, other.reduce)
     fused = scf.Parallel(other.lower_bounds, other.upper_bounds, other.steps, inits, types_of(inits), one.body.take())
@@ -142,9 +139,10 @@ def _fuse(first: _Loop, second: _Loop) -> _Loop | None:
     r.at_end(fused.body.entry)
     values = [value for reduce in reduces for value in reduce.values]
     r.insert(scf.Reduce(values, [region.take() for reduce in reduces for region in reduce.reductions]))
+    added = _accesses(moved)
     for reduce in reduces:
         r.erase(reduce)
     count = len(one.outputs)
     r.replace(one, fused.outputs[:count])
     r.replace(other, fused.outputs[count:])
-    return _Loop.of(fused)
+    return _Loop(fused, None if first.accesses is None or added is None else first.accesses | added)

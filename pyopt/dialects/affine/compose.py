@@ -22,7 +22,7 @@ from pyopt.rewrite.folding import fold
 FunctionT = TypeVar("FunctionT", bound=AffineFunction)
 
 #: Composition can double a map at each step, so it stops where the map would have more nodes than this.
-MAX_COMPOSED_SIZE = 1000
+MAX_COMPOSED_SIZE = 250
 
 
 class InputList:
@@ -117,14 +117,18 @@ def _absorb_producers(map: AffineMap, values: Sequence[Value]) -> tuple[AffineMa
             input, symbols_done = AffineSymbol(symbols_done), symbols_done + 1
         producer = inputs[input].op
         if isinstance(producer, Apply):
-            (expr,) = inputs.absorb(*canonicalize_inputs(producer.map, producer.inputs))
-            change: dict[AffineExpr, AffineExpr] = {input: expr}
-            composed = [result.rewrite(change.get) for result in results]
-            if all(node_count(result) <= MAX_COMPOSED_SIZE for result in composed):
-                results = composed
+            growth = node_count(producer.map.results[0]) - 1
+            if all(node_count(each) + growth * _occurrences(input, each) <= MAX_COMPOSED_SIZE for each in results):
+                (expr,) = inputs.absorb(*canonicalize_inputs(producer.map, producer.inputs))
+                change: dict[AffineExpr, AffineExpr] = {input: expr}
+                results = [result.rewrite(change.get) for result in results]
         elif isinstance(producer, DelinearizeIndex) and inputs[input] is producer.digits[-1]:
             results = _undo_delinearization(producer, results, inputs)
     return inputs.bind(map, results)
+
+
+def _occurrences(part: AffineExpr, whole: AffineExpr) -> int:
+    return list(whole.walk()).count(part)
 
 
 def _undo_delinearization(op: DelinearizeIndex, results: list[AffineExpr], inputs: InputList) -> list[AffineExpr]:

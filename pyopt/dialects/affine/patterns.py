@@ -50,7 +50,7 @@ def nested_extremum(op: Extremum, rewriter: Rewriter) -> bool:
     inputs, results, nested = InputList.of(op.map, op.inputs), [], []
     for result in op.map.results:
         inner = inputs[result].defined_by(type(op)) if isinstance(result, AffineDim | AffineSymbol) else None
-        if inner and len(inner.map.results) < MAX_COMPOSED_SIZE // 10:
+        if inner and len(inner.map.results) < MAX_COMPOSED_SIZE:
             nested.append(inner)
         else:
             results.append(result)

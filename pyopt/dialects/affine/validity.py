@@ -13,6 +13,7 @@ from pyopt.ir.control_flow import LoopLike
 from pyopt.ir.core import Op, Region, Value
 from pyopt.ir.effects import is_effect_free
 from pyopt.ir.interfaces import ConstantLike
+from pyopt.ir.read_only import memo
 from pyopt.ir.shape_queries import DimLike
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import INDEX
@@ -71,8 +72,8 @@ class Scope:
         while region:
             self._regions.append(region)
             region = None if region.op and region.op.isolated else region.parent
-        self._symbols: dict[Value, bool] = {}
-        self._dims: dict[Value, bool] = {}
+        self._symbols: dict[Value, bool] = memo(("affine symbols", op.region))
+        self._dims: dict[Value, bool] = memo(("affine dimensions", op.region))
 
     def is_symbol(self, value: Value) -> bool:
         return _holds(value, self._symbol_conditions, self._symbols)
