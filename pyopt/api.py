@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from pyopt import upgrade
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.locations import Source
-from pyopt.ir.verifier import verify
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
-from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import print_file
 
 __all__ = ["CompileError", "CompiledModule", "Module", "compile", "parse", "run_pipeline"]
@@ -48,9 +47,7 @@ class CompiledModule:
 
 def parse(text: str, *, allow_unregistered: bool = False) -> Module:
     """Read and verify MLIR. Raises `CompileError`."""
-    op = Parser(Source(text), allow_unregistered=allow_unregistered).read_file()
-    verify(op)
-    return Module(op)
+    return Module(upgrade.read(Source(text), allow_unregistered=allow_unregistered).root)
 
 
 def run_pipeline(module: Module, pipeline: str) -> Module:
@@ -75,9 +72,17 @@ def run_pipeline(module: Module, pipeline: str) -> Module:
 
 
 def compile(
-    module_or_text: Module | str, opt_level: int = 3, threads: int | None = None, fast_math: bool = False
+    module_or_text: Module | str,
+    opt_level: int = 3,
+    threads: int | None = None,
+    fast_math: bool = False,
+    *,
+    target: str = "cpu",
 ) -> CompiledModule:
-    """Compile for this machine, leaving a given module as it is. By default each processor may get a thread."""
+    """Compile for this machine, leaving a given module as it is. By default each processor may get a thread.
+
+    With the `target` "vulkan", kernels run on a Vulkan device.
+    """
     from pyopt.backend.functions import compile_functions
     from pyopt.backend.lowering import Settings, processor_count
 
@@ -85,5 +90,7 @@ def compile(
         raise ValueError(f"opt_level must be 0, 1, 2 or 3, not {opt_level!r}")
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads!r}")
+    if target not in ("cpu", "vulkan"):
+        raise ValueError(f"target must be 'cpu' or 'vulkan', not {target!r}")
     op = parse(module_or_text)._op if isinstance(module_or_text, str) else module_or_text._op.clone()
-    return CompiledModule(compile_functions(op, Settings(opt_level, threads or processor_count(), fast_math)))
+    return CompiledModule(compile_functions(op, Settings(opt_level, threads or processor_count(), fast_math), target))

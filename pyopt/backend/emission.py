@@ -22,6 +22,17 @@ def llvm_ir(module: Op) -> str:
     return str(parse_ir(export_module(module), module))
 
 
+def spirv_binary(root: Op) -> bytes:
+    from pyopt.backend.spirv_binary import serialize
+    from pyopt.dialects import spirv
+
+    modules = root.find_all(spirv.Module)
+    if len(modules) != 1:
+        error = error_at(root.loc, f"expected one 'spirv.module' to serialize, but found {len(modules)}")
+        raise error.hint("--convert-linalg-to-spirv makes one for each kernel")
+    return serialize(modules[0])
+
+
 def emit_code(module: Op, form: str, settings: Settings, target: Target) -> bytes:
     """`form` is llvm, asm, obj, shared or exe."""
     machine = target.machine()

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
+
+from pyopt.backend.calling import SLOT_SIZE, scalars_of
+from pyopt.backend.jit import LoadedModule
+from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.dialects import llvm
 from pyopt.ir.attributes import to_signed
 from pyopt.ir.core import Op
@@ -10,10 +15,23 @@ from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import F32, F64, I32, I64, FloatType, IntegerType, Type
 
-RESULT_TYPES: dict[str, Type] = {"void": llvm.VOID, "i32": I32, "i64": I64, "f32": F32, "f64": F64}
+_RESULT_TYPES: dict[str, Type] = {"void": llvm.VOID, "i32": I32, "i64": I64, "f32": F32, "f64": F64}
 
 
-def find_entry(module: Op, name: str) -> FunctionLike:
+def run_entry(module: Op, name: str, stated_result: str | None, settings: Settings, target: str) -> str:
+    """Compile `module`, call the function, and give its result as text."""
+    _find_entry(module, name)
+    offload = offload_kernels(module, target)
+    lower(module, settings)
+    function = _find_entry(module, name)
+    assert isinstance(function, llvm.Func)
+    shown = _check_result(function, stated_result)
+    slots = ctypes.create_string_buffer(SLOT_SIZE * (len(list(scalars_of(function.function_type.result))) + 1))
+    LoadedModule(module, [function], settings.opt_level, offload).function(name)(slots)
+    return _result_text(slots.raw[:SLOT_SIZE], shown)
+
+
+def _find_entry(module: Op, name: str) -> FunctionLike:
     function = SymbolTables().lookup(module, name)
     if not isinstance(function, FunctionLike) or function.is_external:
         defined = [
@@ -26,10 +44,10 @@ def find_entry(module: Op, name: str) -> FunctionLike:
     return function
 
 
-def check_result(function: llvm.Func, stated: str | None) -> Type:
+def _check_result(function: llvm.Func, stated: str | None) -> Type:
     """The type of the result to show: the function's own, unless `-entry-point-result` said otherwise."""
     actual = function.function_type.result
-    if stated not in (None, "void") and RESULT_TYPES[stated or ""] is not actual:
+    if stated not in (None, "void") and _RESULT_TYPES[stated or ""] is not actual:
         error = error_at(function.loc, f"only single {stated} function result supported")
         raise error.hint(f"'{function.sym_name}' returns '{actual}'; without -entry-point-result that is inferred")
     if stated is None and not (actual is llvm.VOID or isinstance(actual, IntegerType | FloatType)):
@@ -38,7 +56,7 @@ def check_result(function: llvm.Func, stated: str | None) -> Type:
     return llvm.VOID if stated == "void" else actual
 
 
-def result_text(slot: bytes, type: Type) -> str:
+def _result_text(slot: bytes, type: Type) -> str:
     """As mlir-runner prints it."""
     bits = int.from_bytes(slot, "little")
     if isinstance(type, FloatType):

@@ -9,7 +9,7 @@ from typing import Any
 from pyopt.backend.calling import SLOT_SIZE, can_be_called, scalars_of
 from pyopt.backend.host_values import Call, is_supported
 from pyopt.backend.jit import LoadedModule
-from pyopt.backend.lowering import Settings, lower
+from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.dialects import llvm
 from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.core import Op
@@ -18,7 +18,7 @@ from pyopt.ir.symbols import symbol_name
 from pyopt.ir.types import Type
 
 
-def compile_functions(module: Op, settings: Settings) -> dict[str, Callable[..., Any]]:
+def compile_functions(module: Op, settings: Settings, target: str) -> dict[str, Callable[..., Any]]:
     """Lowers `module` in place."""
     signatures = {
         symbol_name(op) or "": (op.argument_types, op.result_types)
@@ -28,6 +28,7 @@ def compile_functions(module: Op, settings: Settings) -> dict[str, Callable[...,
     for op in module.regions[0].entry:
         if symbol_name(op) in signatures:
             op.set_attribute("llvm.bareptr", None)
+    offload = offload_kernels(module, target)
     lower(module, settings)
     lowered = {op.sym_name: op for op in module.find_all(llvm.Func) if op.sym_name in signatures}
     callable_ones = [
@@ -35,7 +36,7 @@ def compile_functions(module: Op, settings: Settings) -> dict[str, Callable[...,
         for name, (inputs, results) in signatures.items()
         if all(map(is_supported, (*inputs, *results))) and can_be_called(lowered[name])
     ]
-    code = LoadedModule(module, callable_ones, settings.opt_level)
+    code = LoadedModule(module, callable_ones, settings.opt_level, offload)
     return {
         name: _Function(code, lowered[name], *signature)
         if lowered[name] in callable_ones
@@ -60,7 +61,6 @@ class _Function:
         self.__name__ = function.sym_name
         self._code = code
         self._entry = code.function(function.sym_name)
-        self._flush = ctypes.CDLL(None).fflush
         self._inputs, self._results = inputs, results
         self._result_slots = len(list(scalars_of(function.function_type.result)))
 
@@ -78,7 +78,6 @@ class _Function:
         packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
         slots = ctypes.create_string_buffer(packed, len(packed) + SLOT_SIZE * self._result_slots + 1)
         self._entry(slots)
-        self._flush(None)
         raw = slots.raw
         returned = (
             int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in range(len(packed), len(raw), SLOT_SIZE)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import llvmlite.binding as binding
 
@@ -20,10 +20,14 @@ from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import SymbolTables, symbol_references
 
+if TYPE_CHECKING:
+    from pyopt.backend.vulkan.offload import Offload
+
 # The code generator calls these libraries for wide integers, half floats and math functions.
 _SUPPORT_LIBRARIES = ("libm.so.6", "libgcc_s.so.1")
 _BUILT_IN_LIBRARIES = ("libmlir_runner_utils", "libmlir_c_runner_utils", "libmlir_float16_utils")
 _library_numbers = count()
+_flush_c_output = ctypes.CDLL(None).fflush
 
 
 def load_libraries(paths: Sequence[str]) -> None:
@@ -37,19 +41,20 @@ def load_libraries(paths: Sequence[str]) -> None:
 
 
 class LoadedModule:
-    """The code stays loaded for as long as this object lives. `imports` gives addresses to declared functions."""
+    """The code stays loaded for as long as this object lives. `offload` supplies the calls to kernels."""
 
     def __init__(
-        self, root: Op, functions: Sequence[llvm.Func], opt_level: int, imports: Mapping[str, int] | None = None
+        self, root: Op, functions: Sequence[llvm.Func], opt_level: int, offload: Offload | None = None
     ) -> None:
         for library in _SUPPORT_LIBRARIES:
             with suppress(OSError):
                 ctypes.CDLL(library, ctypes.RTLD_GLOBAL)
-        _check_resolvable(root, imports or {})
+        self._offload, imports = offload, offload.imports if offload else {}
+        _check_resolvable(root, imports)
         machine = Target(opt_level).machine()
-        module = compile_module(root, machine, opt_level, "".join(map(trampoline, functions)))
+        module = compile_module(root, machine, opt_level, "".join(map(trampoline, functions)), is_closed=True)
         builder = binding.JITLibraryBuilder().add_object_img(machine.emit_object(module)).add_current_process()
-        for name, address in (imports or {}).items():
+        for name, address in imports.items():
             builder.import_symbol(name, address)
         for function in functions:
             builder.export_symbol(trampoline_name(function.sym_name))
@@ -61,7 +66,15 @@ class LoadedModule:
 
     def function(self, name: str) -> Callable[[Any], None]:
         """It takes a buffer of slots (see `calling`), and lets other Python threads run meanwhile."""
-        return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._library[trampoline_name(name)])
+        entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._library[trampoline_name(name)])
+
+        def call(slots: Any) -> None:
+            entry(slots)
+            _flush_c_output(None)
+            if self._offload:
+                self._offload.raise_failure()
+
+        return call
 
 
 def _check_resolvable(root: Op, imports: Mapping[str, int]) -> None:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.backend.native import host_features
 from pyopt.conversions.threads.dispatch import dispatch_on_threads
 from pyopt.ir.core import Op
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass
+
+if TYPE_CHECKING:
+    from pyopt.backend.vulkan.offload import Offload
 
 _VECTOR_UNITS = {"+avx512f": (512, 32), "+avx": (256, 16), "+neon": (128, 32)}
 
@@ -32,6 +35,15 @@ def _host_vector_unit() -> tuple[int, int]:
     """The width and the number of this processor's vector registers."""
     features = host_features().split(",")
     return next((unit for feature, unit in _VECTOR_UNITS.items() if feature in features), (128, 16))
+
+
+def offload_kernels(module: Op, target: str) -> Offload | None:
+    """For the target `vulkan`, move the module's kernels to the device."""
+    if target == "cpu":
+        return None
+    from pyopt.backend.vulkan.offload import Offload
+
+    return Offload(module)
 
 
 def lower(module: Op, settings: Settings) -> None:

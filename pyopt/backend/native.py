@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import re
 from typing import Any, NamedTuple
 
@@ -64,14 +65,21 @@ def parse_ir(text: str, origin: Op) -> Any:
     return module
 
 
-def compile_module(root: Op, machine: Any, opt_level: int, extra_ir: str = "") -> Any:
-    """An optimized llvmlite module for `root` and `extra_ir`, with the runner functions that it calls."""
+def compile_module(root: Op, machine: Any, opt_level: int, extra_ir: str = "", *, is_closed: bool = False) -> Any:
+    """An optimized llvmlite module for `root` and `extra_ir`, with the runner functions that it calls.
+
+    If `is_closed`, nothing outside calls its functions by name.
+    """
     text = export_module(root) + extra_ir
     module = parse_ir(text, root)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     declared = [function.name for function in module.functions if function.is_declaration]
     defined = {function.name for function in module.functions} - set(declared)
     support = [name for name in _BFLOAT_SUPPORT if "bfloat" in text and name not in defined]
+    for function in module.functions if is_closed else ():
+        # LLVM turns `llvm.pow` into a call of `powf`, which must not reach the program's function of that name.
+        if function.name in defined and _is_library_name(function.name):
+            function.name = f"program.{function.name}"
     if wanted := [name for name in declared if runtime.provides(name)] + support:
         _link(module, _runtime_ir(wanted), wanted, root)
     if opt_level:
@@ -80,6 +88,10 @@ def compile_module(root: Op, machine: Any, opt_level: int, extra_ir: str = "") -
         builder = binding.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(module, builder)
     return module
+
+
+def _is_library_name(name: str) -> bool:
+    return name.isidentifier() and not name.startswith("_") and hasattr(ctypes.CDLL(None), name)
 
 
 def _runtime_ir(names: list[str]) -> str:

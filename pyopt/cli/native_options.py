@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 
 import click
 
+from pyopt import upgrade
 from pyopt.cli.files import read_source
 from pyopt.cli.reporting import Reporter
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, reporting_to
-from pyopt.ir.verifier import verify
-from pyopt.syntax.parser import Parser
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -42,9 +41,7 @@ def program_in(path: str) -> Iterator[Op]:
     reporter = Reporter(source, show_op=False)
     try:
         with reporting_to(reporter.report):
-            module = Parser(source).read_file()
-            verify(module)
-            yield module
+            yield upgrade.read(source).root
     except CompileError as error:
         reporter.report_all(error.diagnostics)
         raise click.exceptions.Exit(1) from None

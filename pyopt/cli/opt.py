@@ -64,6 +64,7 @@ def switch(name: str, help: str, **settings: Any) -> Callable[[Any], Any]:
 @click.option("--pass", "passes", multiple=True, hidden=True)
 @click.option("--pass-pipeline", "-p", metavar="PIPELINE", help="Run e.g. 'builtin.module(func.func(cse))'.")
 @switch("--allow-unregistered-dialect", "Keep ops, types and attributes of unknown dialects.")
+@switch("--strict-syntax", "Refuse the spellings of older MLIR, as mlir-opt 22 does.")
 @switch("--no-implicit-module", "Do not wrap the input in a module.")
 @click.option(
     "--split-input-file",
@@ -146,6 +147,7 @@ def _optimize(flags: dict[str, Any]) -> int:
         allow_unregistered=flags["allow_unregistered_dialect"],
         implicit_module=not flags["no_implicit_module"],
         verify_roundtrip=flags["verify_roundtrip"],
+        strict=flags["strict_syntax"] or bool(flags["verify_diagnostics"]),
     )
     source = read_source(flags["file"])
     reporter = Reporter(source, show_op=flags["mlir_print_op_on_diagnostic"], colour=flags["color"])

@@ -6,7 +6,6 @@ import ctypes
 import os
 import signal
 import sys
-from collections.abc import Callable
 
 import click
 
@@ -27,6 +26,7 @@ _SIGNAL_ON_PARENT_DEATH = 1
     help="The type of its result, which is printed (default: inferred).",
 )
 @click.option("--shared-libs", multiple=True, metavar="FILE,...", help="Libraries that define what it calls.")
+@click.option("--target", type=click.Choice(["cpu", "vulkan"]), default="cpu", help="Where kernels run.")
 @code_generation_options
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def command(
@@ -34,6 +34,7 @@ def command(
     entry: str,
     entry_point_result: str | None,
     shared_libs: tuple[str, ...],
+    target: str,
     opt_level: int | None,
     threads: int | None,
     fast_math: bool,
@@ -42,41 +43,26 @@ def command(
 
     MLIR's runner functions (printMemrefF32, printI64, ...) are built in. Flags take one dash or two.
     """
-    from pyopt.backend.calling import SLOT_SIZE, scalars_of
-    from pyopt.backend.entry import check_result, find_entry, result_text
-    from pyopt.backend.jit import LoadedModule, load_libraries
-    from pyopt.backend.lowering import Settings, lower, processor_count
-    from pyopt.dialects import llvm
+    # The child does all the work: neither LLVM nor a Vulkan driver survives a fork.
+    if (status := _wait_for_child()) is not None:
+        return status
+    from pyopt.backend.entry import run_entry
+    from pyopt.backend.jit import load_libraries
+    from pyopt.backend.lowering import Settings, processor_count
 
-    settings = Settings(3 if opt_level is None else opt_level, threads or processor_count(), fast_math)
     with program_in(file) as module:
-        find_entry(module, entry)
-        lower(module, settings)
-        function = find_entry(module, entry)
-        assert isinstance(function, llvm.Func)
-        shown = check_result(function, entry_point_result)
         load_libraries([path for paths in shared_libs for path in paths.split(",") if path])
-        loaded = LoadedModule(module, [function], settings.opt_level)
-
-    def run() -> None:
-        slots = ctypes.create_string_buffer(SLOT_SIZE * (len(list(scalars_of(function.function_type.result))) + 1))
-        loaded.function(entry)(slots)
-        ctypes.CDLL(None).fflush(None)
-        os.write(sys.stdout.fileno(), result_text(slots.raw[:SLOT_SIZE], shown).encode())
-
-    return _in_child_process(run)
+        settings = Settings(3 if opt_level is None else opt_level, threads or processor_count(), fast_math)
+        click.echo(run_entry(module, entry, entry_point_result, settings, target), nl=False)
+    return 0
 
 
-def _in_child_process(run: Callable[[], None]) -> int:
-    """Run native code where a crash leaves someone to report it, and give its exit status."""
-    sys.stdout.flush()
+def _wait_for_child() -> int | None:
+    """Fork, so that a crash leaves someone to report it. The parent gets the exit status, and the child None."""
     child = os.fork()
     if not child:
         _prepare_child()
-        try:
-            run()
-        finally:
-            os._exit(0)
+        return None
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if status >= 0:
         return status

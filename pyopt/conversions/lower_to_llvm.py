@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from pyopt.conversions.drop_storage_classes import has_storage_class
 from pyopt.ir.core import Op
 from pyopt.ir.destination import is_tensor
 from pyopt.ir.interfaces import FunctionLike
+from pyopt.ir.types import Type
 
 _BUFFERIZE = (
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map "
@@ -26,11 +28,12 @@ def plan_lowering(
     ops = root.walk()[1:]
     names = {op.name for op in ops}
     dialects = {name.partition(".")[0] for name in names}
-    on_tensors = any(map(_touches_tensors, ops))
+    on_tensors = any(is_tensor(type) for op in ops for type in _types_of(op))
     has_linalg = on_tensors or "linalg" in dialects
     has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
     threaded = threads != 1 and has_parallel_loops
     steps = [
+        (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
         (fast_math, "allow-fast-math"),
         ("vector.mask" in names, "lower-vector-mask"),
         ("affine" in dialects and (on_tensors or threaded or "vector" in dialects), "lower-affine"),
@@ -55,6 +58,6 @@ def plan_lowering(
     return ",".join(step for is_needed, step in steps if is_needed)
 
 
-def _touches_tensors(op: Op) -> bool:
+def _types_of(op: Op) -> list[Type]:
     signature = (*op.argument_types, *op.result_types) if isinstance(op, FunctionLike) else ()
-    return any(map(is_tensor, (*signature, *[result.type for result in op.results])))
+    return [*signature, *[result.type for result in op.results]]

@@ -107,10 +107,11 @@ class EnumAttr(CaseAttr):
 
 
 class FlagsAttr(CaseAttr):
-    """`#dialect.name<a,b>`. `none` is the empty set and `all_name`, if given, the full one."""
+    """`#dialect.name<a,b>`. `none_name` is the empty set and `all_name`, if given, the full one."""
 
     value: Flags
     separator: ClassVar[str] = ", "
+    none_name: ClassVar[str] = "none"
     all_name: ClassVar[str] = ""
 
     @classmethod
@@ -119,18 +120,18 @@ class FlagsAttr(CaseAttr):
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
-        words = ("none", *cls.cases, *filter(None, [cls.all_name]))
+        words = (cls.none_name, *cls.cases, *filter(None, [cls.all_name]))
         p.expect("<")
         chosen = {cls.parse_case(p, words)}
         while p.accept(cls.separator.strip()):
             chosen.add(cls.parse_case(p, words))
         p.expect(">")
-        return cls(frozenset(cls.cases if cls.all_name in chosen else chosen - {"none"}))
+        return cls(frozenset(cls.cases if cls.all_name in chosen else chosen - {cls.none_name}))
 
     def spell_stripped(self, s: Speller) -> str:
         if self.all_name and len(self.value) == len(self.cases):
             return f"<{self.all_name}>"
-        return f"<{self.separator.join(case for case in self.cases if case in self.value) or 'none'}>"
+        return f"<{self.separator.join(case for case in self.cases if case in self.value) or self.none_name}>"
 
 
 class _CaseKind(Kind[T]):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from pyopt import upgrade
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.limits import MAX_NESTING
 from pyopt.ir.locations import Source, SourceOffset
-from pyopt.ir.verifier import is_valid, verify
+from pyopt.ir.verifier import is_valid
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline
 from pyopt.passes.reports import Timing
@@ -24,6 +25,8 @@ class Driver(NamedTuple):
     allow_unregistered: bool = False
     implicit_module: bool = True
     verify_roundtrip: bool = False
+    #: Refuse the spellings of older MLIR.
+    strict: bool = False
 
     def process(self, source: Source) -> str:
         try:
@@ -34,9 +37,12 @@ class Driver(NamedTuple):
 
     def _process(self, source: Source) -> str:
         with self.timing.phase("Parser"):
-            parser = Parser(source, allow_unregistered=self.allow_unregistered)
-            root = parser.read_file(implicit_module=self.implicit_module)
-            verify(root)
+            root, resources = upgrade.read(
+                source,
+                allow_unregistered=self.allow_unregistered,
+                implicit_module=self.implicit_module,
+                strict=self.strict,
+            )
         if self.verify_roundtrip:
             self._check_roundtrip(root)
         self.manager.run(self.pipeline, root)
@@ -44,12 +50,14 @@ class Driver(NamedTuple):
             printing = self.printing
             if not self.manager.verify_each and not is_valid(root):
                 printing = printing._replace(generic=True)
-            return print_file(root, printing, parser.external_resources) + "\n"
+            return print_file(root, printing, resources) + "\n"
 
     def _check_roundtrip(self, root: Op) -> None:
-        whole = PrintOptions(generic=True, locations=True)
-        expected = print_file(root, whole)
-        for form, options in (("custom", PrintOptions(locations=True)), ("generic", whole)):
-            parser = Parser(Source(print_file(root, options), "<roundtrip>"), allow_unregistered=True)
-            if print_file(parser.read_file(implicit_module=self.implicit_module), whole) != expected:
+        # Some custom forms have no place for the locations of their arguments and implicit terminators.
+        for form, written in (("custom", PrintOptions()), ("generic", PrintOptions(generic=True, locations=True))):
+            parser = Parser(Source(print_file(root, written), "<roundtrip>"), allow_unregistered=True)
+            compared = written._replace(generic=True)
+            if print_file(parser.read_file(implicit_module=self.implicit_module), compared) != print_file(
+                root, compared
+            ):
                 raise error_at(root.loc, f"roundtrip testing: the {form} form does not read back as the same IR")

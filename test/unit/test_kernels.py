@@ -7,7 +7,8 @@ import pytest
 
 import pyopt
 
-MAPS = "indexing_maps = [affine_map<(i, j, k) -> (k, i)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>]"
+MAPS = """indexing_maps = [affine_map<(i, j, k) -> (k, i)>, affine_map<(i, j, k) -> (j, k)>,
+    affine_map<(i, j, k) -> (i, j)>]"""
 # The op, the element types, and the shapes of its operands for sizes m, n and k.
 KERNELS = {
     "matmul": ("linalg.matmul", "f32 f32 f32", lambda m, n, k: [(m, k), (k, n), (m, n)]),

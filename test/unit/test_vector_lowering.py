@@ -47,7 +47,8 @@ CASES = {
         A.prod(1),
     ),
     "scan": (
-        f"{THREE_ONES}%r, %last = vector.scan <add>, %a, %ones {{inclusive = true, reduction_dim = 1}} : {TA}, vector<3xf32>",
+        f"{THREE_ONES}%r, %last = vector.scan <add>, %a, %ones {{inclusive = true, reduction_dim = 1}}"
+        f" : {TA}, vector<3xf32>",
         A.cumsum(1),
     ),
     "transpose": (f"%r = vector.transpose %a, [1, 0] : {TA} to vector<4x3xf32>", A.T),
@@ -89,7 +90,8 @@ def test_vector_op(name):
     body, expected = CASES[name]
     shape = "x".join(map(str, expected.shape))
     kernel = pyopt.compile(f"""
-    func.func @f(%ma: memref<3x4xf32>, %mb: memref<4x5xf32>, %mc: memref<3x5xf32>, %two: index, %out: memref<{shape}xf32>) {{
+    func.func @f(%ma: memref<3x4xf32>, %mb: memref<4x5xf32>, %mc: memref<3x5xf32>, %two: index,
+                 %out: memref<{shape}xf32>) {{
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
       %c2 = arith.constant 2 : index
@@ -129,7 +131,8 @@ UNARY = {
 def test_complex_op(name):
     type = "memref<?xcomplex<f64>>"
     kernel = pyopt.compile(f"""func.func @f(%a: {type}, %b: {type}, %out: {type}) {{
-      linalg.map ins(%a, %b : {type}, {type}) outs(%out : {type}) (%z: complex<f64>, %w: complex<f64>, %o: complex<f64>) {{
+      linalg.map ins(%a, %b : {type}, {type}) outs(%out : {type})
+          (%z: complex<f64>, %w: complex<f64>, %o: complex<f64>) {{
         %r = complex.{name} {"%z, %w" if name in BINARY else "%z"} : complex<f64>
         linalg.yield %r : complex<f64>
       }}

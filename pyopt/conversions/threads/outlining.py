@@ -85,6 +85,14 @@ def _can_run_at_once(loop: scf.Parallel, symbols: SymbolTables) -> bool:
     return True
 
 
+def _likely_trips(range: LoopRange) -> int:
+    """A loop over one tile runs from `start` to `min(start + size, end)`."""
+    least = range.upper.defined_by(arith.MinSI) if isinstance(range.upper, Value) else None
+    end = least.lhs.defined_by(arith.AddI) if least else None
+    trips = _static_trips(LoopRange(0, end.rhs, range.step)) if end and end.lhs is range.lower else None
+    return trips or _ASSUMED_TRIPS
+
+
 def _estimate_work(b: LoopBuilder, op: Op, outermost: scf.Parallel) -> Mixed:
     """About how many ops running `op` takes, from the values that exist before `outermost`."""
     parts = [_estimate_work(b, inner, outermost) for region in op.regions for block in region for inner in block]
@@ -94,7 +102,7 @@ def _estimate_work(b: LoopBuilder, op: Op, outermost: scf.Parallel) -> Mixed:
     for range in _ranges(op):
         bounds = with_constants(range)
         is_known = all(value.type is INDEX and outermost.is_defined_outside(value) for value in dynamic_part(bounds))
-        total = b.mul(total, b.trips(LoopRange(*bounds)) if is_known else _ASSUMED_TRIPS)
+        total = b.mul(total, b.trips(LoopRange(*bounds)) if is_known else _likely_trips(range))
     return total if op.regions else _ASSUMED_TRIPS if isinstance(op, func.Call) else 1
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.passes.catalog import general, llvm, loops, native, slots, structured
+from pyopt.passes.catalog import general, llvm, loops, native, slots, spirv, structured
 from pyopt.passes.info import PassInfo
 
 FAMILIES = {
@@ -12,6 +12,7 @@ FAMILIES = {
     "Loops and memrefs": loops.PASSES,
     "Lowering to LLVM": llvm.PASSES,
     "Vectors, threads and native code": native.PASSES,
+    "SPIR-V": spirv.PASSES,
 }
 PASSES: dict[str, PassInfo] = {
     name: info for family in FAMILIES.values() for info in family for name in (info.name, *info.aliases)

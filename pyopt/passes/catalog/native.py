@@ -25,6 +25,7 @@ PASSES: tuple[PassInfo, ...] = (
             Option("use-bare-ptr", False, "Pass each memref of static shape as one pointer"),
             Option("emit-c-wrappers", False, "Give each function a _mlir_ciface_ wrapper"),
         ),
+        aliases=("convert-linalg-to-llvm",),
         is_plan=True,
     ),
     PassInfo(

@@ -92,7 +92,7 @@ class OperationActions:
         if op_class is None:
             raise self._unknown_custom_op(written, name, start)
         outer = p.custom_op, p.op_start, self._default_dialect, self.attributes
-        p.custom_op, p.op_start, self.attributes = name, start, NO_ATTRIBUTES
+        p.custom_op, p.op_start, self.attributes = name.removeprefix("."), start, NO_ATTRIBUTES
         self._default_dialect = op_class.default_dialect
         try:
             op = op_class.parse(p)

@@ -1,0 +1,30 @@
+"""`--drop-storage-classes`: takes SPIR-V's storage classes out of memref types, for code that runs on the host."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from pyopt.ir.core import Op
+from pyopt.ir.interning import Interned
+from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
+
+
+def has_storage_class(value: Interned) -> bool:
+    space = value.memory_space if isinstance(value, MemRefType | UnrankedMemRefType) else None
+    return getattr(space, "name", "") == "spirv.storage_class"
+
+
+@cache
+def _without(value: Any) -> Any:
+    return (value.replace(memory_space=None) if has_storage_class(value) else value).map_children(_without)
+
+
+def drop_storage_classes(root: Op) -> None:
+    for op in root.walk():
+        op.properties = {name: _without(value) for name, value in op.properties.items()}
+        for value in (
+            *op.results,
+            *(argument for region in op.regions for block in region for argument in block.arguments),
+        ):
+            value.type = _without(value.type)

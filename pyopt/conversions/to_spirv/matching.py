@@ -1,0 +1,133 @@
+"""Decides, without changing anything, whether a function can be a kernel and how its ops reduce."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+from pyopt.dialects import arith, func, linalg, memref, spirv
+from pyopt.dialects.arith.combiners import combining_kind
+from pyopt.dialects.linalg.dependences import touches_only_its_elements
+from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
+from pyopt.ir.core import Op, Value
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.interfaces import constant_of
+from pyopt.ir.shaped import MemRefType
+from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, Type
+from pyopt.rewrite.folding import IN_PLACE, fold
+
+_STORABLE = (I32, I64, F32, F64)
+_MOST_ELEMENTS = (1 << 31) - (1 << 24)
+
+
+class Reduction(NamedTuple):
+    """The body yields `combiner(accumulator, term)`, where the term does not depend on the accumulator."""
+
+    accumulator: Value
+    term: Value
+    #: The ops that depend on the accumulator; the last gives the new one.
+    combiner: list[Op]
+    #: `add`, `maxsi` and so on, if the combiner is one op that is known to commute too.
+    kind: str | None
+
+
+def structured_ops(function: func.Func) -> list[linalg.StructuredOp]:
+    """The Linalg ops of a kernel. Raises an error that says why a function cannot be one."""
+    if function.result_types:
+        raise function.plain_error("a kernel cannot return values").hint("write the result to a memref argument")
+    if not function.body.has_one_block:
+        raise function.plain_error("a kernel needs a body of one block")
+    for argument in function.body.arguments:
+        if problem := _argument_problem(argument.type):
+            raise error_at(
+                argument.loc, f"argument {argument.index} of a kernel cannot be '{argument.type}': {problem}"
+            )
+    ops = function.body.entry.without_terminator()
+    for op in ops:
+        if isinstance(op, linalg.StructuredOp):
+            if not touches_only_its_elements(op):
+                raise op.plain_error(
+                    f"cannot run '{op.name}' in parallel: its operands overlap, or its body has effects"
+                )
+        elif op.dialect not in ("arith", "math") and not (isinstance(op, memref.Dim) and constant_of(op.index)):
+            raise op.plain_error(f"a kernel can hold only Linalg ops and scalar arithmetic, not '{op.name}'")
+    return [op for op in ops if isinstance(op, linalg.StructuredOp)]
+
+
+def _argument_problem(type: Type) -> str | None:
+    if not isinstance(type, MemRefType):
+        return None if type in (*_STORABLE, INDEX) else "it must be a ranked memref, an index, i32, i64, f32 or f64"
+    if type.element not in _STORABLE:
+        return "its elements must be i32, i64, f32 or f64"
+    if type.layout or type.memory_space not in (None, spirv.StorageClassAttr("StorageBuffer")):
+        return "it must be contiguous, and in a storage buffer"
+    return "its indices would not fit 32 bits" if type.element_count > _MOST_ELEMENTS else None
+
+
+def match_reduction(op: linalg.StructuredOp) -> Reduction | None:
+    """None unless the op has one output, whose terms may be combined in any grouping."""
+    if len(op.destinations) != 1:
+        return None
+    accumulator = op.payload.arguments[-1]
+    dependent: set[Value] = {accumulator}
+    combiner = []
+    for inner in op.payload.without_terminator():
+        if any(value in dependent for nested in inner.walk() for value in nested.operands):
+            dependent.update(inner.results)
+            combiner.append(inner)
+    if not combiner or any(inner.regions for inner in combiner) or combiner[-1].results != op.yielded:
+        return None
+    inputs = {value for inner in combiner for value in inner.operands} - dependent
+    if len(combiner) == 1 and len(inputs) == 1 and (kind := combining_kind(combiner[0])):
+        return Reduction(accumulator, inputs.pop(), combiner, kind)
+    terms = [value for value in inputs if constant_of(value) is None]
+    if len(terms) != 1 or terms[0].type is not accumulator.type:
+        return None
+    reduction = Reduction(accumulator, terms[0], combiner, None)
+    return reduction if _seems_associative(reduction, [constant_of(value) for value in inputs]) else None
+
+
+def _evaluate(reduction: Reduction, first: Attribute | None, second: Attribute | None) -> Attribute | None:
+    known: dict[Value, Attribute | None] = {reduction.accumulator: first, reduction.term: second}
+    for op in reduction.combiner:
+        # Folding may change an op in place, so it gets a copy.
+        copy = op.clone()
+        folded = fold(copy, [known.get(value) or constant_of(value) for value in op.operands])
+        copy.erase()
+        if folded is None or folded is IN_PLACE:
+            return None
+        for result, each in zip(op.results, folded, strict=True):
+            known[result] = known.get(each) or constant_of(each) if isinstance(each, Value) else each
+    return known[reduction.combiner[-1].results[0]]
+
+
+def _seems_associative(reduction: Reduction, constants: Sequence[Attribute | None]) -> bool:
+    """Tries all triples of a few numbers: small ones, extreme ones, and those around the combiner's constants.
+
+    Floats are tried only where arithmetic is exact, since any reduction in parallel rounds differently.
+    """
+    type = reduction.accumulator.type
+    near = [each.value + step for each in constants if isinstance(each, IntegerAttr | FloatAttr) for step in (-1, 0, 1)]
+    half = 1 << arith.element_bits(type) - 1
+    numbers = [
+        0,
+        1,
+        -1,
+        2,
+        -3,
+        7,
+        *sorted(near)[:9],
+        *([0.5] if isinstance(type, FloatType) else [half - 1, half, 40503]),
+    ]
+    samples = list(dict.fromkeys(arith.number_of(number, type) for number in numbers))
+    pairs = {(a, b): _evaluate(reduction, a, b) for a, b in product(samples, repeat=2)}
+
+    def agree(left: Attribute | None, right: Attribute | None) -> bool:
+        both_zero = isinstance(left, FloatAttr) and isinstance(right, FloatAttr) and left.value == right.value
+        return left is not None and (left is right or both_zero)
+
+    return None not in pairs.values() and all(
+        agree(_evaluate(reduction, pairs[a, b], c), _evaluate(reduction, a, pairs[b, c]))
+        for a, b, c in product(samples, repeat=3)
+    )

@@ -1,0 +1,256 @@
+"""Scalar arith, math and scf ops as SPIR-V. An index has 32 bits."""
+
+from __future__ import annotations
+
+from pyopt.dialects import arith, math, scf, spirv
+from pyopt.ir.attributes import IntegerAttr
+from pyopt.ir.core import Block, Op, Region, Value, types_of
+from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.types import F64, I1, I32, INDEX, Type
+from pyopt.rewrite.conversion import ConversionRewriter, TypeConverter
+from pyopt.rewrite.patterns import PatternSet
+from pyopt.transforms.arith_expand import rounded_divisions
+
+patterns = PatternSet(rounded_divisions)
+
+
+class _Types(TypeConverter):
+    def convert(self, type: Type) -> Type | None:
+        return I32 if type is INDEX else type if spirv.is_spirv_type(type) else None
+
+
+class SPIRVRewriter(ConversionRewriter[_Types]):
+    def __init__(self) -> None:
+        super().__init__(_Types())
+
+    def number(self, value: float, type: Type) -> Value:
+        return self.emit(spirv.Constant(arith.number_of(value, type)))
+
+    def result_types(self, op: Op) -> list[Type]:
+        return [self.types.convert(result.type) or result.type for result in op.results]
+
+    def failure(self, op: Op) -> CompileError:
+        types = ", ".join(map(str, dict.fromkeys(types_of((*op.operands, *op.results)))))
+        return op.plain_error(f"SPIR-V has no counterpart of '{op.name}'{f' on {types}' if types else ''}")
+
+
+def lower_to_spirv(function: spirv.Func) -> None:
+    SPIRVRewriter().convert(function, patterns, lambda op: op.dialect == "spirv")
+
+
+_DIRECT: dict[type[Op], type[Op]] = {
+    arith.AddI: spirv.IAdd,
+    arith.SubI: spirv.ISub,
+    arith.MulI: spirv.IMul,
+    arith.DivSI: spirv.SDiv,
+    arith.DivUI: spirv.UDiv,
+    arith.RemUI: spirv.UMod,
+    arith.AndI: spirv.BitwiseAnd,
+    arith.OrI: spirv.BitwiseOr,
+    arith.XorI: spirv.BitwiseXor,
+    arith.ShLI: spirv.ShiftLeftLogical,
+    arith.ShRUI: spirv.ShiftRightLogical,
+    arith.ShRSI: spirv.ShiftRightArithmetic,
+    arith.MaxSI: spirv.GLSMax,
+    arith.MaxUI: spirv.GLUMax,
+    arith.MinSI: spirv.GLSMin,
+    arith.MinUI: spirv.GLUMin,
+    arith.AddF: spirv.FAdd,
+    arith.SubF: spirv.FSub,
+    arith.MulF: spirv.FMul,
+    arith.DivF: spirv.FDiv,
+    arith.RemF: spirv.FRem,
+    arith.NegF: spirv.FNegate,
+    arith.ExtF: spirv.FConvert,
+    arith.TruncF: spirv.FConvert,
+    arith.SIToFP: spirv.ConvertSToF,
+    arith.UIToFP: spirv.ConvertUToF,
+    arith.FPToSI: spirv.ConvertFToS,
+    arith.FPToUI: spirv.ConvertFToU,
+    arith.Bitcast: spirv.Bitcast,
+    math.AbsF: spirv.GLFAbs,
+    math.AbsI: spirv.GLSAbs,
+    math.Ceil: spirv.GLCeil,
+    math.Floor: spirv.GLFloor,
+    math.RoundEven: spirv.GLRoundEven,
+    math.Sqrt: spirv.GLSqrt,
+    math.Fma: spirv.GLFma,
+    math.Rsqrt: spirv.GLInverseSqrt,
+    math.IsNaN: spirv.IsNan,
+    math.IsInf: spirv.IsInf,
+    math.CtPop: spirv.BitCount,
+}
+# GLSL.std.450 has these only up to 32 bits.
+_SINGLE_PRECISION: dict[type[Op], type[Op]] = {
+    math.Sin: spirv.GLSin,
+    math.Cos: spirv.GLCos,
+    math.Tan: spirv.GLTan,
+    math.Asin: spirv.GLAsin,
+    math.Acos: spirv.GLAcos,
+    math.Atan: spirv.GLAtan,
+    math.Sinh: spirv.GLSinh,
+    math.Cosh: spirv.GLCosh,
+    math.Tanh: spirv.GLTanh,
+    math.Asinh: spirv.GLAsinh,
+    math.Acosh: spirv.GLAcosh,
+    math.Atanh: spirv.GLAtanh,
+    math.Exp: spirv.GLExp,
+    math.Exp2: spirv.GLExp2,
+    math.Log: spirv.GLLog,
+    math.Log2: spirv.GLLog2,
+}
+_ON_BOOLS: dict[type[Op], type[Op]] = {
+    arith.AndI: spirv.LogicalAnd,
+    arith.OrI: spirv.LogicalOr,
+    arith.XorI: spirv.LogicalNotEqual,
+}
+_RELATIONS = {
+    "eq": "Equal",
+    "ne": "NotEqual",
+    "lt": "LessThan",
+    "le": "LessThanEqual",
+    "gt": "GreaterThan",
+    "ge": "GreaterThanEqual",
+}
+
+
+@patterns(*_DIRECT, *_SINGLE_PRECISION)
+def direct(op: Op, b: SPIRVRewriter) -> bool:
+    source, (result,) = op.operands[0].type.scalar, b.result_types(op)
+    table = _ON_BOOLS if source is I1 else _DIRECT if source is F64 else _DIRECT | _SINGLE_PRECISION
+    if type(op) not in table or not spirv.is_spirv_type(result) or (isinstance(op, arith.Cast) and result is I1):
+        return False
+    b.replace_with(op, table[type(op)].create(b.converted_all(op.operands), [result]))
+    return True
+
+
+@patterns(arith.Constant)
+def constant(op: arith.Constant, b: SPIRVRewriter) -> bool:
+    value = op.value
+    if isinstance(value, IntegerAttr) and value.type is INDEX and -(1 << 31) <= value.value < 1 << 31:
+        value = IntegerAttr(value.value, I32)
+    if convertible := value.value_type is not None and spirv.is_spirv_type(value.value_type):
+        b.replace_with(op, spirv.Constant(value))
+    return convertible
+
+
+@patterns(arith.RemSI)
+def signed_remainder(op: arith.RemSI, b: SPIRVRewriter) -> bool:
+    """Vulkan leaves SRem of a negative number undefined."""
+    b.replace_with(op, arith.SubI(op.lhs, b.emit(arith.MulI(b.emit(arith.DivSI(op.lhs, op.rhs)), op.rhs))))
+    return True
+
+
+@patterns(arith.IntToInt, arith.IndexConversion, arith.IntToFloat)
+def integer_cast(op: arith.Cast, b: SPIRVRewriter) -> bool:
+    value, (type,) = b.converted(op.input), b.result_types(op)
+    is_signed = isinstance(op, arith.ExtSI | arith.IndexCast | arith.SIToFP)
+    if not spirv.is_spirv_type(type):
+        return False
+    if value.type.scalar is I1:
+        value = b.emit(spirv.Select(value, b.number(-1 if is_signed else 1, type), b.number(0, type)))
+    elif type.scalar is I1:
+        one = b.number(1, value.type)
+        value = b.emit(spirv.IEqual(b.emit(spirv.BitwiseAnd(value, one)), one))
+    elif value.type is not type:
+        value = b.emit((spirv.SConvert if is_signed else spirv.UConvert)(value, type))
+    b.replace(op, value)
+    return True
+
+
+@patterns(arith.CmpI)
+def integer_comparison(op: arith.CmpI, b: SPIRVRewriter) -> bool:
+    family = "Logical" if op.lhs.type.scalar is I1 else op.predicate[:-2].upper() or "I"
+    if op_class := getattr(spirv, family + _RELATIONS[op.predicate[-2:]], None):
+        b.replace_with(op, op_class(*b.converted_all(op.operands)))
+    return op_class is not None
+
+
+@patterns(arith.CmpF)
+def float_comparison(op: arith.CmpF, b: SPIRVRewriter) -> bool:
+    predicate, (lhs, rhs) = op.predicate, b.converted_all(op.operands)
+    if predicate in ("true", "false"):
+        b.replace(op, b.number(predicate == "true", op.result.type))
+    elif predicate in ("ord", "uno"):
+        unordered = b.emit(spirv.LogicalOr(b.emit(spirv.IsNan(lhs)), b.emit(spirv.IsNan(rhs))))
+        b.replace(op, unordered if predicate == "uno" else b.emit(spirv.LogicalNot(unordered)))
+    else:
+        b.replace_with(
+            op, getattr(spirv, f"F{'Ord' if predicate[0] == 'o' else 'Unord'}{_RELATIONS[predicate[1:]]}")(lhs, rhs)
+        )
+    return True
+
+
+@patterns(arith.Select)
+def select(op: arith.Select, b: SPIRVRewriter) -> bool:
+    b.replace_with(op, spirv.Select(*b.converted_all(op.operands)))
+    return True
+
+
+@patterns(arith.FloatExtremum)
+def float_extremum(op: arith.FloatExtremum, b: SPIRVRewriter) -> bool:
+    """GL's min and max are undefined for a NaN, so it is chosen or passed over separately."""
+    lhs, rhs = b.converted_all(op.operands)
+    result = b.emit((spirv.GLFMax if isinstance(op, arith.MaximumF | arith.MaxNumF) else spirv.GLFMin)(lhs, rhs))
+    for tested, other in ((lhs, rhs), (rhs, lhs)) if "nnan" not in op.fastmath else ():
+        chosen = tested if isinstance(op, arith.MaximumF | arith.MinimumF) else other
+        result = b.emit(spirv.Select(b.emit(spirv.IsNan(tested)), chosen, result))
+    b.replace(op, result)
+    return True
+
+
+def _take_body(b: SPIRVRewriter, source: Region, destination: Block) -> list[Value]:
+    """Move the ops of `source` to `destination`, go on after them, and give what they yield."""
+    b.at_end(destination)
+    if source.is_empty:
+        return []
+    *ops, terminator = source.entry
+    for op in ops:
+        destination.insert(op)
+    return b.converted_all(terminator.operands)
+
+
+@patterns(scf.If)
+def selection(op: scf.If, b: SPIRVRewriter) -> bool:
+    types, condition = b.result_types(op), b.converted(op.condition)
+    header, merge = Block(), Block(types, op.loc)
+    arms = [Block() for region in op.regions if not region.is_empty]
+    new = b.insert(spirv.Selection(types, Region(header, *arms, merge)))
+    b.at_end(header)
+    b.insert(spirv.BranchConditional(condition, arms[0], (), (*arms, merge)[1], ()))
+    for region, arm in zip(op.regions, arms, strict=False):
+        yielded = _take_body(b, region, arm)
+        b.insert(spirv.Branch(merge, yielded))
+    b.at_end(merge)
+    b.insert(spirv.Merge(merge.arguments))
+    b.replace(op, new.outputs)
+    return True
+
+
+@patterns(scf.For)
+def loop(op: scf.For, b: SPIRVRewriter) -> bool:
+    lower, upper, step, *inits = b.converted_all(op.operands)
+    entry, header, body, continuing, merge = (
+        Block(),
+        Block(types_of((lower, *inits)), op.loc),
+        Block(),
+        Block(),
+        Block(),
+    )
+    new = b.insert(spirv.Loop(types_of(inits), Region(entry, header, body, continuing, merge)))
+    variable, *carried = header.arguments
+    for old, argument in zip(op.body.arguments, header.arguments, strict=True):
+        b.replace_value(old, [argument])
+    b.at_end(entry)
+    b.insert(spirv.Branch(header, [lower, *inits]))
+    b.at_end(header)
+    goes_on = b.emit((spirv.ULessThan if op.unsigned else spirv.SLessThan)(variable, upper))
+    b.insert(spirv.BranchConditional(goes_on, body, (), merge, ()))
+    yielded = _take_body(b, op.body, body)
+    b.insert(spirv.Branch(continuing))
+    b.at_end(continuing)
+    b.insert(spirv.Branch(header, [b.emit(spirv.IAdd(variable, step)), *yielded]))
+    b.at_end(merge)
+    b.insert(spirv.Merge(carried))
+    b.replace(op, new.outputs)
+    return True

@@ -1,0 +1,132 @@
+"""Branches, returns, and the structured selections and loops in which branches must stand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyopt.dialects.cf import Jump, TwoWayBranch
+from pyopt.dialects.spirv.enums import LoopControlAttr, SelectionControlAttr
+from pyopt.dialects.spirv.instruction import Instruction
+from pyopt.ir.core import Block, Op, types_of
+from pyopt.ir.enums import NO_FLAGS, Flags
+from pyopt.ir.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
+from pyopt.ir.interfaces import FunctionLike
+from pyopt.ir.kinds import INT32_ARRAY
+from pyopt.syntax.format.groups import DIRECTIVES, Directive
+from pyopt.syntax.parser import Parser
+from pyopt.syntax.printer import Printer
+
+DIRECTIVES["BranchWeights"] = Directive(
+    lambda p: [tuple(p.delimited("[]", lambda: p.integer(32)))],
+    lambda p, weights: p.write(str(list(weights))),
+    lambda p: p.at("["),
+)
+
+
+class Branch(Jump, Instruction, name="spirv.Branch", opcode=249): ...
+
+
+class BranchConditional(TwoWayBranch, Instruction, name="spirv.BranchConditional", opcode=250):
+    branch_weights: Property[tuple[int, ...] | None] = prop(INT32_ARRAY, default=None)
+    syntax = """$condition (custom<BranchWeights>($branch_weights)^)? `,`
+                $true_destination (`(` $true_arguments^ `:` type($true_arguments) `)`)? `,`
+                $false_destination (`(` $false_arguments^ `:` type($false_arguments) `)`)? attr-dict"""
+
+
+class Exit(Instruction):
+    syntax = "attr-dict"
+    terminator = True
+
+    def verify(self) -> None:
+        if (function := self.enclosing(FunctionLike)) and tuple(function.result_types) != types_of(self.operands):
+            raise self.error("does not return what its function declares")
+
+
+class Return(Exit, name="spirv.Return", opcode=253): ...
+
+
+class ReturnValue(Exit, name="spirv.ReturnValue", opcode=254):
+    value: Operand = operand()
+    syntax = "$value attr-dict `:` type($value)"
+
+
+class Unreachable(Instruction, name="spirv.Unreachable", opcode=255):
+    syntax = "attr-dict"
+    terminator = True
+
+
+class Merge(Op, name="spirv.mlir.merge"):
+    values: Operands = operands(default=())
+    syntax = "attr-dict ($values^ `:` type($values))?"
+    pure = terminator = True
+    parents = ("spirv.mlir.selection", "spirv.mlir.loop")
+
+
+class Construct(Instruction):
+    """Its last block is where control merges again, and gives its results."""
+
+    outputs: Results = results()
+    body: Body = region()
+    recursive_effects = True
+
+    @property
+    def merge_block(self) -> Block:
+        assert self.body.last
+        return self.body.last
+
+    def verify_regions(self) -> None:
+        if self.body.is_empty and not self.outputs:
+            return
+        merges = [op for block in self.body for op in block if isinstance(op, Merge)]
+        if self.body.is_empty or merges != list(self.merge_block):
+            raise self.error("last block must be the merge block with only one 'spirv.mlir.merge' op")
+        if types_of(merges[0].values) != types_of(self.outputs):
+            raise self.error("has results that do not match those of its merge block")
+        self.verify_blocks(list(self.body))
+
+    def verify_blocks(self, blocks: Sequence[Block]) -> None:
+        if len(blocks) < 2:
+            raise self.error("must have a selection header block")
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        (name, field), control = next(iter(cls.schema.properties.items())), {}
+        if p.accept_keyword("control"):
+            storage: Any = field.kind.storage
+            p.expect("(")
+            case = storage.parse_case(p, ("None", *storage.cases))
+            control[name] = storage(frozenset([case]) - {"None"})
+            p.expect(")")
+        types = p.types() if p.accept("->") else []
+        return cls.create((), types, control, regions=[p.region()])
+
+    def print(self, p: Printer) -> None:
+        (control,) = self.properties.values()
+        if isinstance(control, SelectionControlAttr | LoopControlAttr) and control.value:
+            p.write(f" control({control.words})")
+        p.write(f" -> {p.types_of(self.outputs)} " if self.outputs else " ")
+        p.region(self.body, entry_arguments=False)
+
+
+class Selection(Construct, name="spirv.mlir.selection", opcode=247):
+    control: Property[Flags] = prop(SelectionControlAttr.kind(), default=NO_FLAGS, name="selection_control")
+
+
+class Loop(Construct, name="spirv.mlir.loop", opcode=246):
+    """Its blocks are the entry, the header, the body, the one that continues, and the merge."""
+
+    control: Property[Flags] = prop(LoopControlAttr.kind(), default=NO_FLAGS, name="loop_control")
+
+    def verify_blocks(self, blocks: Sequence[Block]) -> None:
+        if len(blocks) < 4:
+            raise self.error("requires an entry, a loop header and a loop continue block")
+        entry, header, *body, continuing, _ = blocks
+        if entry.first is not entry.last or entry.successors != (header,):
+            raise self.error("entry block must only have one 'spirv.Branch' op to the second block")
+        if header not in continuing.successors:
+            raise self.error(
+                "second to last block must be the loop continue block that branches to the loop header block"
+            )
+        if any(header in block.successors for block in (header, *body)):
+            raise self.error("can only have the entry and loop continue block branching to the loop header block")
