@@ -1,0 +1,25 @@
+// RUN: not pyopt %s --split-input-file 2>&1 | filecheck %s
+// RUN: not pyopt %s --split-input-file --strict-syntax 2>&1 | filecheck %s --check-prefix=STRICT
+
+// The column is that of the text as written, though the map before it was respelled.
+// CHECK: errors.mlir:8:45: error: use of undeclared SSA value name
+// STRICT: errors.mlir:7:1: error: custom op 'func' is unknown
+func @place() {
+  %next = affine.apply (d0) -> (d0 + 1000) (%missing)
+  return
+}
+
+// -----
+
+// CHECK: error: 'linalg.range' was removed from MLIR and has no form today
+// CHECK: note: use the offsets, sizes and strides of memref.subview
+func @retired(%i: index) {
+  linalg.range %i : %i : %i
+  return
+}
+
+// -----
+
+// A file with no old spelling keeps its own error.
+// CHECK: error: 'func.func' op symbol declaration cannot have public visibility
+func.func @public_declaration()
