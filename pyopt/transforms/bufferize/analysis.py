@@ -6,8 +6,11 @@ unless that would write to a read-only buffer or let a write change what some re
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import permutations, product
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations, takewhile
+from operator import itemgetter
+from typing import NamedTuple
 
 from pyopt.dialects import bufferization
 from pyopt.ir.core import Op, Use, Value
@@ -18,24 +21,49 @@ from pyopt.transforms.bufferize.options import Options
 from pyopt.transforms.bufferize.queries import Queries
 
 
-class _AliasSet:
-    """Tensors that may share a buffer, with the reads of them and the writes that are in place."""
+class _Read(NamedTuple):
+    """Only a write at a position from `first` to `last` can disturb it."""
 
-    def __init__(self, value: Value, reads: list[Use], is_writable: bool) -> None:
+    first: int
+    last: int
+    use: Use
+
+
+class _Write(NamedTuple):
+    position: int
+    use: Use
+
+
+_by_position = itemgetter(0)
+
+
+class _AliasSet:
+    """Tensors that may share a buffer, with the reads of them and the writes that are in place, both in order."""
+
+    def __init__(self, value: Value, reads: Iterable[_Read], is_writable: bool) -> None:
         self.values = [value]
-        self.reads = reads
-        self.writes: list[Use] = []
+        self.reads = sorted(reads, key=_by_position)
+        self.writes: list[_Write] = []
         self.is_writable = is_writable
         self.has_shared_write = False
-        #: The one tensor from which all the others come, if there is one.
-        self.root: Value | None = value
 
     def absorb(self, other: _AliasSet) -> None:
         self.values += other.values
-        self.reads += other.reads
-        self.writes += other.writes
+        for read in other.reads:
+            insort(self.reads, read, key=_by_position)
+        for write in other.writes:
+            insort(self.writes, write, key=_by_position)
         self.is_writable &= other.is_writable
         self.has_shared_write |= other.has_shared_write
+
+
+def _overlapping(reads: Sequence[_Read], writes: Sequence[_Write]) -> Iterator[tuple[Use, Use]]:
+    """The pairs in which the write lies within the reach of the read, found without looking at most of the others."""
+    for read in takewhile(lambda each: each.first <= writes[-1].position, reads if writes else ()):
+        for index in range(bisect_left(writes, read.first, key=_by_position), len(writes)):
+            if writes[index].position > read.last:
+                break
+            yield read.use, writes[index].use
 
 
 class Analysis(Queries):
@@ -67,7 +95,8 @@ class Analysis(Queries):
         return bool(self._set_of(value).writes)
 
     def analyze(self, root: Op) -> None:
-        ops = [op for op in root.walk(post_order=True) if has_tensors(op)]
+        self._conflicts.number(root)
+        ops = [op for op in self.ops_in(root) if has_tensors(op)]
         for op in ops:
             self._place_forced_operands(op)
         for op in ops if self.options.analysis_heuristic == "top-down" else reversed(ops):
@@ -113,7 +142,7 @@ class Analysis(Queries):
 
     def _set_of(self, value: Value) -> _AliasSet:
         if value not in self._sets:
-            reads = [use for use in value.uses if self._counts_as_read(use)]
+            reads = [_Read(*self._conflicts.reach(use), use) for use in value.uses if self._counts_as_read(use)]
             self._sets[value] = _AliasSet(value, reads, self.is_writable(value))
         return self._sets[value]
 
@@ -136,42 +165,26 @@ class Analysis(Queries):
     def _obstacle(self, use: Use) -> str | None:
         """Why `use` cannot be in place, if it cannot."""
         sets = self._sets_joined_by(use)
-        writes = [use] * self.writes(use)
+        writes = [_Write(self._conflicts.position(use[0]), use)] * self.writes(use)
         if (writes or any(each.writes for each in sets)) and not all(each.is_writable for each in sets):
             return "would write to read-only buffer"
         is_shared = self._is_shared_write(use) or any(each.has_shared_write for each in sets)
         if is_shared and any(each.reads for each in sets):
             return "cannot avoid RaW conflict"
         # Within one set, every read has been compared with every write already.
-        pairs: list[Iterable[tuple[Use, Use]]] = [product(sets[0].reads, writes)]
-        if not (writes and self._only_hands_over(use, sets)):
-            pairs += [product(each.reads, writes) for each in sets[1:]]
-            pairs += [product(first.reads, second.writes) for first, second in permutations(sets, 2)]
-        has_conflict = any(self._conflicts.between(read, write) for group in pairs for read, write in group)
+        groups = [(each.reads, writes) for each in sets]
+        groups += [(first.reads, second.writes) for first, second in permutations(sets, 2)]
+        has_conflict = any(self._conflicts.between(*pair) for group in groups for pair in _overlapping(*group))
         return "cannot avoid RaW conflict" if has_conflict else None
-
-    def _only_hands_over(self, use: Use, sets: Sequence[_AliasSet]) -> bool:
-        """Whether a write takes over a buffer that nothing else uses, for a result from which all later uses come.
-
-        No conflict can arise between the two sets then, which keeps long chains of updates linear.
-        """
-        op, value = use[0], operand_at(use)
-        is_alone = len(sets[0].values) == 1 and value.has_one_use and value.block is op.block
-        if not is_alone or len(sets) != 2 or sets[1].root is None or sets[1].root.op is not op:
-            return False
-        return all(definition.block is op.block for definition in self.definitions(value))
 
     def _put_in_place(self, use: Use) -> None:
         self._in_place.add(use)
         sets = self._sets_joined_by(use)
-        continues = len(sets) == 1 or (len(sets) == 2 and [sets[1].root] == [each.value for each in self.aliases(use)])
-        root = sets[0].root if continues else None
         largest = max(sets, key=lambda each: len(each.values))
         for each in sets:
             if each is not largest:
                 largest.absorb(each)
                 self._sets.update(dict.fromkeys(each.values, largest))
-        largest.root = root
         if self.writes(use):
-            largest.writes.append(use)
+            insort(largest.writes, _Write(self._conflicts.position(use[0]), use), key=_by_position)
             largest.has_shared_write |= self._is_shared_write(use)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import linalg, tensor
+from functools import partial
+
+from pyopt.dialects import linalg, scf, tensor
 from pyopt.ir.control_flow import LoopLike, RegionBranch
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.interfaces import CastLike
-from pyopt.transforms.bufferize.model import Alias, operand_at
+from pyopt.transforms.bufferize.model import Alias, operand_at, owner_of
 from pyopt.transforms.bufferize.queries import Queries
 
 _REPEATING = (LoopLike, linalg.StructuredOp, tensor.Computed)
@@ -15,6 +17,15 @@ _REPEATING = (LoopLike, linalg.StructuredOp, tensor.Computed)
 
 def region_of(value: Value) -> Region | None:
     return value.block.region if value.block else None
+
+
+def _holds(region: Region | None, op: Op) -> bool:
+    return region is not None and region.contains(op.region)
+
+
+def _block_in(region: Region | None, op: Op) -> Block | None:
+    """The block of `region` that holds `op`, at any depth."""
+    return next((each.block for each in (op, *op.ancestors()) if each.region is region), None)
 
 
 def _reaches(source: Block, target: Block, avoiding: Block | None) -> bool:
@@ -44,12 +55,34 @@ class Conflicts:
     def __init__(self, queries: Queries) -> None:
         self.q = queries
         self._dominance = Dominance()
+        #: For each op, the position of the first op inside it, and its own, which follows theirs.
+        self._spans: dict[Op, tuple[int, int]] = {}
+
+    def number(self, root: Op) -> None:
+        self._spans = {}
+        for position, op in enumerate(root.walk(post_order=True)):
+            inner = [block.first for region in op.regions for block in region if block.first]
+            self._spans[op] = self._spans[inner[0]][0] if inner else position, position
+
+    def position(self, op: Op) -> int:
+        return self._spans[op][1]
+
+    def reach(self, read: Use) -> tuple[int, int]:
+        """The positions between which any write must stand that disturbs `read`."""
+        reader = read[0]
+        spans = [self._spans[reader]]
+        for definition in self.q.definitions(operand_at(read)):
+            owner = owner_of(definition)
+            first = next(op for op in (owner, *owner.ancestors()) if op.contains(reader) or _holds(op.region, reader))
+            if first.parent and first.region and not first.region.has_one_block and not first.contains(reader):
+                first = first.parent
+            last = next(op for op in (reader, *reader.ancestors()) if op.region is first.region)
+            spans += self._spans[first], self._spans[last]
+        return min(start for start, _ in spans), max(end for _, end in spans)
 
     def _repeats(self, region: Region) -> bool:
         op = region.op
-        if op is not None and op.name == "scf.forall":
-            return self._is_parallel(region)
-        return isinstance(op, _REPEATING)
+        return self._is_parallel(region) if isinstance(op, scf.Forall) else isinstance(op, _REPEATING)
 
     def _is_parallel(self, region: Region) -> bool:
         model = self.q.model(region.op) if region.op else None
@@ -85,7 +118,7 @@ class Conflicts:
                 return True
         return False
 
-    def may_come_around(self, reader: Op, writer: Op, definition: Value) -> bool:
+    def _may_come_around(self, reader: Op, writer: Op, definition: Value) -> bool:
         """Whether a loop may run the write and then the read again, without passing the definition."""
         home, region = region_of(definition), reader.region
         while region and region.op and region is not home:
@@ -94,8 +127,8 @@ class Conflicts:
             region = region.parent
         for op in (reader, *reader.ancestors()):
             if op.block and op.region and not op.region.has_one_block:
-                other = next((each for each in (writer, *writer.ancestors()) if each.region is op.region), None)
-                if other and other.block and _reaches(other.block, op.block, definition.block):
+                source = _block_in(op.region, writer)
+                if source and _reaches(source, op.block, definition.block):
                     return True
         return False
 
@@ -103,29 +136,29 @@ class Conflicts:
         """Whether `write` may fall between `read` and the definition of what it should see."""
         (reader, _), (writer, _) = read, write
         definitions = self.q.definitions(operand_at(read))
-        is_ordered = not any(self.may_come_around(reader, writer, definition) for definition in definitions)
+        is_ordered = not any(self._may_come_around(reader, writer, definition) for definition in definitions)
         if is_ordered and (read == write or self._happens_before(reader, writer) or _are_exclusive(reader, writer)):
             return False
-        if not any(self._may_overwrite(write, definition) for definition in definitions):
+        if not any(self._may_overwrite(write, definition, reader) for definition in definitions):
             return False
         if is_ordered and reader is writer and self._is_elementwise_update(read, write):
             return False
         return not self._concern_other_parts(read, write)
 
-    def _may_overwrite(self, write: Use, definition: Value) -> bool:
-        writer = write[0]
-        if definition.op:
-            if self._happens_before(writer, definition.op) or (
-                definition.op is not writer and definition.op.contains(writer)
-            ):
-                return False
-        elif not ((region := region_of(definition)) and region.contains(writer.region)) or (
-            definition.block
-            and not definition.block.ancestor_of(writer)
-            and not self._dominance.is_available(definition, writer)
-        ):
+    def _may_overwrite(self, write: Use, definition: Value, reader: Op) -> bool:
+        writer, origin = write[0], definition.op
+        if origin and (self._happens_before(writer, origin) or (origin is not writer and origin.contains(writer))):
+            return False
+        if origin is None and not self._may_follow_argument(writer, definition, reader):
             return False
         return [alias.value for alias in self.q.aliases(write)] != [definition]
+
+    def _may_follow_argument(self, writer: Op, argument: Value, reader: Op) -> bool:
+        """Whether `writer` may run after the block of `argument` is entered, on the way to `reader`."""
+        if not self._dominance.is_available(argument, writer):
+            return False
+        source, target = (_block_in(region_of(argument), op) for op in (writer, reader))
+        return source is None or target is None or source is target or _reaches(source, target, argument.block)
 
     def _is_elementwise_update(self, read: Use, write: Use) -> bool:
         model = self.q.model(read[0])
@@ -137,7 +170,12 @@ class Conflicts:
             return alias.is_equivalent and (same_type or isinstance(alias.value.op, CastLike))
 
         def comes_from(later: Value, earlier: Value) -> bool:
-            return bool(self.q.trace_back(later, lambda value: value is earlier, keeps_places)[0])
+            start = self._spans[owner_of(earlier)][0]
+
+            def may_lead_there(alias: Alias) -> bool:
+                return keeps_places(alias) and self.position(alias.use[0]) >= start
+
+            return bool(self.q.trace_back(later, lambda value: value is earlier, may_lead_there)[0])
 
         return comes_from(operand_at(read), operand_at(write)) or comes_from(operand_at(write), operand_at(read))
 
@@ -156,4 +194,6 @@ class Conflicts:
         model = self.q.model(op)
         if model is None or model.inserted_operand(op) is None:
             return False
-        return self.q.trace_back(value, lambda each: model.is_inserted_part(op, each))[1]
+        is_part = partial(model.is_inserted_part, op)
+        found, is_complete = self.q.trace_back(value, lambda each: is_part(each) or each is operand_at((op, 1)))
+        return is_complete and all(map(is_part, found))

@@ -29,11 +29,10 @@ def one_shot_bufferize(root: Op, **given: Any) -> None:
         _bufferize_units(options, [root], [])
         return
     for table in root.walk(post_order=True):
-        if table is root or table.symbol_table:
-            ops = [op for region in table.regions for block in region for op in block]
+        if table.symbol_table:
+            ops = table.regions[0].entry
             ordered, recursive = functions.callees_first([op for op in ops if isinstance(op, func.Func)])
-            others = [op for op in ops if not (isinstance(op, func.Func) or op.symbol_table)]
-            _bufferize_units(options, [*ordered, *recursive, *others], recursive)
+            _bufferize_units(options, [*ordered, *recursive, table], recursive)
 
 
 def _check_options(root: Op, options: Options) -> None:
@@ -83,7 +82,7 @@ def _skips_analysis(unit: Op, options: Options) -> bool:
 
 
 def _annotate(root: Op, analysis: Analysis) -> None:
-    for op in root.walk():
+    for op in analysis.ops_in(root):
         if tensor_positions(op):
             verdicts = [
                 str(analysis.is_in_place((op, position))).lower() if is_tensor(value.type) else "none"

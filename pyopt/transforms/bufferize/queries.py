@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from pyopt.dialects import func
 from pyopt.ir.core import Op, OpResult, Use, Value
 from pyopt.ir.symbols import SymbolTables
 from pyopt.transforms.bufferize.model import (
@@ -40,6 +41,13 @@ class Queries:
         self.summaries: dict[Op, FunctionSummary] = {}
         self._definitions: dict[Value, list[Value]] = {}
         self._is_read: dict[Value, bool] = {}
+
+    def ops_in(self, root: Op) -> list[Op]:
+        """Each op after its contents. With function boundaries, functions and modules are taken on their own."""
+        if not (self.options.bufferize_function_boundaries and root.symbol_table):
+            return root.walk(post_order=True)
+        others = [op for op in root.regions[0].entry if not (isinstance(op, func.Func) or op.symbol_table)]
+        return [inner for op in others for inner in op.walk(post_order=True)]
 
     def model(self, op: Op) -> Model[Any] | None:
         model = model_of_class(type(op))

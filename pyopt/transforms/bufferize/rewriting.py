@@ -61,7 +61,7 @@ class Bufferizer(Rewriter):
     # Copies
 
     def insert_copies(self, root: Op) -> None:
-        for op in root.walk(post_order=True):
+        for op in self.queries.ops_in(root):
             if (model := self.queries.model(op)) and has_tensors(op):
                 self.move_to(op)
                 model.insert_copies(op, self)
@@ -155,12 +155,15 @@ class Bufferizer(Rewriter):
         with self.after_value(value):
             return self.emit(bufferization.ToBuffer(value, self.buffer_type(value)))
 
-    def _as_tensor(self, buffer: Value, type: Type) -> Value:
-        return self.emit(bufferization.ToTensor(buffer, type))
+    def _as_tensor(self, buffer: Value, type: Type, after: Op | None = None) -> Value:
+        with self.after(after) if after else self.after_value(buffer):
+            return self.emit(bufferization.ToTensor(buffer, type))
 
     def replace_by_buffers(self, op: Op, values: Sequence[Value]) -> None:
         pairs = zip(op.results, values, strict=True)
-        self.replace(op, [self._as_tensor(value, old.type) if is_tensor(old.type) else value for old, value in pairs])
+        self.replace(
+            op, [self._as_tensor(value, old.type, op) if is_tensor(old.type) else value for old, value in pairs]
+        )
 
     def replace_by(self, op: Op, new: Op) -> None:
         self.replace_by_buffers(op, self.insert(new).results)
@@ -171,13 +174,12 @@ class Bufferizer(Rewriter):
             return
         uses, old, value.type = list(value.uses), value.type, type
         self.retyped.add(value)
-        with self.after_value(value):
-            stand_in = self._as_tensor(value, old)
+        stand_in = self._as_tensor(value, old)
         for user, position in uses:
             user.set_operand(position, stand_in)
 
     def bufferize(self, root: Op) -> None:
-        self._inserted = ops = root.walk(post_order=True)
+        self._inserted = ops = self.queries.ops_in(root)
         for op in ops:
             if (op.block or op is root) and (model := self.queries.model(op)) and has_tensors(op):
                 self.move_to(op)
@@ -185,16 +187,20 @@ class Bufferizer(Rewriter):
         self._inserted = []
         self._remove_seams(root)
         if not self.options.allow_unknown_ops:
-            for op in root.walk(post_order=True):
+            for op in self.queries.ops_in(root):
                 self._check_converted(op)
 
     def _remove_seams(self, root: Op) -> None:
-        for op in root.find_all(bufferization.ToBuffer):
-            self.move_to(op)
-            skip_round_trip(op, self, self.options.alignment)
-        for seam in root.find_all(bufferization.ToTensor):
-            if seam.is_unused:
-                self.erase(seam)
+        ops = self.queries.ops_in(root)
+        for op in ops:
+            if isinstance(op, bufferization.ToBuffer):
+                self.move_to(op)
+                skip_round_trip(op, self, self.options.alignment)
+        # MLIR leaves those that stand beside functions.
+        spared = root if root.symbol_table and self.options.bufferize_function_boundaries else None
+        for op in ops:
+            if isinstance(op, bufferization.ToTensor) and op.is_unused and op.parent is not spared:
+                self.erase(op)
 
     def _check_converted(self, op: Op) -> None:
         if not has_tensors(op) or isinstance(op, _SEAMS) or not self.options.allows(op.dialect):

@@ -1,0 +1,50 @@
+// RUN: pyopt %s --split-input-file --verify-diagnostics
+
+func.func @sizes_disagree(%a: memref<2x3xf32>, %x: memref<4xf32>, %y: memref<2xf32>) {
+  // expected-error @below {{operand #1 has shape's dimension #0 to be 3, but found 4}}
+  linalg.matvec ins(%a, %x : memref<2x3xf32>, memref<4xf32>) outs(%y : memref<2xf32>)
+  return
+}
+
+// -----
+
+func.func @window_runs_past_the_end(%x: memref<5xf32>, %w: memref<3xf32>, %y: memref<4xf32>) {
+  // expected-error @below {{to be greater than or equal to 6, but found 5}}
+  linalg.conv_1d ins(%x, %w : memref<5xf32>, memref<3xf32>) outs(%y : memref<4xf32>)
+  return
+}
+
+// -----
+
+func.func @tensors_and_buffers(%x: tensor<4xf32>, %y: memref<4xf32>) {
+  // expected-error @below {{expected to have pure tensor or buffer semantics}}
+  linalg.copy ins(%x : tensor<4xf32>) outs(%y : memref<4xf32>)
+  return
+}
+
+// -----
+
+func.func @float_function_of_integers(%x: memref<4xi32>) {
+  // expected-error @below {{unsupported non numeric type}}
+  linalg.sqrt ins(%x : memref<4xi32>) outs(%x : memref<4xi32>)
+  return
+}
+
+// -----
+
+func.func @loop_without_a_size(%x: memref<4xf32>) {
+  // expected-error @below {{invalid indexing maps are non-invertible}}
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (i)>], iterator_types = ["parallel", "reduction"]} outs(%x : memref<4xf32>) {
+  ^bb0(%old: f32):
+    linalg.yield %old : f32
+  }
+  return
+}
+
+// -----
+
+func.func @partial_tile_without_padding(%x: tensor<7xf32>, %into: tensor<2x4xf32>) {
+  // expected-error @below {{Only full tiles are supported when padding_value is not set}}
+  %0 = linalg.pack %x inner_dims_pos = [0] inner_tiles = [4] into %into : tensor<7xf32> -> tensor<2x4xf32>
+  return
+}
