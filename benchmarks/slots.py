@@ -5,6 +5,8 @@ from __future__ import annotations
 import gc
 from time import process_time
 
+from report import print_row, start_table
+
 import pyopt
 
 PAIR = "!llvm.struct<(i32, i32)>"
@@ -39,10 +41,14 @@ def seconds(count: int) -> float:
     return elapsed
 
 
-if __name__ == "__main__":
+def main():
     # As the command line does: Python's full collections take longer the more objects there are.
     gc.disable()
     times = [min(seconds(count) for _ in range(REPEATS)) for count in SIZES]
-    for count, time in zip(SIZES, times, strict=True):
-        print(f"{count:>6} slots, {2 * count + 3:>6} blocks: {time:.2f} s")
-    print(f"ratio: {times[1] / times[0]:.1f}")
+    gc.enable()
+    start_table("Ten times the slots and blocks", "Passes", "Times as long")
+    print_row("--sroa --mem2reg", f"{times[1] / times[0]:.1f}")
+
+
+if __name__ == "__main__":
+    main()

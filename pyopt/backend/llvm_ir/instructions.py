@@ -114,7 +114,7 @@ def _is_instruction(op: Op) -> bool:
     if isinstance(op, llvm.LifetimeStart | llvm.LifetimeEnd):
         # LLVM takes these hints only for the result of an alloca.
         return isinstance(op.pointer.op, llvm.Alloca)
-    return not isinstance(op, ConstantLike | llvm.NoneToken | llvm.BlockTag)
+    return not isinstance(op, ConstantLike | llvm.NoneToken | llvm.BlockTag | llvm.DebugRecord)
 
 
 def _blaming(op: Op, write: Callable[..., str], *arguments: object) -> str:

@@ -224,7 +224,6 @@ class OpLowering:
             b.target.minor >= 3 and b.target.offers("GroupNonUniformArithmetic") and reduction.term.type is not I64
         )
         if self.terms == b.lanes:
-            b.value(0)
             partial = self.term(reduction, output, b.lane())
         else:
             share, workgroups = self.across_all_lanes(self.terms)

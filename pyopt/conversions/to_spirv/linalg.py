@@ -25,7 +25,7 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.regions import erase_dead_values
 from pyopt.transforms.cse import eliminate_common_subexpressions
 
-WORKGROUP_COUNT = "spirv.workgroup_count"
+WORKGROUP_COUNT = "workgroup_count"
 DEFAULT_TARGET = spirv.TargetAttr(
     spirv.VersionAttr(
         3, ("Shader", "GroupNonUniformArithmetic", "Int64", "Float64"), ("SPV_KHR_storage_buffer_storage_class",)
@@ -100,6 +100,8 @@ def _convert(function: func.Func, default_size: int) -> None:
             b.separate_ops()
         counts.append(OpLowering(b, op).emit())
     lower_to_spirv(kernel)
+    for constant in reversed(kernel.find_all(spirv.Constant)):
+        kernel.body.entry.insert(constant, kernel.body.entry.first)
     eliminate_common_subexpressions(kernel)
     erase_dead_values(kernel.body)
     least_requirements(module, target.version)

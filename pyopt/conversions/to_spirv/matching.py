@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import product
 from typing import NamedTuple
 
-from pyopt.dialects import arith, func, linalg, memref, spirv
+from pyopt.conversions.to_spirv.associativity import is_associative
+from pyopt.dialects import func, linalg, memref, spirv
 from pyopt.dialects.arith.combiners import combining_kind
 from pyopt.dialects.linalg.dependences import touches_only_its_elements
-from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import MemRefType
-from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, Type
-from pyopt.rewrite.folding import IN_PLACE, fold
+from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
 
 _STORABLE = (I32, I64, F32, F64)
 _MOST_ELEMENTS = (1 << 31) - (1 << 24)
@@ -84,50 +81,4 @@ def match_reduction(op: linalg.StructuredOp) -> Reduction | None:
     terms = [value for value in inputs if constant_of(value) is None]
     if len(terms) != 1 or terms[0].type is not accumulator.type:
         return None
-    reduction = Reduction(accumulator, terms[0], combiner, None)
-    return reduction if _seems_associative(reduction, [constant_of(value) for value in inputs]) else None
-
-
-def _evaluate(reduction: Reduction, first: Attribute | None, second: Attribute | None) -> Attribute | None:
-    known: dict[Value, Attribute | None] = {reduction.accumulator: first, reduction.term: second}
-    for op in reduction.combiner:
-        # Folding may change an op in place, so it gets a copy.
-        copy = op.clone()
-        folded = fold(copy, [known.get(value) or constant_of(value) for value in op.operands])
-        copy.erase()
-        if folded is None or folded is IN_PLACE:
-            return None
-        for result, each in zip(op.results, folded, strict=True):
-            known[result] = known.get(each) or constant_of(each) if isinstance(each, Value) else each
-    return known[reduction.combiner[-1].results[0]]
-
-
-def _seems_associative(reduction: Reduction, constants: Sequence[Attribute | None]) -> bool:
-    """Tries all triples of a few numbers: small ones, extreme ones, and those around the combiner's constants.
-
-    Floats are tried only where arithmetic is exact, since any reduction in parallel rounds differently.
-    """
-    type = reduction.accumulator.type
-    near = [each.value + step for each in constants if isinstance(each, IntegerAttr | FloatAttr) for step in (-1, 0, 1)]
-    half = 1 << arith.element_bits(type) - 1
-    numbers = [
-        0,
-        1,
-        -1,
-        2,
-        -3,
-        7,
-        *sorted(near)[:9],
-        *([0.5] if isinstance(type, FloatType) else [half - 1, half, 40503]),
-    ]
-    samples = list(dict.fromkeys(arith.number_of(number, type) for number in numbers))
-    pairs = {(a, b): _evaluate(reduction, a, b) for a, b in product(samples, repeat=2)}
-
-    def agree(left: Attribute | None, right: Attribute | None) -> bool:
-        both_zero = isinstance(left, FloatAttr) and isinstance(right, FloatAttr) and left.value == right.value
-        return left is not None and (left is right or both_zero)
-
-    return None not in pairs.values() and all(
-        agree(_evaluate(reduction, pairs[a, b], c), _evaluate(reduction, a, pairs[b, c]))
-        for a, b, c in product(samples, repeat=3)
-    )
+    return Reduction(accumulator, terms[0], combiner, None) if is_associative(combiner, accumulator, terms[0]) else None
