@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pyopt.dialects import arith, bufferization, memref, scf
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.bufferization.buffers import fresh_copy
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType

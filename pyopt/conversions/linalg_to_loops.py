@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pyopt.dialects import affine, arith, linalg, memref, scf
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.linalg.dependences import Accumulation, associative_reductions, proven_iterators
 from pyopt.dialects.memref.patterns import size_of_reshape
 from pyopt.dialects.tensor.folds import dim_patterns

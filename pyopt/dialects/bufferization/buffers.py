@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import bufferization, memref
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Value
 from pyopt.ir.diagnostics import error_at

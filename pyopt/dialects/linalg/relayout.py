@@ -102,7 +102,8 @@ class Relayout(_Endpoints):
                 raise self.plain_error(
                     "mismatch in inner tile sizes specified and shaped of tiled dimension in the packed type"
                 )
-        if not compatible_sizes(expected := self._expected_packed_shape(), packed):
+        expected = self._expected_packed_shape()
+        if not compatible_sizes(expected, packed) or self.source.type.scalar is not self.dest.type.scalar:
             wanted = self.packed.type.replace(shape=expected, element=self.unpacked.type.scalar, encoding=None)
             raise self.plain_error(f"expected '{wanted}' for the packed domain value, got '{self.packed.type}'")
 

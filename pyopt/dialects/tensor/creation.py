@@ -191,7 +191,7 @@ class Pad(Computed, name="tensor.pad"):
                 f"failed to infer expectedType from sourceType '{source}', specified resultType is '{actual}'"
             )
         expected = TensorType(padded_shape(source.shape, self.static_low, self.static_high), source.element)
-        if actual.rank != expected.rank or any(
+        if (actual.rank, actual.element) != (expected.rank, expected.element) or any(
             size not in (claimed, DYNAMIC) for size, claimed in zip(expected.shape, actual.shape, strict=True)
         ):
             raise self.plain_error(f"specified type '{actual}' does not match the inferred type '{expected}'")

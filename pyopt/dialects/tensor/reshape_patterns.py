@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from pyopt.dialects import tensor
-from pyopt.dialects.tensor.sizes import before_forgetting, product_of, replace_with_casts
+from pyopt.dialects.arith.indices import product_of
+from pyopt.dialects.tensor.sizes import before_forgetting, replace_with_casts
 from pyopt.ir.mixed import known_integer, static_part
 from pyopt.ir.reassociation import (
     Reassociating,

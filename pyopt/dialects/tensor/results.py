@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import reduce
 
 from pyopt.dialects import bufferization, linalg, tensor
-from pyopt.dialects.affine.compose import composed_apply, folded_apply, index_value
+from pyopt.dialects.affine.compose import composed_apply, folded_apply
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
 from pyopt.ir.affine_expr import AffineExpr
 from pyopt.ir.affine_map import AffineMap, affine_dims, affine_symbols

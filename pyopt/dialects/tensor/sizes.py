@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from functools import reduce
 
-from pyopt.dialects import arith, memref
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects import memref
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.shapes import Cast, Dim
 from pyopt.ir.core import Op, Value
 from pyopt.ir.destination import DestinationT
-from pyopt.ir.mixed import Mixed, dynamic_part, known_integer
+from pyopt.ir.mixed import Mixed, known_integer
 from pyopt.ir.reassociation import shaped_type
 from pyopt.ir.shaped import DYNAMIC, TensorType
-from pyopt.ir.slices import fold_constants
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.rewriter import Rewriter
@@ -30,15 +27,6 @@ def size_of(b: Builder, value: Value, dim: int) -> Mixed:
 
 def sizes_of(b: Builder, value: Value) -> list[Mixed]:
     return [size_of(b, value, dim) for dim in range(shaped_type(value).rank)]
-
-
-def product_of(b: Builder, sizes: Sequence[Mixed]) -> Mixed:
-    sizes = fold_constants(sizes)
-    number = math.prod(size for size in sizes if isinstance(size, int))
-    if not (values := dynamic_part(sizes)):
-        return number
-    product = reduce(lambda lhs, rhs: b.emit(arith.MulI(lhs, rhs)), values)
-    return product if number == 1 else b.emit(arith.MulI(product, index_value(b, number)))
 
 
 def same_entry(first: Mixed, second: Mixed) -> bool:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, bufferization, linalg, memref, scf, tensor
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.tensor.sizes import cast_to, size_of, sizes_of
 from pyopt.ir.affine_map import AffineMap

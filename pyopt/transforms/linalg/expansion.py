@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import cmp_to_key
 
 from pyopt.dialects import linalg, tensor
-from pyopt.dialects.affine.compose import folded_apply, index_value
+from pyopt.dialects.affine.compose import folded_apply
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.sizes import same_entry, sizes_of, updating
 from pyopt.ir.affine_expr import AffineDim, AffineSymbol
 from pyopt.ir.affine_map import AffineMap

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from pyopt.dialects import affine, bufferization, linalg, memref, tensor
-from pyopt.dialects.affine.compose import index_value
+from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_buffer, contiguous_type, memory_space_of
 from pyopt.dialects.tensor.folds import same_slice
 from pyopt.dialects.tensor.results import sum_of
@@ -235,8 +235,10 @@ class _Computed(_Allocating[tensor.Generate | tensor.Splat]):
 @models(tensor.Pad)
 class _Pad(_Allocating[tensor.Pad]):
     def bufferize(self, op: tensor.Pad, b: Bufferizer) -> None:
-        # MLIR adds up the sizes twice and uses the second; its text has both.
         low, high = with_constants(op.low), with_constants(op.high)
+        if any(isinstance(amount, int) and amount < 0 for amount in low + high):
+            raise op.error("cannot be bufferized with negative padding").hint("crop with tensor.extract_slice instead")
+        # MLIR adds up the sizes twice and uses the second; its text has both.
         first, second, third = affine_symbols(3)
         for dim, size in enumerate(tensor.type_of(op.result).shape):
             if size == DYNAMIC:
