@@ -78,7 +78,13 @@ def match_reduction(op: linalg.StructuredOp) -> Reduction | None:
     inputs = {value for inner in combiner for value in inner.operands} - dependent
     if len(combiner) == 1 and len(inputs) == 1 and (kind := combining_kind(combiner[0])):
         return Reduction(accumulator, inputs.pop(), combiner, kind)
-    terms = [value for value in inputs if constant_of(value) is None]
-    if len(terms) != 1 or terms[0].type is not accumulator.type:
+    terms = {value for value in inputs if constant_of(value) is None}
+    # Several terms may stem from one, as `x` and `x != 0` do; what derives them then belongs to the combiner.
+    for inner in reversed(op.payload.without_terminator()):
+        is_term = len(inner.results) == 1 and inner.results[0] in terms and not inner.regions
+        if len(terms) > 1 and is_term and all(user in combiner for user in inner.results[0].users):
+            combiner.insert(0, inner)
+            terms = terms - {*inner.results} | {value for value in inner.operands if constant_of(value) is None}
+    if len(terms) != 1 or (term := terms.pop()).type is not accumulator.type:
         return None
-    return Reduction(accumulator, terms[0], combiner, None) if is_associative(combiner, accumulator, terms[0]) else None
+    return Reduction(accumulator, term, combiner, None) if is_associative(combiner, accumulator, term) else None
