@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache, lru_cache, partial
 
 _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]+")
@@ -37,11 +38,26 @@ def decimal(number: int) -> str:
     """`str(number)` without Python's limit on the count of digits."""
     if number.bit_length() < 2000:
         return str(number)
-    if number < 0:
-        return "-" + decimal(-number)
-    digits = number.bit_length() * 3 // 20
-    high, low = divmod(number, 10**digits)
-    return decimal(high) + decimal(low).zfill(digits)
+    return _long_decimal(number)
+
+
+# A constant's digits are needed twice in a row: for its name and for its value.
+@lru_cache(maxsize=4)
+def _long_decimal(number: int) -> str:
+    """Dividing an `int` takes quadratic time, whereas multiplying a `Decimal` takes nearly linear time."""
+    from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
+
+    exact = Context(prec=MAX_PREC, Emax=MAX_EMAX)
+    power_of_two = cache(partial(exact.power, 2))
+
+    def converted(part: int, bits: int) -> Decimal:
+        if part.bit_length() < 2000:
+            return Decimal(part)
+        half = bits // 2
+        high, low = converted(part >> half, bits - half), converted(part & ((1 << half) - 1), half)
+        return exact.fma(high, power_of_two(half), low)
+
+    return str(converted(number, number.bit_length()))
 
 
 def from_decimal(digits: str) -> int:
@@ -49,8 +65,8 @@ def from_decimal(digits: str) -> int:
     if len(digits) < 600:
         return int(digits)
     half = len(digits) // 2
-    scale: int = 10**half
-    return from_decimal(digits[:-half]) * scale + from_decimal(digits[-half:])
+    fives: int = 5**half
+    return (from_decimal(digits[:-half]) * fives << half) + from_decimal(digits[-half:])
 
 
 def suggestion(word: str, known: list[str]) -> str | None:

@@ -10,7 +10,8 @@ from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Value, per_class
 from pyopt.ir.interfaces import CastLike, constant_of
-from pyopt.ir.types import Type
+from pyopt.ir.limits import MAX_FOLDED_WIDTH
+from pyopt.ir.types import IntegerType, Type
 
 #: The constant value of each operand, where it has one.
 Constants = Sequence[Attribute | None]
@@ -54,7 +55,7 @@ def fold(op: Op, constants: Constants | None = None) -> Sequence[Value | Attribu
         return None
     if constants is None:
         constants = [constant_of(value) for value in op.operands]
-    folded = own_fold(op, constants) if own_fold else None
+    folded = own_fold(op, constants) if own_fold and not _is_too_wide(constants) else None
     replacements = (folded,) if isinstance(folded, Value | Attribute) else folded
     if replacements and replacements is not IN_PLACE and tuple(replacements) != op.results:
         return replacements
@@ -62,6 +63,14 @@ def fold(op: Op, constants: Constants | None = None) -> Sequence[Value | Attribu
         return op.operands
     moved = op.commutative and _move_constants_right(op, constants)
     return IN_PLACE if moved or replacements else None
+
+
+def _is_too_wide(constants: Constants) -> bool:
+    for constant in constants:
+        type = constant and constant.value_type
+        if type and isinstance(number := type.scalar, IntegerType) and number.bits > MAX_FOLDED_WIDTH:
+            return True
+    return False
 
 
 def _move_constants_right(op: Op, constants: Constants) -> bool:

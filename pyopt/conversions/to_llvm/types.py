@@ -9,8 +9,10 @@ from typing import NamedTuple
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
 from pyopt.dialects import llvm
 from pyopt.ir.attributes import IntegerAttr
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
-from pyopt.ir.types import INDEX, ComplexType, FloatType, FunctionType, IntegerType, Type
+from pyopt.ir.types import INDEX, MAX_INTEGER_WIDTH, ComplexType, FloatType, FunctionType, IntegerType, Type
 from pyopt.rewrite.conversion import TypeConverter
 
 
@@ -29,6 +31,8 @@ class Options(NamedTuple):
 
 class LLVMTypes(TypeConverter):
     def __init__(self, options: Options) -> None:
+        if options.index_width > MAX_INTEGER_WIDTH:
+            raise error_at(UNKNOWN_LOCATION, f"the index type can have at most {MAX_INTEGER_WIDTH} bits")
         self.options = options
         self.index = IntegerType(options.index_width)
         #: The rank of an unranked memref, and a pointer to its ranked descriptor.
@@ -105,7 +109,7 @@ class LLVMTypes(TypeConverter):
             return False
         if bare and isinstance(type, UnrankedMemRefType) and not self.options.complete:
             return False
-        return self.convert(type) is not None
+        return type is not llvm.VOID and not isinstance(type, llvm.FuncType) and self.convert(type) is not None
 
     def argument_types(self, type: Type, bare: bool) -> Sequence[Type]:
         """The arguments as which one value is passed."""

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from typing import NamedTuple
+
 from pyopt.ir import registry
+from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.elements import Resource
 from pyopt.ir.interning import Interned
+from pyopt.ir.limits import MAX_ALIAS_GROWTH, MAX_NESTING
 from pyopt.ir.text import quote
 from pyopt.syntax.actions.literals import hex_bytes
 from pyopt.syntax.scanner import Scanner, unquote
@@ -12,12 +17,22 @@ from pyopt.syntax.scanner import Scanner, unquote
 #: Resources that belong to no dialect: the text of each value, by owner and key.
 ExternalResources = dict[str, dict[str, str]]
 
+_ALIAS_NAME = re.compile(r"[#!][\w$.-]+")
+
+
+class _Expansion(NamedTuple):
+    """The text that an alias stands for."""
+
+    length: int
+    depth: int
+
 
 class DefinitionActions:
     def __init__(self, scanner: Scanner) -> None:
         self.p = scanner
         #: By name, with its `#` or `!`.
         self.aliases: dict[str, Interned] = {}
+        self._expansions: dict[str, _Expansion] = {}
         self.external_resources: ExternalResources = {}
         self._resources: dict[str, Resource] = {}
         self._section = self._owner = ""
@@ -35,6 +50,20 @@ class DefinitionActions:
 
     def define_alias(self, name: str, value: Interned) -> None:
         self.aliases[name] = value
+        # Debug information is a web that is printed through aliases of its own, and so never written out.
+        if not (isinstance(value, DialectAttribute) and value.alias()):
+            self._expansions[name] = self._expansion(name, self.p.start_of(0))
+
+    def _expansion(self, name: str, start: int) -> _Expansion:
+        text, end = self.p.text, self.p.position
+        inner = [known for used in _ALIAS_NAME.findall(text, start, end) if (known := self._expansions.get(used))]
+        length = end - start + sum([each.length for each in inner])
+        depth = 1 + max([each.depth for each in inner], default=0)
+        if length > (limit := len(text) + MAX_ALIAS_GROWTH):
+            raise self.p.syntax_error(f"alias '{name}' stands for more than {limit} characters, the limit", start)
+        if depth > MAX_NESTING:
+            raise self.p.syntax_error(f"nesting is too deep: pyopt reads up to {MAX_NESTING} levels of aliases", start)
+        return _Expansion(length, depth)
 
     def resource_named(self, name: str) -> Resource:
         return self._resources.setdefault(name, Resource(name))

@@ -10,11 +10,13 @@ from pyopt.ir.elements import (
     DenseElementsAttr,
     DenseStringsAttr,
     SparseElementsAttr,
+    byte_size,
     element_size,
     is_bit_packed,
     number_type,
     unpack_bits,
 )
+from pyopt.ir.limits import MAX_WIDE_ELEMENT_BYTES
 from pyopt.ir.shaped import ShapedType, TensorType
 from pyopt.ir.types import F64, I64, INDEX, ComplexType, FloatType, IntegerType, NumberType, Type
 from pyopt.syntax.scanner import Scanner, integer_value, unquote
@@ -126,6 +128,9 @@ def dense_attribute(p: Scanner, nest: Nest, type: ShapedType, position: int) -> 
     if scalars and len(scalars) != parts * (type.element_count if nest.shape else 1):
         count = parts * type.element_count
         raise p.syntax_error(f"parsed {len(scalars)} elements, but type ('{type}') expected {count} elements", position)
+    if len(scalars) * (byte_size(number) - 16) > MAX_WIDE_ELEMENT_BYTES:
+        limit = f"{MAX_WIDE_ELEMENT_BYTES >> 20} MiB, the limit for such wide integers"
+        raise p.syntax_error(f"the elements of '{type}' would take more than {limit}", position)
     return DenseElementsAttr.of_numbers(type, [element_number(p, scalar, number) for scalar in scalars])
 
 
