@@ -80,7 +80,20 @@ class LLVMCommand(click.Command):
             click.echo(f"{self.name}: error: {subject}{error.strerror}", err=True)
         except MemoryError:
             click.echo(f"{self.name}: error: out of memory", err=True)
+        except Exception as error:
+            self._report_internal_error(error)
         return 1
+
+    def _report_internal_error(self, error: Exception) -> None:
+        """The notes of `error` name the pass that was running, and any reproducer."""
+        from traceback import format_exception
+
+        if os.environ.get("PYOPT_TRACEBACK"):
+            click.echo("".join(format_exception(error)), err=True)
+        click.echo(f"{self.name}: internal error: {type(error).__name__}: {error}", err=True)
+        advice = "this is a fault in pyopt, not in the input; set PYOPT_TRACEBACK=1 to see where"
+        for note in (*getattr(error, "__notes__", ()), advice):
+            click.echo(f"{self.name}: note: {note}", err=True)
 
 
 def _spelled(option: click.Option, value: str | None) -> list[str]:
