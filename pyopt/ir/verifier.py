@@ -9,6 +9,7 @@ from pyopt.ir.core import Block, Op, Value, per_class
 from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.locations import Location
+from pyopt.ir.read_only import read_only
 from pyopt.ir.symbols import SymbolTables, SymbolUser, ops_in_scope, verify_symbol_table
 
 Check = Callable[[Op], None]
@@ -16,7 +17,8 @@ Check = Callable[[Op], None]
 
 def verify(op: Op) -> None:
     """Raise a `CompileError` unless `op` and all inside it are valid."""
-    _Verifier().verify_scope(op)
+    with read_only():
+        _Verifier().verify_scope(op)
 
 
 def quoted_op(op: Op) -> str:

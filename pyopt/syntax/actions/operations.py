@@ -98,7 +98,7 @@ class OperationActions:
             op = op_class.parse(p)
             op.loc = p.location(start)
             if self.attributes:
-                self._add_attributes(op, self.attributes, f"custom op '{name}' ")
+                self._add_attributes(op, self.attributes, f"custom op '{p.custom_op}' ")
         finally:
             p.custom_op, p.op_start, self._default_dialect, self.attributes = outer
         return op, p.position
@@ -138,7 +138,7 @@ class OperationActions:
             raise p.syntax_error("empty operation name is invalid", start)
         if "\0" in name:
             raise p.syntax_error("null character not allowed in operation name", start)
-        if (known := registry.find_dialect(dialect)) and not known.keeps_unknown:
+        if dialect != name and (known := registry.find_dialect(dialect)) and not known.keeps_unknown:
             message = f"unregistered operation '{name}' found in dialect ('{dialect}') that does not allow unknown"
             raise _with_nearest_op(p.syntax_error(f"{message} operations", start), name)
         if not p.allow_unregistered:
