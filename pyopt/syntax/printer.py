@@ -220,11 +220,17 @@ class Printer:
     def _block_body(self, block: Block, terminators: bool) -> None:
         outer, write = self._indent, self.write
         indent = self._indent = outer + "  "
+        parts = self._parts
+        joined = len(parts)
         for op in block:
             if terminators or op.next or not op.terminator:
                 write(indent)
                 self._operation(op)
                 write("\n")
+                # Many small strings would take several times the memory of their text.
+                if len(parts) - joined > 4096:
+                    parts[joined:] = ["".join(parts[joined:])]
+                    joined += 1
         self._indent = outer
 
     def _operation(self, op: Op) -> None:
