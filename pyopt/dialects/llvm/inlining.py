@@ -1,0 +1,71 @@
+"""How calls of llvm are inlined. A call stays wherever its callee depends on having a frame of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import llvm
+from pyopt.ir.attributes import ArrayAttr, StringAttr
+from pyopt.ir.core import Block, Op, OpResult, Value
+from pyopt.ir.inlining import InliningPolicy
+from pyopt.ir.interfaces import CallLike, FunctionLike, constant_of
+
+_FORBIDDING = {"noduplicate", "noinline", "optnone", "presplitcoroutine", "returns_twice", "strictfp"}
+_COPIED_ARGUMENTS = ("llvm.byval", "llvm.inalloca", "llvm.preallocated")
+
+
+def _forbids_inlining(callee: llvm.Func) -> bool:
+    keys = [
+        key
+        for each in callee.passthrough or ()
+        for key in (each.elements[:1] if isinstance(each, ArrayAttr) else [each])
+    ]
+    return callee.no_inline or any(isinstance(key, StringAttr) and key.value in _FORBIDDING for key in keys)
+
+
+def _is_static(alloca: llvm.Alloca) -> bool:
+    is_on_entry = alloca.block and alloca.block.is_entry and isinstance(alloca.parent, llvm.Func)
+    return bool(is_on_entry and not alloca.inalloca and constant_of(alloca.count))
+
+
+class _LLVMPolicy(InliningPolicy):
+    def can_inline_call(self, call: CallLike, callee: FunctionLike) -> bool:
+        if not (isinstance(call, llvm.Call) and isinstance(callee, llvm.Func)):
+            return False
+        return not (
+            call.no_inline
+            or call.bundles
+            or _forbids_inlining(callee)
+            or callee.linkage in ("weak", "linkonce")
+            or callee.function_type.is_variadic
+            or callee.personality
+            or callee.garbage_collector
+            or any(each.get(name) for each in callee.argument_attributes for name in _COPIED_ARGUMENTS)
+        )
+
+    def can_inline_op(self, op: Op, call: CallLike) -> bool:
+        if isinstance(op, llvm.Alloca):
+            # Outside the caller's entry block, a loop around the call would grow the stack without end.
+            return _is_static(op) and isinstance(call, llvm.Call) and isinstance(call.parent, FunctionLike)
+        if isinstance(op, llvm.Call) and op.tail_call in ("tail", "musttail"):
+            return False
+        # Alias scopes speak of one activation; two copies would need scopes of their own.
+        if isinstance(op, llvm.HasAliasInfo) and (op.alias_scopes or op.noalias_scopes):
+            return False
+        return not isinstance(op, llvm.VaStart | llvm.BlockTag | llvm.NoAliasScopeDeclaration)
+
+    def jump(self, destination: Block, values: Sequence[Value]) -> Op:
+        return llvm.Br(destination, values)
+
+    def adapt(self, call: CallLike, body: Sequence[Block]) -> None:
+        assert call.region
+        entry = call.region.entry
+        if call.block is entry:
+            return
+        for alloca in reversed([op for op in body[0] if isinstance(op, llvm.Alloca)]):
+            assert isinstance(alloca.count, OpResult)
+            entry.insert(alloca, entry.first)
+            alloca.set_operands(entry.insert(alloca.count.op.clone(), alloca).results)
+
+
+POLICY = _LLVMPolicy()
