@@ -1,0 +1,118 @@
+"""Small changes to a program's text. Many keep it valid, so that it reaches the passes."""
+
+import re
+from collections import defaultdict
+
+from pyopt.passes.catalog import PASSES
+
+_TOKEN = re.compile(
+    r"(?P<value>%[\w#]+)|(?P<block>\^\w+)|(?P<symbol>@[\w$.]+)|(?P<op>\b[a-z]+\.[\w.]+)"
+    r"|(?P<scalar>(?:\b|(?<=x))(?:[su]?i\d+|b?f\d+\w*|index)\b)|(?P<number>-?\d+(?:\.\d+(?:e[-+]\d+)?)?|\?)"
+    r'|(?P<word>[A-Za-z_]+)|(?P<other>"[\w -]*"|->|\S)'
+)
+_TYPE = re.compile(r"\b(?:tensor|memref|vector|complex)<(?:[^<>]|<[^<>]*>)*>|!llvm\.ptr|\b(?:index|[if]\d+)\b")
+_GROUP = re.compile(r"\([^()]*\)|\[[^][]*\]|<[^<>]*>|\{[^{}]*\}")
+_EXTREMES = {
+    "number": "0 0 1 1 2 3 -1 ? 64 0.0 4294967296 9223372036854775807 -9223372036854775808 99999999999999999999",
+    "scalar": "i0 i1 i7 i64 i128 si8 ui32 index f16 bf16 f80 f8E4M3FN complex<f32> vector<2xf32> none",
+}
+_ODD_TYPES = (
+    "tensor<*xf32> tensor<f32> tensor<0xi32> tensor<?xindex> memref<*xf32> memref<f32> memref<0xf32> memref<?xi1,3> "
+    "vector<f32> vector<[4]xi32> vector<2x2xf32> vector<1xi1> complex<f64> tuple<> !llvm.struct<()> !other.type"
+)
+
+
+class Mutator:
+    def __init__(self, seeds, random):
+        self.seeds, self.random = seeds, random
+        self.passes = sorted({info.name for info in PASSES.values()})
+        # Tokens by kind, and ops by dialect.
+        words = defaultdict(set)
+        for seed in seeds:
+            for match in _TOKEN.finditer(seed.text):
+                words[_family(match)].add(match[0])
+        self.words = {family: sorted(members) for family, members in words.items()}
+        self.words |= {kind: extremes.split() for kind, extremes in _EXTREMES.items()}
+
+    def next_input(self):
+        """A program, and lists of passes to try on it, the first empty."""
+        choice = self.random.choice
+        text, runs = choice(self.seeds)
+        mutations = (self.token, self.token, self.token, self.type, self.group, self.line)
+        for _ in range(choice((1, 1, 1, 2, 3))):
+            text = choice(mutations)(text)
+        own = [*choice(runs or [[]]), self.any_pass()]
+        return text, [
+            [],
+            own,
+            ["canonicalize", self.any_pass()],
+            [self.any_pass() for _ in range(4)],
+            ["lower-to-llvm"],
+        ]
+
+    def any_pass(self):
+        choice = self.random.choice
+        info, options = PASSES[choice(self.passes)], []
+        for option in info.options:
+            if isinstance(option.default, bool):
+                values = ("true", "false")
+            elif isinstance(option.default, int) or option.item is int:
+                values = (-1, 0, 1, 2, 3, 32, 1 << 40)
+            else:
+                values = option.choices or ("cse", "f")
+            if self.random.random() < 0.2:
+                options.append(f"{option.name}={choice(values)}")
+        return f"{info.name}={' '.join(options)}"
+
+    def token(self, text):
+        """Replace a token by one of its kind, in one place or in all."""
+        choice = self.random.choice
+        by_family = defaultdict(list)
+        for match in _TOKEN.finditer(text):
+            by_family[_family(match)].append(match)
+        if not by_family:
+            return text
+        family, matches = choice(list(by_family.items()))
+        is_local = family in ("value", "block", "symbol") or family not in self.words
+        return self._replace(text, matches, choice(matches)[0] if is_local else choice(self.words[family]))
+
+    def type(self, text):
+        choice = self.random.choice
+        others = choice((_ODD_TYPES.split(), _TYPE.findall(choice(self.seeds).text) or ["i1"]))
+        return self._replace(text, list(_TYPE.finditer(text)), choice(others))
+
+    def group(self, text):
+        """Drop, repeat or reorder the items between two brackets, or put another program's group there."""
+        choice = self.random.choice
+        if not (matches := list(_GROUP.finditer(text))):
+            return text
+        old = choice(matches)[0]
+        items = old[1:-1].split(",")
+        changed = choice(([], items[1:], items[:-1], items[::-1], [*items, choice(items)]))
+        foreign = choice(_GROUP.findall(choice(self.seeds).text) or [""])
+        new = choice((*[f"{old[0]}{','.join(changed)}{old[-1]}"] * 3, foreign, ""))
+        return self._replace(text, [match for match in matches if match[0] == old], new)
+
+    def line(self, text):
+        """Drop, move or repeat a line, or bring one in from another program."""
+        choice, lines = self.random.choice, text.split("\n")
+        at = self.random.randrange(len(lines))
+        line = choice((lines[at], choice(choice(self.seeds).text.split("\n"))))
+        if choice((True, False)):
+            line = choice((lines.pop(at), ""))
+        lines.insert(self.random.randint(0, len(lines)), line)
+        return "\n".join(lines)
+
+    def _replace(self, text, matches, new):
+        if not matches:
+            return text
+        chosen = self.random.choice(matches)
+        everywhere = self.random.choice((True, False))
+        for match in reversed(matches):
+            if match is chosen or (everywhere and match[0] == chosen[0]):
+                text = text[: match.start()] + new + text[match.end() :]
+        return text
+
+
+def _family(match):
+    return match[0].partition(".")[0] + "." if match.lastgroup == "op" else match.lastgroup

@@ -1,0 +1,56 @@
+"""Cuts lit tests into small programs, each with the passes that its file runs."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from targets import read
+
+from pyopt.ir.diagnostics import CompileError
+from pyopt.passes.catalog import PASSES
+from pyopt.syntax.printer import PrintOptions, print_file
+
+TESTS = Path(__file__).parent.parent
+_FLAG = re.compile(r"""\s--?([\w-]+)(?:=(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
+_FORMS = (PrintOptions(local_scope=True), PrintOptions(local_scope=True, generic=True))
+_TOP_LEVEL_OP = re.compile(r"^  [^ }^].*\n(?:(?:   |  [}^]).*\n)*", re.MULTILINE)
+_SYMBOL = re.compile(r'(?:@|sym_name = ")([\w$.]+)')
+
+
+class Seed(NamedTuple):
+    text: str
+    #: The passes of each of its RUN lines.
+    runs: list[list[str]]
+
+
+def load_seeds(folder=TESTS):
+    seeds = []
+    for path in sorted(folder.rglob("*.mlir")):
+        text = path.read_text(encoding="utf-8")
+        runs = [flags for line in re.findall(r"RUN:.*", text) if (flags := _passes_in(line))]
+        for chunk in text.split("// -----"):
+            seeds += [Seed(program, runs) for program in _programs(chunk)]
+    return seeds
+
+
+def _passes_in(line):
+    return [f"{name}={''.join(options)}" for name, *options in _FLAG.findall(line) if name in PASSES]
+
+
+def _programs(chunk):
+    """Each top-level op in both forms, with the ops that it names. What is invalid or old also stays as written."""
+    try:
+        root = read(chunk, strict=True)
+    except CompileError:
+        return [re.sub(r"(?m)^\s*//.*\n", "", chunk)]
+    programs = []
+    for form in _FORMS:
+        ops = _TOP_LEVEL_OP.findall(print_file(root, form))
+        definitions = {match[1]: op for op in ops if (match := _SYMBOL.search(op))}
+        for op in ops:
+            needed = [op]
+            for user in needed:
+                named = dict.fromkeys(definitions.get(name, op) for name in _SYMBOL.findall(user))
+                needed += [definition for definition in named if definition not in needed]
+            programs.append("".join(needed))
+    return programs

@@ -1,0 +1,55 @@
+"""What the fuzzers call. Each function returns, or raises a CompileError; anything else is a fault of pyopt's."""
+
+from pyopt import upgrade
+from pyopt.ir.diagnostics import CompileError, reporting_to
+from pyopt.ir.locations import Source
+from pyopt.ir.verifier import quoted_op, verify
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import Pipeline, make_pass, parse_pipeline
+from pyopt.syntax.printer import PrintOptions, print_file
+
+
+class BrokenOutput(Exception):
+    """Valid input became invalid IR, or text that cannot be read."""
+
+
+def read(text, *, strict=False):
+    return upgrade.read(Source(text, "<fuzz>"), allow_unregistered=True, strict=strict).root
+
+
+def show(diagnostic):
+    """The text of a diagnostic, which prints the op at fault, however invalid."""
+    return f"{diagnostic} {quoted_op(diagnostic.op) if diagnostic.op else ''}"
+
+
+def optimize(text, flags=(), strict=False):
+    """What `pyopt` does with `text`, given passes such as `cse` or `sroa=explain`."""
+    root = read(text, strict=strict)
+    for flag in flags:
+        pipeline = Pipeline(root.name, [])
+        pipeline.add(make_pass(*flag.split("=", 1)))
+        PassManager(verify_each=False).run(pipeline, root)
+        _must_succeed(f"after {flag.partition('=')[0]}", verify, root)
+    _must_succeed("reading back", read, print_file(root, PrintOptions()), strict=True)
+
+
+def read_pipeline(text):
+    str(parse_pipeline(text))
+
+
+def _must_succeed(stage, action, *arguments, **settings):
+    try:
+        action(*arguments, **settings)
+    except CompileError as error:
+        raise BrokenOutput(f"{stage}: {error.diagnostics[0].message}") from None
+
+
+def is_accepted(target, *arguments, **settings):
+    try:
+        with reporting_to(show):
+            target(*arguments, **settings)
+    except CompileError as error:
+        for diagnostic in error.diagnostics:
+            show(diagnostic)
+        return False
+    return True
