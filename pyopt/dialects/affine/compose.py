@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, MapApplication, Max, Min
 from pyopt.dialects.affine.validity import is_dim, is_symbol
-from pyopt.dialects.arith.indices import index_value as index_value
 from pyopt.ir.affine_expr import AffineAdd, AffineConstant, AffineDim, AffineExpr, AffineSymbol
 from pyopt.ir.affine_map import AffineFunction, AffineMap, affine_dims, affine_symbols
 from pyopt.ir.affine_simplify import node_count, simplify_map, summands
