@@ -36,13 +36,15 @@ def propagate_constants(root: Op) -> None:
         attribute, origin = facts.get(value, _VARYING)
         if attribute is None or origin is None:
             return False
-        key = (home := hoisting_block(block), origin.dialect, attribute, value.type)
-        if key not in constants and (new := constant_op(origin, attribute, value.type)):
+        if (new := constant_op(origin, attribute, value.type)) is None:
+            return False
+        # By the constant's own dialect, since several share those of arith.
+        key = (home := hoisting_block(block), new.dialect, attribute, value.type)
+        if key not in constants:
             constants[key] = home.insert(new, home.first)
             new.loc = UNKNOWN_LOCATION
-        if constant := constants.get(key):
-            value.replace_all_uses_with(constant.results[0])
-        return constant is not None
+        value.replace_all_uses_with(constants[key].results[0])
+        return True
 
     pending = _blocks_reversed(root)
     while pending:
