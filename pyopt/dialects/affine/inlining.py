@@ -21,7 +21,8 @@ class _AffinePolicy(InliningPolicy):
         body = callee.function_body
         if not body.has_one_block or any(op.regions for op in body.entry):
             return False
-        scope, passed = Scope(call), dict(zip(body.arguments, call.call_operands, strict=True))
+        scope = Scope(call)
+        passed: dict[Value, Value] = dict(zip(body.arguments, call.call_operands, strict=True))
         symbols = {argument for argument, value in passed.items() if scope.is_symbol(value)}
         dims = {argument for argument, value in passed.items() if scope.is_dim(value)}
         for op in body.entry:
