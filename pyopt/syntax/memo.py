@@ -22,6 +22,7 @@ def _bracketed(opening: str, closing: str, depth: int) -> str:
 _TYPE = rf"!?[A-Za-z_][\w$.-]*+(?:{_bracketed('<', '>', 3)}|(?!<))"
 TYPE_EXTENT = re.compile(_TYPE)
 SIGNATURE_EXTENT = re.compile(rf"\([^()\n]*+\) -> (?:\([^()\n]*+\)|{_TYPE})")
+NUMBER_EXTENT = re.compile(rf"-?[0-9][\w.+-]*+ : {_TYPE}")
 DICTIONARY_EXTENT = re.compile(_bracketed("{", "}", 1))
 
 

@@ -27,6 +27,7 @@ from pyopt.syntax.actions.locations import LocationActions, ParsedLocation
 from pyopt.syntax.actions.operations import Argument, OperationActions
 from pyopt.syntax.actions.types import TypeActions
 from pyopt.syntax.format.compiler import format_of
+from pyopt.syntax.memo import NUMBER_EXTENT, Memo
 from pyopt.syntax.scanner import Scanner
 from pyopt.syntax.scopes import Scopes, ValueRef, value_ref
 from pyopt.syntax.tables import Tables
@@ -54,6 +55,7 @@ class Parser(Scanner):
         self.op_start = 0
         #: For what a dialect must remember throughout one file, under a key of its own.
         self.dialect_state: dict[str, Any] = {}
+        self._numbers = Memo[Attribute](self, NUMBER_EXTENT)
         self._value_use = _value_use_regex(self.tables).match
         self._scopes = Scopes(self)
         self._definitions = DefinitionActions(self)
@@ -126,7 +128,9 @@ class Parser(Scanner):
         if match is None:
             return None
         self.position = match.end()
-        return value_ref(self, match[1], match[2], start)
+        name, number = match.groups()
+        # Operands are the commonest token, and a named tuple's own constructor is slow.
+        return value_ref(self, name, number, start) if number else tuple.__new__(ValueRef, (name, start))
 
     def operand(self) -> ValueRef:
         if ref := self.accept_operand():
@@ -209,10 +213,13 @@ class Parser(Scanner):
 
     def attribute(self, type: Type | None = None) -> Attribute:
         """Given a `type`, a literal has that type and none is read."""
-        outer, self._attributes.implied_type = self._attributes.implied_type, type
-        attribute: Attribute = self.read("untyped_attribute" if type else "attribute")
+        if not type and (known := self._numbers.recall()):
+            attribute, self.position = known
+            return attribute
+        start, outer, self._attributes.implied_type = self.position, self._attributes.implied_type, type
+        attribute = self.read("untyped_attribute" if type else "attribute")
         self._attributes.implied_type = outer
-        return attribute
+        return attribute if type else self._numbers.remember(start, attribute)
 
     def attribute_of(self, kind: builtins.type[AttributeT], type: Type | None = None) -> AttributeT:
         start, attribute = self.position, self.attribute(type)

@@ -62,9 +62,10 @@ class Scanner(Engine):
         return prefix not in _LONGER or not self.text.startswith(_LONGER[prefix], self.position)
 
     def accept(self, punctuation: str) -> bool:
-        if not self.at(punctuation):
+        text, position = self.text, self.position
+        if not text.startswith(punctuation, position) or (punctuation in _LONGER and not self.at(punctuation)):
             return False
-        self.position = self._skip(self.text, self.position + len(punctuation)).end()
+        self.position = self._skip(text, position + len(punctuation)).end()
         return True
 
     def expect(self, punctuation: str, context: str = "") -> None:

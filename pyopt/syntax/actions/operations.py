@@ -12,6 +12,7 @@ from pyopt.ir.core import NO_ATTRIBUTES, Block, Op, Region
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.elements import DenseArrayAttr
 from pyopt.ir.fields import SEGMENT_SIZES
+from pyopt.ir.locations import SourceOffset
 from pyopt.ir.text import suggestion
 from pyopt.ir.types import FunctionType, Type
 from pyopt.syntax.actions.dialect_values import UNREGISTERED_ADVICE
@@ -96,7 +97,7 @@ class OperationActions:
         self._default_dialect = op_class.default_dialect
         try:
             op = op_class.parse(p)
-            op.loc = p.location(start)
+            op.loc = SourceOffset(p.source, start)
             if self.attributes:
                 self._add_attributes(op, self.attributes, f"custom op '{p.custom_op}' ")
         finally:
