@@ -1,0 +1,96 @@
+"""Pairs programs with pipelines, and reduces each failure to one small program and the passes that matter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from .generator import THEMES, generate
+from .program import Program
+from .shrinking import shrink
+
+Checker = Callable[[Sequence[Program], str], str | None]
+
+#: Programs that share a module and a pipeline, which spreads the cost of starting the compiler.
+BATCH_SIZE = 10
+
+#: Each pass, with a theme that gives it work; None stands for any.
+PASSES = {
+    "canonicalize": None,
+    "canonicalize{top-down=false region-simplify=aggressive}": None,
+    "cse": None,
+    "sccp": None,
+    "inline": "calls",
+    "symbol-dce": "calls",
+    "loop-invariant-code-motion": "scf",
+    "arith-expand": "arith",
+    "mem2reg": "memref",
+    "sroa": "memref",
+    "fold-memref-alias-ops": "memref",
+    "expand-strided-metadata": "memref",
+    "scf-forall-to-for": "memref",
+    "scf-forall-to-parallel": "memref",
+    "scf-parallel-loop-fusion": "memref",
+    "scf-parallel-loop-tiling{parallel-loop-tile-sizes=3}": "memref",
+    "func.func(affine-loop-unroll)": "affine",
+    "func.func(affine-loop-unroll{unroll-factor=-1})": "affine",
+    "lower-affine": "affine",
+    "linalg-generalize-named-ops": "linalg",
+    "convert-linalg-to-loops": "linalg",
+    "convert-linalg-to-parallel-loops": "linalg",
+    "linalg-fuse-elementwise-ops": "tensors",
+}
+
+
+class Batch(NamedTuple):
+    programs: list[Program]
+    passes: list[str]
+
+
+class Failure(NamedTuple):
+    program: Program
+    passes: list[str]
+    complaint: str
+
+    def __str__(self) -> str:
+        """An input for pyopt."""
+        header = f"seed {self.program.seed}, pipeline {','.join(self.passes)}: {self.complaint}"
+        return "".join(f"// {line}\n" for line in header.splitlines()) + str(self.program)
+
+
+def batches(seeds: range) -> Iterator[Batch]:
+    """A seed always gets the same program and pipeline. Every third batch tries the next pass by itself."""
+    for number in range(seeds.start // BATCH_SIZE, -(-seeds.stop // BATCH_SIZE)):
+        random = Random(f"batch {number}")
+        if number % 3 == 0:
+            passes = [list(PASSES)[number // 3 % len(PASSES)]]
+        else:
+            passes = random.choices(list(PASSES), k=random.randrange(4))
+            passes.insert(random.randint(0, len(passes)), "canonicalize")
+        wanted = [theme for name in passes if (theme := PASSES[name])]
+        themes = tuple(dict.fromkeys([*wanted, *random.sample(list(THEMES), random.randint(1, 2))]))
+        own_seeds = range(number * BATCH_SIZE, (number + 1) * BATCH_SIZE)
+        yield Batch([generate(seed, themes) for seed in own_seeds if seed in seeds], passes)
+
+
+def failures_in(batch: Batch, check: Checker) -> Iterator[Failure]:
+    pipeline = ",".join(batch.passes)
+    if complaint := check(batch.programs, pipeline):
+        alone = [(program, check([program], pipeline)) for program in batch.programs]
+        found = [Failure(program, batch.passes, own) for program, own in alone if own]
+        yield from found or [Failure(batch.programs[0], batch.passes, f"only with the rest of its batch, {complaint}")]
+
+
+def reduce(failure: Failure, check: Checker) -> Failure:
+    kind = failure.complaint.partition("\n")[0]
+
+    def fails(program: Program, passes: list[str]) -> bool:
+        return (check([program], ",".join(passes)) or "").startswith(kind)
+
+    passes = failure.passes
+    for position in reversed(range(len(passes))):
+        if (fewer := passes[:position] + passes[position + 1 :]) and fails(failure.program, fewer):
+            passes = fewer
+    program = shrink(failure.program, lambda candidate: fails(candidate, passes))
+    return Failure(program, passes, check([program], ",".join(passes)) or failure.complaint)
