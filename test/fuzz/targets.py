@@ -1,5 +1,8 @@
 """What the fuzzers call. Each function returns, or raises a CompileError; anything else is a fault of pyopt's."""
 
+from contextlib import redirect_stderr
+from io import StringIO
+
 from pyopt import upgrade
 from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.locations import Source
@@ -46,7 +49,8 @@ def _must_succeed(stage, action, *arguments, **settings):
 
 def is_accepted(target, *arguments, **settings):
     try:
-        with reporting_to(show):
+        # Some passes print reports.
+        with reporting_to(show), redirect_stderr(StringIO()):
             target(*arguments, **settings)
     except CompileError as error:
         for diagnostic in error.diagnostics:

@@ -132,7 +132,7 @@ def _converted_definition(original: llvm.StructDefinition, index: Type) -> llvm.
 def address_space(type: MemRefType | UnrankedMemRefType) -> int | None:
     space = type.memory_space
     if isinstance(space, IntegerAttr):
-        return space.value
+        return space.value if 0 <= space.value < 1 << 32 else None
     return space.number if isinstance(space, llvm.AddressSpace) else None if space else 0
 
 

@@ -89,7 +89,7 @@ def extract(op: vector.Extract, b: LLVMRewriter) -> bool:
         return True
     value = b.extract(value, *rows) if rows else value
     # The result may be a vector of one element in place of a scalar, or the reverse.
-    if lane is not None or value.type.scalar is type:
+    if lane is not None or (isinstance(value.type, VectorType) and value.type.element is type):
         value = b.emit(llvm.ExtractElement(value, _lane(b, lane or 0)))
     b.replace(op, value if value.type is type else _splat(b, value, type))
     return True

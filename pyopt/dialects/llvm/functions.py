@@ -196,6 +196,9 @@ class Func(GlobalValue, FunctionLike, InComdat, name="llvm.func"):
         for index, argument in enumerate(self.body.arguments):
             if not is_compatible(argument.type):
                 raise self.error(f"entry block argument #{index} is not of LLVM type")
+        # Only the generic form can say this, and the custom form would not read back.
+        if not all(map(is_compatible, self.function_type.parts)):
+            raise self.error("has a signature with a type that is not an LLVM type")
 
     @classmethod
     def parse(cls, p: Parser) -> Op:

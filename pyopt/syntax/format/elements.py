@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ from pyopt.ir.fields import Field, OperandGroups, PropertyField, ValueField
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
     from pyopt.syntax.printer import Printer
+
+# The start of the next op, which can follow an op that has left out its only operand.
+_NEXT_RESULTS = re.compile(r"%[\w$.-]+(?::[0-9]+)?(?:, *%[\w$.-]+(?::[0-9]+)?)* *=")
 
 
 class Parts:
@@ -140,7 +144,7 @@ class Variable(Element):
 
 class OperandVariable(Variable):
     def starts(self, p: Parser) -> bool:
-        return p.at("%")
+        return p.at("%") and not (self.field.arity == "optional" and _NEXT_RESULTS.match(p.text, p.position))
 
     def parse(self, p: Parser, parts: Parts) -> None:
         arity = self.field.arity

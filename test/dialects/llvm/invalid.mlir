@@ -48,3 +48,8 @@ llvm.func @constant_of_another_length() {
   %c = llvm.mlir.constant(dense<[1, 2]> : tensor<2xi8>) : !llvm.array<3 x i8>
   llvm.return
 }
+
+// -----
+
+// expected-error@below {{has a signature with a type that is not an LLVM type}}
+"llvm.func"() <{function_type = !llvm.func<void (tuple<>)>, sym_name = "f"}> ({}) : () -> ()

@@ -1,0 +1,7 @@
+// RUN: pyopt %s --convert-func-to-llvm | filecheck %s
+
+// CHECK: func.func private @function_by_value
+func.func private @function_by_value(!llvm.func<void ()>)
+
+// CHECK: func.func private @memory_space_beyond_32_bits
+func.func private @memory_space_beyond_32_bits(memref<f32, 4294967296>)
