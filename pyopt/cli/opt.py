@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyopt import __version__
+from pyopt import __version__, upgrade
+from pyopt.cli import opt_options, plugins
 from pyopt.cli.command import LLVMCommand
 from pyopt.cli.files import read_source, write_output
+from pyopt.cli.progress import Progress
 from pyopt.cli.reporting import Reporter
 from pyopt.ir import registry
 from pyopt.ir.diagnostics import CompileError, Diagnostic, reporting_to
@@ -24,11 +28,31 @@ from pyopt.passes.reports import PlanDump, Statistics, Timing
 from pyopt.syntax.printer import PrintOptions
 from pyopt.tools.driver import Driver
 
-SPLIT_MARKER = "// -----"
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+    from pyopt.tools.checking import Checker
 
 
 class OptCommand(LLVMCommand):
     """Every pass is a flag too."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        plugins.load_plugins(args)
+        return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        flags = [(f"--{name}", info) for name, info in PASSES.items() if incomplete.startswith("-")]
+        passes = [CompletionItem(flag, help=info.summary) for flag, info in flags if flag.startswith(incomplete)]
+        return [*passes, *super().shell_complete(ctx, incomplete)]
+
+    def _report_internal_error(self, error: Exception) -> None:
+        if failure := plugins.describe_plugin_failure(error):
+            click.echo(f"{self.name}: error: a plug-in failed\n{failure}", err=True, nl=False)
+        else:
+            super()._report_internal_error(error)
 
     def other_flag(self, name: str, value: str, known: list[str]) -> list[str]:
         return [f"--pass={name}={value}"] if name in PASSES else super().other_flag(name, value, [*known, *PASSES])
@@ -52,70 +76,11 @@ def describe_passes(formatter: click.HelpFormatter, *, with_options: bool) -> No
                 formatter.write_dl(rows, col_max=40)
 
 
-def switch(name: str, help: str, **settings: Any) -> Callable[[Any], Any]:
-    return click.option(name, is_flag=True, help=help, **settings)
-
-
 @click.command(
     "pyopt", cls=OptCommand, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120}
 )
-@click.argument("file", default="-")
-@click.option("-o", "output", default="-", metavar="FILE", help="Write here, if all goes well.")
-@click.option("--pass", "passes", multiple=True, hidden=True)
-@click.option("--pass-pipeline", "-p", metavar="PIPELINE", help="Run e.g. 'builtin.module(func.func(cse))'.")
-@switch("--allow-unregistered-dialect", "Keep ops, types and attributes of unknown dialects.")
-@switch("--strict-syntax", "Refuse the spellings of older MLIR, as mlir-opt 22 does.")
-@switch("--no-implicit-module", "Do not wrap the input in a module.")
-@click.option(
-    "--split-input-file",
-    is_flag=False,
-    flag_value=SPLIT_MARKER,
-    metavar="[=MARKER]",
-    help=f"Treat each chunk between markers ('{SPLIT_MARKER}') as a file.",
-)
-@click.option("--output-split-marker", default=SPLIT_MARKER, metavar="MARKER", help="Write this between chunks.")
-@click.option(
-    "--verify-diagnostics",
-    is_flag=False,
-    flag_value="all",
-    type=click.Choice(["all", "only-expected"]),
-    metavar="[=only-expected]",
-    help="Check diagnostics against the expected-* comments.",
-)
-@click.option("--verify-each/--no-verify-each", default=True, help="Verify the IR after each pass (the default).")
-@switch("--verify-roundtrip", "Check that the input reads back the same once printed.")
-@switch("--mlir-print-op-generic", "Print ops in generic form.")
-@switch("--mlir-print-debuginfo", "Print locations.")
-@switch("--mlir-print-local-scope", "Print without aliases.")
-@click.option(
-    "--mlir-elide-elementsattrs-if-larger", type=click.IntRange(0), metavar="N", help="Omit larger constants."
-)
-@click.option(
-    "--mlir-print-elementsattrs-with-hex-if-larger",
-    default=100,
-    metavar="N",
-    help="Print larger constants in hex (default: 100; -1: never).",
-)
-@click.option("--mlir-print-ir-before", multiple=True, metavar="PASS,...", help="Dump the IR before these passes.")
-@click.option("--mlir-print-ir-after", multiple=True, metavar="PASS,...", help="Dump the IR after these passes.")
-@switch("--mlir-print-ir-before-all", "Dump the IR before each pass.")
-@switch("--mlir-print-ir-after-all", "Dump the IR after each pass.")
-@switch("--mlir-print-ir-after-change", "Dump after a pass only if it changed the IR.")
-@switch("--mlir-print-ir-after-failure", "Dump after a pass only if it failed.")
-@switch("--mlir-print-ir-module-scope", "Dump the whole module, not just the op that the pass runs on.")
-@click.option("--mlir-print-ir-tree-dir", metavar="FOLDER", help="Write each dump to a file under this folder.")
-@click.option(
-    "--mlir-print-op-on-diagnostic/--no-mlir-print-op-on-diagnostic", default=True, help="Show the op with its error."
-)
-@switch("--mlir-timing", "Report the time of each pass.")
-@click.option("--mlir-timing-display", type=click.Choice(["tree", "list"]), default="tree", help="Its layout.")
-@switch("--mlir-pass-statistics", "Report what each pass did.")
-@click.option("--mlir-pass-statistics-display", type=click.Choice(["pipeline", "list"]), help="Its layout.")
-@switch("--dump-pass-pipeline", "Show the pipeline before running it.")
-@switch("--mlir-disable-threading", "Accepted for mlir-opt's sake; passes always run on one thread.")
-@click.option("--color/--no-color", default=None, help="Colour diagnostics (default: on a terminal).")
-@switch("--show-dialects", "List the dialects and exit.")
-@switch("--list-passes", "List the passes with their options and exit.")
+@click.argument("file", default="-", type=click.Path(readable=False))
+@opt_options.with_options
 @click.version_option(__version__, message="%(prog)s %(version)s (MLIR 22 syntax)")
 def command(**flags: Any) -> int:
     """Read MLIR from FILE or standard input, run passes in the order typed, and print the result.
@@ -130,12 +95,19 @@ def command(**flags: Any) -> int:
         describe_passes(formatter, with_options=True)
         click.echo(formatter.getvalue(), nl=False)
         return 0
-    return _optimize(flags)
+    if flags["update_golden"] and not flags["golden"]:
+        raise click.ClickException("--update-golden needs --golden=FILE")
+    source = read_source(flags["file"])
+    with Progress() as progress:
+        return _optimize(flags, source, progress)
 
 
-def _optimize(flags: dict[str, Any]) -> int:
+def _optimize(flags: dict[str, Any], source: Source, progress: Progress) -> int:
     pipeline, printing, timing, statistics = _pipeline(flags), _print_options(flags), Timing(), Statistics()
-    watchers = [*_ir_printing(flags, printing), statistics, timing]
+    watchers = [*_ir_printing(flags, printing), statistics, timing, progress]
+    checker = _checker(flags)
+    if checker and flags["check_passes"]:
+        watchers.insert(0, checker)
     if flags["dump_pass_pipeline"]:
         click.echo(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n", err=True)
         watchers.append(PlanDump())
@@ -148,8 +120,11 @@ def _optimize(flags: dict[str, Any]) -> int:
         implicit_module=not flags["no_implicit_module"],
         verify_roundtrip=flags["verify_roundtrip"],
         strict=flags["strict_syntax"] or bool(flags["verify_diagnostics"]),
+        keep_names=flags["keep_names"],
+        run_reproducer=flags["run_reproducer"],
+        save_reproducer=partial(_save, path) if (path := flags["mlir_pass_pipeline_crash_reproducer"]) else None,
+        inspect_result=checker.finish if checker else None,
     )
-    source = read_source(flags["file"])
     reporter = Reporter(source, show_op=flags["mlir_print_op_on_diagnostic"], colour=flags["color"])
     chunks = source.split(marker) if (marker := flags["split_input_file"]) else [source]
     outcomes = [_process(driver, chunk, reporter, flags["verify_diagnostics"]) for chunk in chunks]
@@ -158,9 +133,43 @@ def _optimize(flags: dict[str, Any]) -> int:
         sys.stderr.write(statistics.report(pipeline, flags["mlir_pass_statistics_display"] == "list"))
     if flags["mlir_timing"]:
         sys.stderr.write(timing.report(pipeline, flags["mlir_timing_display"] == "list"))
-    if succeeded or flags["output"] == "-":
-        write_output(flags["output"], to_bytes(f"{flags['output_split_marker']}\n".join(text for text, _ in outcomes)))
+    progress.stop()
+    output = f"{flags['output_split_marker']}\n".join(text for text, _ in outcomes)
+    if flags["golden"] and succeeded:
+        _compare_with_golden(flags, output)
+    if (not flags["golden"]) if flags["output"] == "-" else succeeded:
+        write_output(flags["output"], to_bytes(output))
     return 0 if succeeded else 1
+
+
+def _save(path: str, text: str) -> str:
+    write_output(path, to_bytes(text))
+    return path
+
+
+def _compare_with_golden(flags: dict[str, Any], output: str) -> None:
+    from pyopt.tools.golden import golden_difference
+
+    path = flags["golden"]
+    if flags["update_golden"]:
+        _save(path, output)
+    elif not os.path.exists(path):
+        raise click.ClickException(f"there is no golden file '{path}'; --update-golden writes it")
+    elif diff := golden_difference(read_source(path), output, flags["output_split_marker"], _print_options(flags)):
+        raise click.ClickException(
+            f"the output differs from '{path}'; if that is right, pass --update-golden\n{diff.rstrip()}"
+        )
+
+
+def _checker(flags: dict[str, Any]) -> Checker | None:
+    if not (flags["check_passes"] or flags["check_against"]):
+        return None
+    from pyopt.tools.checking import Checker
+
+    reference = None
+    if path := flags["check_against"]:
+        reference = upgrade.read(read_source(path), allow_unregistered=flags["allow_unregistered_dialect"]).root
+    return Checker(flags["check_timeout"], reference)
 
 
 def _process(driver: Driver, chunk: Source, reporter: Reporter, expecting: str | None) -> tuple[str, bool]:
@@ -214,9 +223,9 @@ def _print_options(flags: dict[str, Any]) -> PrintOptions:
 
 
 def _ir_printing(flags: dict[str, Any], printing: PrintOptions) -> list[Instrumentation]:
-    if not any(value for name, value in flags.items() if name.startswith("mlir_print_ir_")):
+    if not any(value for name, value in flags.items() if "print_ir_" in name):
         return []
-    from pyopt.passes.ir_printing import IRPrinting
+    from pyopt.passes.ir_printing import IRDiffs, IRPrinting
 
     def selection(lists: Sequence[str], everything: bool) -> Callable[[str], bool]:
         names = {make_pass(name).info.name for each in lists for name in each.split(",")}
@@ -225,6 +234,7 @@ def _ir_printing(flags: dict[str, Any], printing: PrintOptions) -> list[Instrume
     only_changes = flags["mlir_print_ir_after_change"]
     after_all = flags["mlir_print_ir_after_all"] or (only_changes and not flags["mlir_print_ir_after"])
     return [
+        *[IRDiffs(printing)] * flags["print_ir_diff"],
         IRPrinting(
             printing,
             selection(flags["mlir_print_ir_before"], flags["mlir_print_ir_before_all"]),
@@ -233,7 +243,7 @@ def _ir_printing(flags: dict[str, Any], printing: PrintOptions) -> list[Instrume
             only_failures=flags["mlir_print_ir_after_failure"],
             module_scope=flags["mlir_print_ir_module_scope"],
             tree_dir=flags["mlir_print_ir_tree_dir"],
-        )
+        ),
     ]
 
 

@@ -1,4 +1,4 @@
-"""The `--mlir-print-ir-*` dumps."""
+"""The `--mlir-print-ir-*` dumps, and `--print-ir-diff`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
+from difflib import unified_diff
 
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import symbol_name
@@ -77,3 +78,28 @@ class IRPrinting(Instrumentation):
 def _folder_name(op: Op) -> str:
     # A symbol may hold any text, and must not lead out of the folder.
     return re.sub(r"[^\w$-]", "_", f"{op.name}_{symbol_name(op) or 'no-symbol-name'}")[:200]
+
+
+def text_diff(before: str, after: str, old_name: str, new_name: str, limit: int | None = None) -> str:
+    """A unified diff, cut short after `limit` lines."""
+    lines = list(unified_diff(before.splitlines(), after.splitlines(), old_name, new_name, n=2, lineterm=""))
+    if limit is not None and len(lines) > limit:
+        lines[limit:] = [f"... and {len(lines) - limit} more lines"]
+    return "".join([f"{line}\n" for line in lines])
+
+
+class IRDiffs(Instrumentation):
+    """Shows what each pass changed."""
+
+    def __init__(self, options: PrintOptions) -> None:
+        self.options = options
+        self._before = ""
+
+    def before_pass(self, step: Pass, op: Op) -> None:
+        self._before = op_text(op, self.options)
+
+    def after_pass(self, step: Pass, op: Op, statistics: Mapping[str, int]) -> None:
+        name = symbol_name(op)
+        diff = text_diff(self._before, op_text(op, self.options), "before", "after")
+        title = f"{step.info.name}{f' on @{name}' if name else ''}{'' if diff else ': no change'}"
+        sys.stderr.write(f"// -----// IR Diff: {title} //----- //\n{diff}")

@@ -9,6 +9,7 @@ from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.limits import allow_deep_nesting
 from pyopt.ir.verifier import verify
+from pyopt.passes.catalog import function_of
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, parse_steps
 
 
@@ -63,7 +64,7 @@ class PassManager:
         if step.info.anchor not in ("", op.name):
             raise op.error(f"trying to schedule pass '{step.info.name}' on an unsupported operation")
         function = partial(
-            step.info.load(), op, **{key.replace("-", "_"): value for key, value in step.options.items()}
+            function_of(step.info), op, **{key.replace("-", "_"): value for key, value in step.options.items()}
         )
         if step.info.is_plan:
             self._run_plan(step, str(function()), op)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
@@ -42,6 +43,12 @@ class Pipeline(NamedTuple):
             last.steps.append(step)
         else:
             self.steps.append(Pipeline(anchor, [step]))
+
+    def walk(self) -> Iterator[Pass | Pipeline]:
+        """Itself and its steps, at any depth."""
+        yield self
+        for step in self.steps:
+            yield from step.walk() if isinstance(step, Pipeline) else (step,)
 
     def __str__(self) -> str:
         steps = ",\n".join(map(str, self.steps)).replace("\n", "\n  ")

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import re
+from contextvars import ContextVar
 from itertools import pairwise
 
-from pyopt.ir.core import Block, Op, Region, Value
+from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
 from pyopt.ir.text import to_bytes
 
+_NUMBERED_LABEL = re.compile(r"\^bb\d+")
 _UNSAFE = re.compile(r"[^A-Za-z0-9$._-]")
+
+#: While this holds a dictionary, the parser notes in it what each value and block was called, and the printer
+#: uses those names again.
+source_names: ContextVar[dict[Value | Block, str] | None] = ContextVar("source_names", default=None)
 
 
 class Names:
@@ -24,12 +30,32 @@ class Names:
         #: The left side of each op with several results.
         self.result_groups: dict[Op, str] = {}
         self._generic = generic
+        self._kept = source_names.get() or {}
+        self._labels: dict[tuple[Region | None, str], Block] = {}
         self._taken: set[str] = set()
         self._taken_here: list[str] = []
         self._next_value = self._next_argument = self._next_suffix = 0
         if root.results:
             self._name_results(root)
         self._name_regions(list(root.regions))
+
+    def label(self, block: Block) -> str:
+        number = self.blocks.get(block)
+        if number is None:
+            return "^INVALIDBLOCK"
+        kept = self._kept.get(block)
+        # Only numbered labels can clash: with each other, or with that of a new block.
+        is_own = (
+            kept
+            and not _NUMBERED_LABEL.fullmatch(kept)
+            and self._labels.setdefault((block.region, kept), block) is block
+        )
+        return kept if kept and is_own else f"^bb{number}"
+
+    def _kept_hint(self, value: Value) -> str | None:
+        """Empty for a value that had a number, and None for one that continued a group or is new."""
+        name = self._kept.get(value)
+        return None if name is None or "#" in name else "" if name[1].isdigit() else name[1:]
 
     def _name_regions(self, regions: list[Region]) -> None:
         counters = self._next_value, self._next_argument, self._next_suffix
@@ -44,10 +70,14 @@ class Names:
     def _name_region(self, region: Region) -> list[Region]:
         values = self.values
         nested: list[Region] = []
-        if not self._generic and region.op:
+        if region.op and (self._kept or not self._generic):
             for block in region:
                 for argument in block.arguments:
-                    if hint := region.op.argument_name(argument):
+                    if (
+                        hint := self._kept_hint(argument)
+                        if argument in self._kept
+                        else self._argument_hint(region.op, argument)
+                    ):
                         values[argument] = self._unique(hint)
         for number, block in enumerate(region):
             self.blocks[block] = number
@@ -61,13 +91,20 @@ class Names:
                     nested += op.regions
         return nested
 
+    def _argument_hint(self, owner: Op, argument: BlockArgument) -> str | None:
+        return None if self._generic else owner.argument_name(argument)
+
     def _name_results(self, op: Op) -> None:
         results = op.results
-        if len(results) == 1:
+        is_kept = results[0] in self._kept
+        if len(results) == 1 and not is_kept:
             hint = None if self._generic else op.result_name(0)
             self.values[results[0]] = self._unique(hint) if hint else self._number()
             return
-        hints = {} if self._generic else {index: op.result_name(index) for index in range(len(results))}
+        if is_kept:
+            hints = dict(enumerate(map(self._kept_hint, results)))
+        else:
+            hints = {} if self._generic else {index: op.result_name(index) for index in range(len(results))}
         names = {
             index: self._unique(hint) if hint else self._number() for index, hint in hints.items() if hint is not None
         }

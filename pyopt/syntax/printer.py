@@ -175,8 +175,7 @@ class Printer:
     # Regions and blocks
 
     def successor(self, block: Block, operands: Sequence[Value] = ()) -> str:
-        number = self._names.blocks.get(block)
-        name = "^INVALIDBLOCK" if number is None else f"^bb{number}"
+        name = self._names.label(block)
         return f"{name}({self.typed_values(operands)})" if operands else name
 
     def argument(

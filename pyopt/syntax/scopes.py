@@ -8,6 +8,7 @@ from pyopt.ir.core import Block, Placeholder, Region, Value
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.locations import SourceOffset
 from pyopt.ir.types import Type
+from pyopt.syntax.naming import source_names
 from pyopt.syntax.scanner import Scanner, integer_value
 
 
@@ -47,6 +48,7 @@ class Scopes:
         self._positions: dict[str, int] = {}
         self._awaited: dict[str, None] = {}
         self._regions: list[_RegionScope] = []
+        self._kept = source_names.get()
 
     def open_region(self) -> Region:
         self._regions.append(_RegionScope())
@@ -111,6 +113,8 @@ class Scopes:
         self._values[name] = value
         self._positions[name] = position
         self._regions[-1].value_names.append(name)
+        if self._kept is not None:
+            self._kept[value] = name
 
     def block_named(self, name: str, position: int) -> Block:
         scope = self._regions[-1]
@@ -123,4 +127,6 @@ class Scopes:
         scope, block = self._regions[-1], self.block_named(name, position)
         if scope.awaited_blocks.pop(block, None) is None:
             raise self.p.syntax_error(f"redefinition of block '{name}'", position)
+        if self._kept is not None:
+            self._kept[block] = name
         return scope.region.insert(block)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from pyopt import upgrade
@@ -13,8 +15,10 @@ from pyopt.ir.verifier import is_valid
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline
 from pyopt.passes.reports import Timing
+from pyopt.syntax.naming import source_names
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import PrintOptions, print_file
+from pyopt.tools.advice import warn_of_remaining_casts, warn_of_unknown_anchors
 
 
 class Driver(NamedTuple):
@@ -27,17 +31,26 @@ class Driver(NamedTuple):
     verify_roundtrip: bool = False
     #: Refuse the spellings of older MLIR.
     strict: bool = False
+    keep_names: bool = False
+    run_reproducer: bool = False
+    #: Writes a reproducer, and gives its path.
+    save_reproducer: Callable[[str], str] | None = None
+    #: Shown the result of the passes.
+    inspect_result: Callable[[Op], None] | None = None
 
     def process(self, source: Source) -> str:
+        earlier_names = source_names.set({} if self.keep_names else None)
         try:
             return self._process(source)
         except RecursionError:
             # The parser bounds what is written out; aliases and passes can still build something deeper.
             raise error_at(SourceOffset(source, 0), f"nesting is too deep: the limit is {MAX_NESTING} levels") from None
+        finally:
+            source_names.reset(earlier_names)
 
     def _process(self, source: Source) -> str:
         with self.timing.phase("Parser"):
-            root, resources = upgrade.read(
+            root, resources = file = upgrade.read(
                 source,
                 allow_unregistered=self.allow_unregistered,
                 implicit_module=self.implicit_module,
@@ -45,12 +58,27 @@ class Driver(NamedTuple):
             )
         if self.verify_roundtrip:
             self._check_roundtrip(root)
-        self.manager.run(self.pipeline, root)
+        self._run_passes(file)
+        if self.inspect_result:
+            self.inspect_result(root)
         with self.timing.phase("Output"):
             printing = self.printing
             if not self.manager.verify_each and not is_valid(root):
                 printing = printing._replace(generic=True)
             return print_file(root, printing, resources) + "\n"
+
+    def _run_passes(self, file: upgrade.File) -> None:
+        pipeline, guard = self.pipeline, ExitStack()
+        if self.run_reproducer or self.save_reproducer:
+            from pyopt.tools.reproducer import reproducer_on_failure, take_recorded_pipeline
+
+            pipeline = take_recorded_pipeline(file) if self.run_reproducer else pipeline
+            if self.save_reproducer:
+                guard.enter_context(reproducer_on_failure(file, pipeline, self.save_reproducer))
+        with guard:
+            warn_of_unknown_anchors(pipeline)
+            self.manager.run(pipeline, file.root)
+        warn_of_remaining_casts(pipeline, file.root)
 
     def _check_roundtrip(self, root: Op) -> None:
         # Some custom forms have no place for the locations of their arguments and implicit terminators.

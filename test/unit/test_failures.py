@@ -107,3 +107,20 @@ def test_an_internal_error_names_the_pass():
     assert "while running pass 'cse'" in done.stderr
     assert "a fault in pyopt" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_reproducer_fails_again_only_when_asked(tmp_path):
+    path = tmp_path / "again.mlir"
+    first = run_after(BREAK_CSE, "--canonicalize", "--cse", f"--mlir-pass-pipeline-crash-reproducer={path}")
+    assert f"reproducer generated at `{path}`" in first.stderr
+    assert "while running pass 'cse'" in run_after(BREAK_CSE, path, "--run-reproducer").stderr
+    assert run_after(BREAK_CSE, path).returncode == 0
+
+
+def test_success_leaves_no_reproducer(run, tmp_path):
+    assert run("pyopt", "--cse", f"--mlir-pass-pipeline-crash-reproducer={tmp_path / 'a'}").returncode == 0
+    assert not os.listdir(tmp_path)
+
+
+def test_a_plain_file_is_no_reproducer(run):
+    assert "this is no reproducer" in run("pyopt", "--run-reproducer", input=TEXT).stderr

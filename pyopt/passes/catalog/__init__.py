@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pyopt.passes.catalog import general, llvm, loops, native, slots, spirv, structured
-from pyopt.passes.info import PassInfo
+from pyopt.passes.info import PassFunction, PassInfo
 
-FAMILIES = {
+FAMILIES: dict[str, tuple[PassInfo, ...]] = {
     "Optimization": general.PASSES,
     "Memory slots": slots.PASSES,
     "Linalg and tensors": structured.PASSES,
@@ -17,3 +17,15 @@ FAMILIES = {
 PASSES: dict[str, PassInfo] = {
     name: info for family in FAMILIES.values() for info in family for name in (info.name, *info.aliases)
 }
+
+_plugin_functions: dict[str, PassFunction] = {}
+
+
+def add_plugin_pass(info: PassInfo, function: PassFunction) -> None:
+    FAMILIES["Plug-ins"] = (*FAMILIES.get("Plug-ins", ()), info)
+    PASSES[info.name] = info
+    _plugin_functions[info.name] = function
+
+
+def function_of(info: PassInfo) -> PassFunction:
+    return _plugin_functions.get(info.name) or info.load()

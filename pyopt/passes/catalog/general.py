@@ -55,6 +55,13 @@ PASSES: tuple[PassInfo, ...] = (
         title="LoopInvariantCodeMotion",
     ),
     PassInfo(
+        "print-op-stats",
+        "pyopt.transforms.inspection:print_op_stats",
+        "Count the ops of each kind, on standard error",
+        title="PrintOpStats",
+        options=(Option("json", False, "Print the counts as JSON"),),
+    ),
+    PassInfo(
         "sccp",
         "pyopt.transforms.sccp:propagate_constants",
         "Propagate constants through branches, regions and calls",
@@ -79,5 +86,18 @@ PASSES: tuple[PassInfo, ...] = (
         "Make symbols private",
         title="SymbolPrivatize",
         options=(Option("exclude", (), "The symbols to leave as they are"),),
+    ),
+    PassInfo(
+        "view-op-graph",
+        "pyopt.transforms.inspection:view_op_graph",
+        "Draw the ops for Graphviz, on standard error",
+        title="ViewOpGraph",
+        options=(
+            Option("max-label-len", 20, "Cut longer types and attributes short", minimum=1),
+            Option("print-attrs", True, "Show attributes"),
+            Option("print-control-flow-edges", False, "Draw the order of ops, and branches"),
+            Option("print-data-flow-edges", True, "Draw an edge from each value to its uses"),
+            Option("print-result-types", True, "Show the types of results"),
+        ),
     ),
 )
