@@ -45,6 +45,11 @@ class NamedOp(SegmentedOp):
             [AffineMap.identity(rank) if shape_of(value) else AffineMap(rank, 0, ()) for value in self.operands]
         )
 
+    def verify_regions(self) -> None:
+        super().verify_regions()
+        if len(self.operands) != self.expected_operands:
+            raise self.error(f"expected {self.expected_operands} operands, but found {len(self.operands)}")
+
     @classmethod
     def build(
         cls,
