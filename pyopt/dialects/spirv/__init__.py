@@ -5,6 +5,7 @@ from pyopt.dialects.spirv.composites import *
 from pyopt.dialects.spirv.control_flow import *
 from pyopt.dialects.spirv.enums import *
 from pyopt.dialects.spirv.environment import *
+from pyopt.dialects.spirv.geometry import *
 from pyopt.dialects.spirv.groups import *
 from pyopt.dialects.spirv.memory import *
 from pyopt.dialects.spirv.structure import *

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from pyopt.dialects.spirv.instruction import Instruction
-from pyopt.dialects.spirv.types import AnySPIRV, Bools, Floats, Integers, Numbers, member_count
+from pyopt.dialects.spirv.types import AnySPIRV, Bools, Floats, Integer, Integers, Numbers, member_count
 from pyopt.ir.constraints import Constraint
 from pyopt.ir.fields import Operand, Result, inferred, operand, result
 from pyopt.ir.rules import (
@@ -153,6 +153,31 @@ class Select(Instruction, name="spirv.Select", opcode=169):
     def verify(self) -> None:
         if self.condition.type not in (I1, self.result.type.with_element(I1)):
             raise self.error("result should have the same number of elements as the condition")
+
+
+class BitFieldExtract(OnIntegers):
+    base: Operand = operand()
+    offset: Operand = operand(Integer)
+    count: Operand = operand(Integer)
+    result: Result = inferred()
+    syntax = "$base `,` $offset `,` $count attr-dict `:` type($base) `,` type($offset) `,` type($count)"
+    rules = (AllTypesMatch("base", "result"),)
+
+
+class BitFieldInsert(OnIntegers, name="spirv.BitFieldInsert", opcode=201):
+    base: Operand = operand()
+    insert: Operand = operand()
+    offset: Operand = operand(Integer)
+    count: Operand = operand(Integer)
+    result: Result = inferred()
+    syntax = "$base `,` $insert `,` $offset `,` $count attr-dict `:` type($base) `,` type($offset) `,` type($count)"
+    rules = (AllTypesMatch("base", "insert", "result"),)
+
+
+class BitFieldSExtract(BitFieldExtract, name="spirv.BitFieldSExtract", opcode=202): ...
+
+
+class BitFieldUExtract(BitFieldExtract, name="spirv.BitFieldUExtract", opcode=203): ...
 
 
 class SNegate(Unary, OnIntegers, name="spirv.SNegate", opcode=126): ...

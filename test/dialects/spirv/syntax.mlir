@@ -37,6 +37,13 @@ spirv.module @m Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Int64], [SPV_
     %fm = spirv.GL.Fma %f, %f, %f : f32
     %cl = spirv.GL.SClamp %z, %z, %z : i32
     %sq = spirv.GL.Sqrt %f : f32
+    %bi = spirv.BitFieldInsert %v, %v, %z, %l : vector<2xi32>, i32, i64
+    %bs = spirv.BitFieldSExtract %z, %z, %z : i32, i32, i32
+    %w = spirv.Constant dense<1.0> : vector<3xf32>
+    %dot = spirv.Dot %w, %w : vector<3xf32> -> f32
+    %far = spirv.GL.Distance %w, %w : vector<3xf32>, vector<3xf32> -> f32
+    %len = spirv.GL.Length %w : vector<3xf32> -> f32
+    %cro = spirv.GL.Cross %w, %w : vector<3xf32>
     %na = spirv.IsNan %f : f32
     %cc = spirv.CompositeConstruct %z, %z : (i32, i32) -> vector<2xi32>
     %ci = spirv.CompositeInsert %z, %v[1 : i32] : i32 into vector<2xi32>
