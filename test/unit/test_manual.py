@@ -36,3 +36,8 @@ def test_the_tutorial(language, code, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env={**os.environ, "PATH": path}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert language == "python" or "5.55968e+06" in done.stdout
+
+
+def test_the_reference_is_current():
+    written = subprocess.check_output([sys.executable, ROOT / "docs/write_reference.py"], text=True)
+    assert written == (ROOT / "docs/reference.md").read_text(), "run docs/write_reference.py"
