@@ -172,6 +172,10 @@ class TabulatedOp(NamedOp):
         return type(self).scalar_body(b, *arguments)
 
     def verify_interface(self) -> None:
+        if 0 in self._steps("strides"):
+            raise self.plain_error("unexpected input index map for convolutions").hint("a stride is zero")
+        if 0 in self._steps("dilations"):
+            raise self.plain_error("unexpected loop dimension for convolution op").hint("a dilation is zero")
         maps = ArrayAttr(self.maps)
         recorded = self.attributes.get(RECORDED_MAPS)
         if recorded is None:

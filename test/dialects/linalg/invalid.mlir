@@ -48,3 +48,12 @@ func.func @partial_tile_without_padding(%x: tensor<7xf32>, %into: tensor<2x4xf32
   %0 = linalg.pack %x inner_dims_pos = [0] inner_tiles = [4] into %into : tensor<7xf32> -> tensor<2x4xf32>
   return
 }
+
+// -----
+
+func.func @zero_stride(%x: memref<?x?x?xf32>, %window: memref<2xf32>) {
+  // expected-error @below {{unexpected input index map for convolutions}}
+  linalg.pooling_nwc_sum {strides = dense<0> : tensor<1xi64>}
+      ins(%x, %window : memref<?x?x?xf32>, memref<2xf32>) outs(%x : memref<?x?x?xf32>)
+  return
+}
