@@ -1,4 +1,4 @@
-"""MLIR's mlir-opt, in Python. The names in `__all__` are the public API; every submodule is internal."""
+"""MLIR's mlir-opt, in Python. The names in `__all__` and in `pyopt.plugin` are the public API."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
