@@ -1,0 +1,1 @@
+"""pytest puts the folder of this file on the import path, which lets tests import `random_programs`."""
