@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Self, dataclass_transform
 
+from pyopt.ir.limits import MAX_ALIAS_GROWTH
+
 
 @dataclass_transform(eq_default=False, frozen_default=True)
 class Interned:
@@ -116,8 +118,15 @@ class Speller:
     def text(self, value: Interned) -> str:
         text = self.texts.get(value)
         if text is None:
-            text = self.texts[value] = value.spell(self)
+            text = value.spell(self)
+            if len(text) > MAX_ALIAS_GROWTH and value.alias():
+                text = self.abridged(value)
+            self.texts[value] = text
         return text
+
+    def abridged(self, value: Interned) -> str:
+        """Stands in a message for a value, such as a web of debug information, that is too long without aliases."""
+        return f"<<{value.alias()}: too long to show>>"
 
     def join(self, values: Iterable[Interned]) -> str:
         return ", ".join([self.text(value) for value in values])

@@ -11,8 +11,8 @@ from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attributes import Attribute, spell_entries
 from pyopt.ir.builtin import OPAQUE_PROPERTIES
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
-from pyopt.ir.interning import Speller
-from pyopt.ir.limits import allow_deep_nesting
+from pyopt.ir.interning import Interned, Speller
+from pyopt.ir.limits import MAX_ALIAS_GROWTH, allow_deep_nesting
 from pyopt.ir.locations import Location
 from pyopt.ir.text import keyword_or_string, quote
 from pyopt.ir.types import Type, spell_results
@@ -31,12 +31,22 @@ class PrintOptions(NamedTuple):
     hex_above: int | None = 100
 
 
+class _LocalSpeller(Speller):
+    def __init__(self, root: Op) -> None:
+        super().__init__()
+        self._root = root
+
+    def abridged(self, value: Interned) -> str:
+        error = self._root.plain_error(f"a value takes more than {MAX_ALIAS_GROWTH} characters without aliases")
+        raise error.hint("print it without --mlir-print-local-scope")
+
+
 def print_file(
     root: Op, options: PrintOptions | None = None, external_resources: Mapping[str, Mapping[str, str]] | None = None
 ) -> str:
     """The text of a valid op, with the aliases and resources that it needs."""
     options = options or PrintOptions()
-    speller = Speller() if options.local_scope else AliasingSpeller()
+    speller = _LocalSpeller(root) if options.local_scope else AliasingSpeller()
     text = Printer(root, options, speller).text_of(root)
     if not isinstance(speller, AliasingSpeller):
         return text

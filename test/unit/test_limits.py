@@ -71,6 +71,16 @@ def test_aliases_double_only_so_often(run, first, step):
     assert_refused(run("pyopt", input=chained(first, step, 80)), "stands for more than")
 
 
+def test_debug_information_is_not_written_out_without_end(run):
+    step = "#a{this} = #llvm.di_subroutine_type<types = #a{last}, #a{last}>"
+    web = chained("#a0 = #llvm.di_null_type", step, 20)
+    valid = web + "module attributes {a.b = #a20} {}"
+    assert run("pyopt", input=valid).returncode == 0
+    assert_refused(run("pyopt", "--mlir-print-local-scope", input=valid), "without aliases")
+    invalid = web + '%0 = "arith.constant"() {value = 1 : i32, a = #a20} : () -> i1'
+    assert "too long to show" in run("pyopt", input=invalid).stderr
+
+
 def test_aliases_nest_only_so_deep(run):
     first, step = "!a0 = i1", "!a{this} = tuple<!a{last}>"
     assert "tuple<" * 500 in run("pyopt", input=chained(first, step, 500) + "func.func private @f(!a500)").stdout
