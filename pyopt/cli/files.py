@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import stat
 import sys
 from contextlib import suppress
@@ -16,7 +17,12 @@ from pyopt.ir.text import from_bytes
 _OTHER_FORMATS = {
     b"ML\xefR": "is MLIR bytecode; pyopt reads text, which 'mlir-opt FILE' prints",
     b"BC\xc0\xde": "is LLVM bitcode; 'mlir-translate --import-llvm' turns it into MLIR",
-    b"; ModuleID": "is LLVM IR; 'mlir-translate --import-llvm' turns it into MLIR",
+    rb"\s*(;|(define|declare) |source_filename =|target (datalayout|triple) =)": (
+        "is LLVM IR; 'mlir-translate --import-llvm' turns it into MLIR"
+    ),
+    rb"(\xff\xfe\0\0|\0\0\xfe\xff|([^\0]\0){4}|(\0[^\0]){4})": (
+        "is UTF-32, or UTF-16 without a byte-order mark; save it as UTF-8"
+    ),
 }
 
 
@@ -29,7 +35,7 @@ def read_source(path: str) -> Source:
     except OSError as error:
         raise click.ClickException(f"cannot open input file '{name}': {error.strerror}") from None
     for magic, problem in _OTHER_FORMATS.items():
-        if data.startswith(magic):
+        if re.match(magic, data):
             raise click.ClickException(f"'{name}' {problem}")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")

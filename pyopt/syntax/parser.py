@@ -294,7 +294,10 @@ class Parser(Scanner):
             self.expect("=")
             return argument, self.operand()
 
-        pairs = self.delimited("()", assignment)
+        self.expect("(")
+        pairs = [] if self.at(")") else self.separated(assignment)
+        if not self.accept(")"):
+            raise self.missing("expected ',' or ')'")
         return [argument for argument, _ in pairs], [ref for _, ref in pairs]
 
     def region(self, arguments: Sequence[Argument] = ()) -> Region:

@@ -31,6 +31,8 @@ def test_encodings_give_the_same_result(run, tmp_path, data):
     [
         (b"ML\xefR\x0d", "is MLIR bytecode"),
         (b"; ModuleID = 'a.c'\n", "is LLVM IR"),
+        (b"define i32 @f() {\n", "is LLVM IR"),
+        ("module {}".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
         ("module\u00a0{}".encode(), "U+00A0 (no-break space)"),
         (b"%0 = tosa.const", "pyopt has no 'tosa' dialect"),
     ],
