@@ -1,7 +1,7 @@
 """What the fuzzers call. Each function returns, or raises a CompileError; anything else is a fault of pyopt's."""
 
 from contextlib import redirect_stderr
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 
 from pyopt import upgrade
 from pyopt.ir.diagnostics import CompileError, reporting_to
@@ -50,7 +50,7 @@ def _must_succeed(stage, action, *arguments, **settings):
 def is_accepted(target, *arguments, **settings):
     try:
         # Some passes print reports.
-        with reporting_to(show), redirect_stderr(StringIO()):
+        with reporting_to(show), redirect_stderr(TextIOWrapper(BytesIO())):
             target(*arguments, **settings)
     except CompileError as error:
         for diagnostic in error.diagnostics:
