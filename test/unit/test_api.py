@@ -125,3 +125,12 @@ def test_what_cannot_be_called_says_so(kernels):
     with pytest.raises(TypeError, match="no value for vector<4xf32>"):
         kernels.takes_vector(np.ones(4, np.float32))
     assert not hasattr(kernels, "hidden")
+
+
+def test_a_function_may_have_the_name_of_the_library_routine_that_it_needs():
+    compiled = pyopt.compile("""func.func @powf(%x: f32, %y: f32) -> f32 {
+      %0 = math.powf %x, %y : f32
+      %1 = arith.negf %0 : f32
+      return %1 : f32
+    }""")
+    assert compiled.powf(2, 3) == -8
