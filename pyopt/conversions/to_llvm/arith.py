@@ -117,7 +117,7 @@ def bitcast(op: arith.Bitcast, b: LLVMRewriter) -> bool:
 
 @patterns(arith.Constant)
 def constant(op: arith.Constant, b: LLVMRewriter) -> bool:
-    if (type := b.types.convert(op.result.type)) is None:
+    if (type := b.types.convert(op.result.type)) is None or isinstance(op.result.type, MemRefType):
         return False
     value = op.value
     if isinstance(value, DenseElementsAttr) and value.type.element is INDEX and b.options.complete:

@@ -25,7 +25,7 @@ def can_reinterpret(part: Type, whole: Type, layout: DataLayout) -> bool:
 
 def _has_plain_bits(type: Type, layout: DataLayout) -> bool:
     footprint = layout.find(type)
-    if footprint is None or isinstance(type, llvm.AggregateType):
+    if footprint is None or isinstance(type, llvm.AggregateType) or not llvm.is_compatible(type):
         return False
     if isinstance(type, VectorType):
         # A vector with padding has fewer bits than its place in memory.

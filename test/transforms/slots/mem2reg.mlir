@@ -70,3 +70,14 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
     llvm.return %x : i8
   }
 }
+
+// -----
+
+// CHECK-LABEL: @no_cast_to_a_type_that_llvm_lacks
+// CHECK-NEXT: llvm.alloca
+llvm.func @no_cast_to_a_type_that_llvm_lacks(%x: i32) -> i32 {
+  %slot = llvm.alloca %x x ui32 : (i32) -> !llvm.ptr
+  llvm.store %x, %slot : i32, !llvm.ptr
+  %y = llvm.load %slot : !llvm.ptr -> i32
+  llvm.return %y : i32
+}
