@@ -14,7 +14,10 @@ from pyopt.syntax.printer import Printer
 
 def parse_index_list(p: Parser, brackets: str = "[]") -> tuple[list[ValueRef], tuple[int, ...]]:
     """The values, and the numbers with `DYNAMIC` for each value."""
+    start = p.position
     entries = p.delimited(brackets, lambda: p.accept_operand() or p.integer(), " in dynamic index list")
+    if DYNAMIC in entries:
+        raise p.error(f"{DYNAMIC} is reserved to mark a dynamic index", start)
     numbers = tuple([entry if isinstance(entry, int) else DYNAMIC for entry in entries])
     return [entry for entry in entries if not isinstance(entry, int)], numbers
 

@@ -87,3 +87,8 @@ func.func private @f(memref<2x2xf32, strided<[1]>>)
 
 // expected-error @below {{reference to an undefined block}}
 func.func @f() { cf.br ^nowhere }
+
+// -----
+
+// expected-error @below {{-9223372036854775808 is reserved to mark a dynamic index}}
+scf.forall (%i) in (-9223372036854775808) {}
