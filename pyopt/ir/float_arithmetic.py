@@ -44,7 +44,7 @@ def add(format: FloatFormat, lhs: int, rhs: int) -> int:
         return nan
     if format.is_finite(lhs) and format.is_finite(rhs) and (total := exact(format, lhs) + exact(format, rhs)):
         return nearest(format, total)
-    return format.from_float(_class_of(format, lhs) + _class_of(format, rhs))
+    return _of_class(format, _class_of(format, lhs) + _class_of(format, rhs))
 
 
 def subtract(format: FloatFormat, lhs: int, rhs: int) -> int:
@@ -55,7 +55,7 @@ def multiply(format: FloatFormat, lhs: int, rhs: int) -> int:
     if (nan := _first_nan(format, lhs, rhs)) is not None:
         return nan
     product = _class_of(format, lhs) * _class_of(format, rhs)
-    return nearest(format, exact(format, lhs) * exact(format, rhs)) if abs(product) == 1 else format.from_float(product)
+    return nearest(format, exact(format, lhs) * exact(format, rhs)) if abs(product) == 1 else _of_class(format, product)
 
 
 def divide(format: FloatFormat, lhs: int, rhs: int) -> int:
@@ -64,7 +64,7 @@ def divide(format: FloatFormat, lhs: int, rhs: int) -> int:
     divisor = _class_of(format, rhs)
     quotient = _class_of(format, lhs) * (1 / divisor if divisor else math.copysign(math.inf, divisor))
     return (
-        nearest(format, exact(format, lhs) / exact(format, rhs)) if abs(quotient) == 1 else format.from_float(quotient)
+        nearest(format, exact(format, lhs) / exact(format, rhs)) if abs(quotient) == 1 else _of_class(format, quotient)
     )
 
 
@@ -115,3 +115,8 @@ def convert_exactly(bits: int, source: FloatFormat, target: FloatFormat) -> int 
     """None if the target format cannot hold the value."""
     converted = target.convert(bits, source)
     return converted if source.convert(converted, target) == bits else None
+
+
+def _of_class(format: FloatFormat, value: float) -> int:
+    """The sign of a NaN that the host makes differs between processors."""
+    return format.nan() if math.isnan(value) else format.from_float(value)

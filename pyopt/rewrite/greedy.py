@@ -34,8 +34,9 @@ def apply_greedily(
         iteration, changed = 0, True
         while changed and iteration != max_iterations:
             iteration += 1
-            changed = erase_unreachable_blocks(region)
+            # In this order, since the constants of unreachable blocks take their places in the pool too.
             driver.seed(top_down)
+            changed = erase_unreachable_blocks(region)
             changed |= driver.drain()
             if region_simplify != "disabled":
                 changed |= simplify_regions(region, merge_blocks=region_simplify == "aggressive")
