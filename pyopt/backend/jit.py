@@ -13,6 +13,7 @@ import llvmlite.binding as binding
 
 from pyopt.backend import runtime
 from pyopt.backend.calling import trampoline, trampoline_name
+from pyopt.backend.huge_pages import use_huge_pages
 from pyopt.backend.native import Target, compile_module
 from pyopt.dialects import llvm
 from pyopt.ir.core import Op
@@ -53,6 +54,7 @@ class LoadedModule:
         _check_resolvable(root, imports)
         machine = Target(opt_level).machine()
         module = compile_module(root, machine, opt_level, "".join(map(trampoline, functions)), is_closed=True)
+        use_huge_pages(module)
         builder = binding.JITLibraryBuilder().add_object_img(machine.emit_object(module)).add_current_process()
         for name, address in imports.items():
             builder.import_symbol(name, address)

@@ -39,7 +39,7 @@ def plan_lowering(
         ("affine" in dialects and (on_tensors or threaded or "vector" in dialects), "lower-affine"),
         (has_linalg, "linalg-decompose-ops"),
         (on_tensors, "convert-elementwise-to-linalg"),
-        (on_tensors and optimize, "linalg-fuse-elementwise-ops"),
+        (on_tensors and optimize, "linalg-fuse-elementwise-ops{resolve-dims}"),
         (on_tensors, _BUFFERIZE),
         (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
         (has_linalg and optimize, f"linalg-tile-contractions{{vector-bits={vector_bits} registers={registers}}}"),

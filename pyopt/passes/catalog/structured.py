@@ -62,6 +62,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.linalg.fusion:fuse_elementwise_ops",
         "Merge generic ops on tensors into their consumers, moving reshapes out of the way",
         title="LinalgElementwiseOpFusionPass",
+        options=(Option("resolve-dims", False, "Ask a result's destination for its sizes, so that more can fuse"),),
     ),
     PassInfo(
         "linalg-generalize-named-ops",

@@ -30,11 +30,22 @@ _fusion_patterns = PatternSet()
 _constant_patterns = PatternSet()
 
 
-def fuse_elementwise_ops(root: Op) -> None:
+def fuse_elementwise_ops(root: Op, *, resolve_dims: bool = False) -> None:
     clean_up = PatternSet(canonical_patterns_of(affine.Apply), reshape_patterns, dialect_patterns)
     clean_up(linalg.Generic)(erase_identity)
     patterns = PatternSet(_fusion_patterns, operand_patterns, expansion_patterns, clean_up, _constant_patterns)
+    if resolve_dims:
+        patterns(tensor.Dim)(_measure_destination)
     apply_greedily(root, patterns, top_down=True)
+
+
+def _measure_destination(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    """dim(op(outs = t))  ->  dim(t)"""
+    source = op.source
+    if not (isinstance(source, OpResult) and isinstance(source.op, linalg.StructuredOp)):
+        return False
+    rewriter.replace_with(op, tensor.Dim(source.op.destination_of(source), op.index))
+    return True
 
 
 def _is_idempotent(op: linalg.Generic, position: int) -> bool:
