@@ -73,13 +73,14 @@ class Engine:
         parser: Any = ParserState(configuration, lexer)
         feed, stack, values = parser.feed_token, parser.state_stack, parser.value_stack
         states, stuck, terminals = self.tables.states, self.tables.stuck, self.tables.terminals
+        next_token = self._next_token
         outer = self._values, self._starts, self._open, self._outer_nesting
         self._outer_nesting += len(self._open) + 1
         self._values, self._starts, self._open = values, (starts := {}), []
         try:
             while True:
                 position = self.position
-                name, value, end = self._next_token(states[stack[-1]])
+                name, value, end = next_token(states[stack[-1]])
                 terminal = terminals[name]
                 feed(terminal)
                 if stack[-1] == stuck:

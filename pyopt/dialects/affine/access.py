@@ -216,6 +216,8 @@ class Dma(Op):
         for noun, place in zip(nouns, places, strict=True):
             if not isinstance(place.memref.type, MemRefType):
                 raise self.error(f"expected DMA {noun} to be of memref type")
+            if len(place.map.results) != place.memref.type.rank:
+                raise self.error(f"expected one index for each dimension of the DMA {noun}")
         if len(rest) not in other_counts:
             raise self.error("incorrect number of operands")
         for prefix, place in zip(prefixes, places, strict=True):

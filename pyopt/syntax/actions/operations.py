@@ -56,8 +56,8 @@ class OperationActions:
     def bind_no_results(self, op: Op) -> None:
         self.blocks[-1].insert(op)
 
-    def bind_sole_result(self, definition: str, op: Op) -> None:
-        start = self.p.start_of(0)
+    def bind_sole_result(self, earlier: None, definition: str, op: Op) -> None:
+        start = self.p.start_of(1)
         if len(op.results) != 1:
             raise self._wrong_result_count(op, 1, start)
         self._scopes.define(definition.rstrip("= \t"), start, op.results[0])

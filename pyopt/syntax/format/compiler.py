@@ -121,14 +121,15 @@ class Format:
         typed = [leaf.field for leaf in leaves if isinstance(leaf, e.TypeVariable)]
         known = [field.python_name for field in (*typed, *schema.properties.values())]
         self.derivations = schema.plan_inference(known)
+        self._parsers = [element.parse for element in self.body.elements if not isinstance(element, e.Whitespace)]
         self.optional_types = [field for field in typed if field.arity != "one"]
         if untyped := {f.python_name for f in schema.operands} - {*known, *(step.target for step in self.derivations)}:
             raise ValueError(f"the syntax of {op_class.name} gives no type to {', '.join(sorted(untyped))}")
 
     def parse(self, p: Parser) -> Op:
         schema, parts = self.schema, e.Parts(self.op_class)
-        for element in self.body.elements:
-            element.parse(p, parts)
+        for parse in self._parsers:
+            parse(p, parts)
         values, types = parts.values, parts.types
         for typed in self.optional_types:
             types.setdefault(typed.python_name, _absent(typed))
