@@ -160,6 +160,19 @@ WAVES = """func.func @kernel(%a: memref<?xf64>, %out: memref<?xf64>) {
   }
   return
 }"""
+ROOTS = """func.func @kernel(%a: memref<?xf64>, %out: memref<?xf64>) {
+  linalg.map ins(%a : memref<?xf64>) outs(%out : memref<?xf64>) (%x: f64, %old: f64) {
+    %half = arith.constant 0.5 : f64
+    %root = affine.for %step = 0 to 200 iter_args(%guess = %half) -> f64 {
+      %other = arith.divf %x, %guess : f64
+      %sum = arith.addf %guess, %other : f64
+      %mean = arith.mulf %sum, %half : f64
+      affine.yield %mean : f64
+    }
+    linalg.yield %root : f64
+  }
+  return
+}"""
 TOTAL = """func.func @kernel(%a: memref<?xf64>, %out: memref<f64>) {
   %zero = arith.constant 0.0 : f64
   memref.store %zero, %out[] : memref<f64>
@@ -177,6 +190,7 @@ def threads():
     start_table("Times as fast on two threads as on one", "Kernel", "Ratio")
     few, many = RNG.random(1 << 22), RNG.random(1 << 26)
     for title, text, data, expected in [
+        ("Newton's square root of 32K f64", ROOTS, few[: 1 << 15], np.sqrt(few[: 1 << 15])),
         ("exp(sin(x)) of 4M f64", WAVES, few, np.exp(np.sin(few))),
         ("sum of 64M f64", TOTAL, many, np.array(many.sum())),
     ]:
