@@ -88,6 +88,10 @@ def element_type(type: Type) -> Type:
     return type.scalar
 
 
+def operands_share_element_type(op: Op) -> bool:
+    return len({value.type.scalar for value in op.operands}) == 1
+
+
 def _types(op: Op) -> list[Type]:
     return [value.type for value in (*op.results, *op.operands)]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Literal
 
 from pyopt.ir.core import Op, Region, Value
@@ -44,16 +43,6 @@ def apply_greedily(
     return converged
 
 
-def apply_to_ops(ops: Iterable[Op], patterns: PatternSet, scope: Region, *, only_these_and_new: bool = False) -> bool:
-    """Rewrite `ops`, and whatever in `scope` their changes affect. Tells whether anything changed."""
-    ops = list(ops)
-    driver = _Driver(scope, patterns, -1, True)
-    if only_these_and_new:
-        driver.allowed = set(ops)
-    driver.worklist = dict.fromkeys(ops)
-    return driver.drain()
-
-
 class _Driver(Rewriter):
     def __init__(self, scope: Region, patterns: PatternSet, max_rewrites: int, folding: bool) -> None:
         super().__init__()
@@ -63,7 +52,6 @@ class _Driver(Rewriter):
         self.folding = folding
         #: A stack without repeats.
         self.worklist: dict[Op, None] = {}
-        self.allowed: set[Op] | None = None
 
     def seed(self, top_down: bool) -> None:
         self.worklist = {}
@@ -123,15 +111,9 @@ class _Driver(Rewriter):
                 return
             chain.append(region.op)
         for each in chain:
-            if self.allowed is None or each in self.allowed:
-                self.worklist[each] = None
+            self.worklist[each] = None
 
-    on_modify = on_move = enqueue
-
-    def on_insert(self, op: Op) -> None:
-        if self.allowed is not None:
-            self.allowed.add(op)
-        self.enqueue(op)
+    on_insert = on_modify = on_move = enqueue
 
     def on_erase(self, op: Op) -> None:
         # A value that is left with one user, or none, may now simplify.

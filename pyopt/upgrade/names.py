@@ -1,4 +1,4 @@
-"""What ops and runner functions used to be called."""
+"""Older MLIR's names for ops and runner functions."""
 
 from __future__ import annotations
 

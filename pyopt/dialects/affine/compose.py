@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, MapApplication, Max, Min
+from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, MapApplication
 from pyopt.dialects.affine.validity import is_dim, is_symbol
 from pyopt.ir.affine_expr import AffineAdd, AffineConstant, AffineDim, AffineExpr, AffineSymbol
 from pyopt.ir.affine_map import AffineFunction, AffineMap, affine_dims, affine_symbols
@@ -150,16 +150,6 @@ def _undo_delinearization(op: DelinearizeIndex, results: list[AffineExpr], input
     return [result.rewrite(shortened) for result in results]
 
 
-def _compose_each(map: AffineMap, values: Sequence[Value]) -> tuple[AffineMap, list[Value]]:
-    inputs, results = InputList(), []
-    for result in map.results:
-        single, used = map.replace(results=(result,)), values
-        if any(value.defined_by(Apply) for value in values):
-            single, used = compose(single, used)
-        results += inputs.absorb(*canonicalize_inputs(single, used))
-    return canonicalize_inputs(*inputs.bind(map, results))
-
-
 def _with_numbers(function: AffineMap | AffineExpr, entries: Sequence[Mixed]) -> tuple[AffineMap, list[Value]]:
     if isinstance(function, AffineExpr):
         dim_count = max((expr.position + 1 for expr in function.walk() if isinstance(expr, AffineDim)), default=0)
@@ -195,11 +185,3 @@ def folded_apply(b: Builder, function: AffineMap | AffineExpr, entries: Sequence
 def folded_results(b: Builder, map: AffineMap, entries: Sequence[Mixed]) -> list[Mixed]:
     """`folded_apply` for each result of `map`."""
     return [folded_apply(b, map.replace(results=(result,)), entries) for result in map.results]
-
-
-def folded_min(b: Builder, map: AffineMap, entries: Sequence[Mixed]) -> Mixed:
-    return _folded(b, Min(*_compose_each(*_with_numbers(map, entries))))
-
-
-def folded_max(b: Builder, map: AffineMap, entries: Sequence[Mixed]) -> Mixed:
-    return _folded(b, Max(*_compose_each(*_with_numbers(map, entries))))

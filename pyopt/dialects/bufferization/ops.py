@@ -26,7 +26,12 @@ from pyopt.ir.fields import (
     result,
 )
 from pyopt.ir.kinds import ANY_ATTRIBUTE, FLAG
-from pyopt.ir.rules import Check, SameOperandsAndResultElementType, SameOperandsAndResultShape
+from pyopt.ir.rules import (
+    Check,
+    SameOperandsAndResultElementType,
+    SameOperandsAndResultShape,
+    operands_share_element_type,
+)
 from pyopt.ir.shape_queries import verify_dynamic_sizes
 from pyopt.ir.shaped import ShapedType, TensorType, compatible_sizes
 from pyopt.ir.types import I1, INDEX, Type
@@ -102,10 +107,6 @@ class Clone(Op, name="bufferization.clone"):
     syntax = "$input attr-dict `:` type($input) `to` type($output)"
 
 
-def _same_elements(op: Op) -> bool:
-    return len({value.type.scalar for value in op.operands}) == 1
-
-
 class MaterializeInDestination(DestinationStyle, name="bufferization.materialize_in_destination"):
     source: Operand = operand(AnyTensor)
     dest: Operand = operand(AnyShaped)
@@ -114,7 +115,7 @@ class MaterializeInDestination(DestinationStyle, name="bufferization.materialize
     writable: Property[bool] = prop(FLAG, default=False)
     syntax = """$source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest
                 attr-dict `:` functional-type(operands, results)"""
-    rules = (Check("all of {source, dest} have same element type", _same_elements),)
+    rules = (Check("all of {source, dest} have same element type", operands_share_element_type),)
 
     @property
     def destination_positions(self) -> range:

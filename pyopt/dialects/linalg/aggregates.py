@@ -12,7 +12,7 @@ from pyopt.ir.effects import Effect
 from pyopt.ir.enums import IntegerEnum
 from pyopt.ir.fields import Operand, Property, Result, Results, operand, prop, result, results
 from pyopt.ir.kinds import INT64
-from pyopt.ir.rules import Check
+from pyopt.ir.rules import Check, operands_share_element_type
 from pyopt.ir.shaped import DYNAMIC, compatible_sizes
 from pyopt.ir.types import I32
 
@@ -26,10 +26,6 @@ class _Aggregate(DestinationStyle):
         self.verify_destinations()
 
 
-def _same_elements(op: _Aggregate) -> bool:
-    return len({value.type.scalar for value in op.operands}) == 1
-
-
 class Softmax(_Aggregate, name="linalg.softmax"):
     input: Operand = operand(AnyShaped)
     output: Operand = operand(AnyShaped)
@@ -37,7 +33,7 @@ class Softmax(_Aggregate, name="linalg.softmax"):
     result_tensors: Results = results(AnyRankedTensor)
     syntax = """attr-dict `dimension` `(` $dimension `)` `ins` `(` $input `:` type($input) `)`
                 `outs` `(` $output `:` type($output) `)` (`->` type($result_tensors)^)?"""
-    rules = (Check("input and output have same element type", _same_elements),)
+    rules = (Check("input and output have same element type", operands_share_element_type),)
 
     def verify(self) -> None:
         if not compatible_sizes(shape_of(self.input), shape_of(self.output)):
@@ -65,7 +61,7 @@ class _Winograd(_Aggregate):
         raise NotImplementedError
 
     def verify(self) -> None:
-        if not _same_elements(self):
+        if not operands_share_element_type(self):
             raise self.error(f"failed to verify that all of {{{self.source_name}, output}} have same element type")
         m, r = map(int, self.fmr.split("_")[1:])
         if not compatible_sizes(self.expected_shape(m, r), shape_of(self.output)):
