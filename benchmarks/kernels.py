@@ -77,11 +77,14 @@ def share_of_numpy(op, a, b, factors, dynamic, threads):
     product = np.matmul(*factors)
     kernel = compiled(kernel_text(op, (a, b, product), dynamic), threads=threads, fast_math=True)
     ours = checked(kernel, a, b, product)
-    with threadpool_limits(threads):
-        (numpy_seconds,) = best_seconds(lambda: np.matmul(*factors, out=product), rounds=40)
-    # OpenBLAS's threads spin for a while after their work, and would take a processor from ours.
-    time.sleep(0.3)
-    return f"{numpy_seconds / best_seconds(ours, rounds=40)[0]:.0%}"
+    our_seconds, numpy_seconds = [], []
+    for _ in range(5):
+        with threadpool_limits(threads):
+            numpy_seconds += best_seconds(lambda: np.matmul(*factors, out=product), rounds=30)
+        # OpenBLAS's threads spin for a while after their work, and would take a processor from ours.
+        time.sleep(0.3)
+        our_seconds += best_seconds(ours, rounds=30)
+    return f"{min(numpy_seconds) / min(our_seconds):.0%}"
 
 
 def stock_seconds(text, arrays):

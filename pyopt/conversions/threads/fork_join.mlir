@@ -1,7 +1,8 @@
-// Shares the parts of a loop out among threads, runs the first share itself, and waits for the others.
+// Runs the parts of a loop on several threads. Each takes the next few parts until none are left, so a thread that
+// starts late or runs slowly holds up no other.
 
-// What to call and with which context, the range of parts, the thread, and whether that was started.
-!share = !llvm.struct<(ptr, ptr, i64, i64, i64, i1)>
+// What to call and with which context, the number of parts, how many to take at once, and the next one to take.
+!job = !llvm.struct<(ptr, ptr, i64, i64, i64)>
 
 llvm.func @pthread_create(!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> i32
 llvm.func @pthread_join(i64, !llvm.ptr) -> i32
@@ -10,13 +11,24 @@ llvm.func @sysconf(i32) -> i64
 // Set while threads are at work. A loop that starts meanwhile, inside another or beside it, takes no more.
 llvm.mlir.global internal @pyopt.threads_busy(0 : i32) : i32
 
-llvm.func internal @pyopt.run_share(%address: !llvm.ptr) -> !llvm.ptr {
+llvm.func internal @pyopt.take_parts(%address: !llvm.ptr) -> !llvm.ptr {
   %head = llvm.load %address : !llvm.ptr -> !llvm.struct<(ptr, ptr, i64, i64)>
   %entry = llvm.extractvalue %head[0] : !llvm.struct<(ptr, ptr, i64, i64)>
   %context = llvm.extractvalue %head[1] : !llvm.struct<(ptr, ptr, i64, i64)>
-  %begin = llvm.extractvalue %head[2] : !llvm.struct<(ptr, ptr, i64, i64)>
-  %end = llvm.extractvalue %head[3] : !llvm.struct<(ptr, ptr, i64, i64)>
-  llvm.call %entry(%begin, %end, %context) : !llvm.ptr, (i64, i64, !llvm.ptr) -> ()
+  %parts = llvm.extractvalue %head[2] : !llvm.struct<(ptr, ptr, i64, i64)>
+  %at_once = llvm.extractvalue %head[3] : !llvm.struct<(ptr, ptr, i64, i64)>
+  %next = llvm.getelementptr %address[0, 4] : (!llvm.ptr) -> !llvm.ptr, !job
+  scf.while : () -> i64 {
+    %begin = llvm.atomicrmw add %next, %at_once monotonic : !llvm.ptr, i64
+    %has_more = arith.cmpi ult, %begin, %parts : i64
+    scf.condition(%has_more) %begin : i64
+  } do {
+  ^bb0(%begin: i64):
+    %beyond = arith.addi %begin, %at_once : i64
+    %end = arith.minui %beyond, %parts : i64
+    llvm.call %entry(%begin, %end, %context) : !llvm.ptr, (i64, i64, !llvm.ptr) -> ()
+    scf.yield
+  }
   llvm.return %address : !llvm.ptr
 }
 
@@ -52,42 +64,34 @@ llvm.func internal @pyopt.fork_join(%entry: !llvm.ptr, %context: !llvm.ptr, %par
     scf.yield %at_least_one : i64
   }
   %count = arith.minsi %useful, %available : i64
-  %shares = llvm.alloca %count x !share : (i64) -> !llvm.ptr
-  %run = llvm.mlir.addressof @pyopt.run_share : !llvm.ptr
-  scf.for %number = %zero to %count step %one : i64 {
-    %next = arith.addi %number, %one : i64
-    %low = arith.muli %parts, %number : i64
-    %high = arith.muli %parts, %next : i64
-    %begin = arith.divui %low, %count : i64
-    %end = arith.divui %high, %count : i64
-    %blank = llvm.mlir.zero : !share
-    %0 = llvm.insertvalue %entry, %blank[0] : !share
-    %1 = llvm.insertvalue %context, %0[1] : !share
-    %2 = llvm.insertvalue %begin, %1[2] : !share
-    %share = llvm.insertvalue %end, %2[3] : !share
-    %address = llvm.getelementptr %shares[%number] : (!llvm.ptr, i64) -> !llvm.ptr, !share
-    llvm.store %share, %address : !share, !llvm.ptr
-    %is_other = arith.cmpi ne, %number, %zero : i64
-    scf.if %is_other {
-      %thread = llvm.getelementptr %address[0, 4] : (!llvm.ptr) -> !llvm.ptr, !share
-      %started = llvm.getelementptr %address[0, 5] : (!llvm.ptr) -> !llvm.ptr, !share
-      %status = llvm.call @pthread_create(%thread, %null, %run, %address)
-          : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> i32
-      %succeeded = arith.cmpi eq, %status, %idle : i32
-      llvm.store %succeeded, %started : i1, !llvm.ptr
-    }
+  %turns_per_thread = arith.constant 16 : i64
+  %turns = arith.muli %count, %turns_per_thread : i64
+  %at_once = arith.ceildivui %parts, %turns : i64
+  %blank = llvm.mlir.zero : !job
+  %0 = llvm.insertvalue %entry, %blank[0] : !job
+  %1 = llvm.insertvalue %context, %0[1] : !job
+  %2 = llvm.insertvalue %parts, %1[2] : !job
+  %3 = llvm.insertvalue %at_once, %2[3] : !job
+  %job = llvm.alloca %one x !job : (i64) -> !llvm.ptr
+  llvm.store %3, %job : !job, !llvm.ptr
+
+  // A thread that cannot start leaves its parts to the others.
+  %threads = llvm.alloca %count x i64 : (i64) -> !llvm.ptr
+  %take_parts = llvm.mlir.addressof @pyopt.take_parts : !llvm.ptr
+  %started = scf.for %number = %one to %count step %one iter_args(%so_far = %zero) -> i64 : i64 {
+    %thread = llvm.getelementptr %threads[%so_far] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+    %status = llvm.call @pthread_create(%thread, %null, %take_parts, %job)
+        : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> i32
+    %succeeded = arith.cmpi eq, %status, %idle : i32
+    %added = arith.extui %succeeded : i1 to i64
+    %total = arith.addi %so_far, %added : i64
+    scf.yield %total : i64
   }
-  // A share without a thread, the first or one whose thread could not start, runs here.
-  scf.for %number = %zero to %count step %one : i64 {
-    %address = llvm.getelementptr %shares[%number] : (!llvm.ptr, i64) -> !llvm.ptr, !share
-    %share = llvm.load %address : !llvm.ptr -> !share
-    %started = llvm.extractvalue %share[5] : !share
-    scf.if %started {
-      %thread = llvm.extractvalue %share[4] : !share
-      %status = llvm.call @pthread_join(%thread, %null) : (i64, !llvm.ptr) -> i32
-    } else {
-      %same = llvm.call @pyopt.run_share(%address) : (!llvm.ptr) -> !llvm.ptr
-    }
+  %same = llvm.call @pyopt.take_parts(%job) : (!llvm.ptr) -> !llvm.ptr
+  scf.for %number = %zero to %started step %one : i64 {
+    %address = llvm.getelementptr %threads[%number] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+    %thread = llvm.load %address : !llvm.ptr -> i64
+    %status = llvm.call @pthread_join(%thread, %null) : (i64, !llvm.ptr) -> i32
   }
   llvm.store %idle, %flag atomic release {alignment = 4} : i32, !llvm.ptr
   llvm.return

@@ -164,15 +164,20 @@ class _Kernel:
         point, panel = self.enter_parallel(self.batch_loops, LoopRange(0, panel_count, 1))
         first_column = point[roles.column] = b.mul(panel, width)
         mask, layout = self.edge_mask(first_column), memref.type_of(roles.panel.value).strided
-        point |= {loop: b.enter_for(0, self.extents[loop]) for loop in roles.reductions}
-        place = self.packed_indices(point, panel)
+        *outer, last = roles.reductions
+        point |= {loop: b.enter_for(0, self.extents[loop]) for loop in outer}
         if roles.panel.map.dim_positions[-1] == roles.column and layout and layout.strides[-1] == 1:
-            b.insert(vector.Store(self.load_row(roles.panel, point, mask), packed, place))
+            point[last] = b.enter_for(0, self.extents[last])
+            b.insert(vector.Store(self.load_row(roles.panel, point, mask), packed, self.packed_indices(point, panel)))
             return
+        # This transposes. Each cache line is used up at once: lines a whole row apart may evict each other.
+        run = _CACHE_LINE * 8 // arith.element_bits(packed.type)
+        start = b.enter_for(0, self.extents[last], run)
         lane = b.enter_for(0, width)
+        point[last] = b.enter_for(start, b.min(b.add(start, run), self.extents[last]))
         point[roles.column] = b.min(b.add(first_column, lane), b.sub(self.extents[roles.column], 1))
         element = b.emit(memref.Load(roles.panel.value, self.indices(roles.panel, point)))
-        b.insert(memref.Store(element, packed, [*place[:-1], lane]))
+        b.insert(memref.Store(element, packed, [*self.packed_indices(point, panel)[:-1], lane]))
 
     def packed_indices(self, point: Point, panel: Value) -> list[Value]:
         batch, depth = ([point[loop] for loop in loops] for loops in (self.batch_loops, self.roles.reductions))
