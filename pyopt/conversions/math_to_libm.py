@@ -13,7 +13,7 @@ from pyopt.ir.types import BF16, F16, F32, F64, FunctionType, Type
 from pyopt.rewrite.conversion import ConversionRewriter, TypeConverter
 from pyopt.rewrite.patterns import PatternSet
 
-_MAX_UNROLLED_ELEMENTS = 1 << 16
+_MAX_UNROLLED_ELEMENTS = 1 << 12
 _FUNCTIONS: dict[type[Op], str] = {
     op_class: op_class.name.removeprefix("math.")
     for op_class in (
@@ -46,8 +46,11 @@ def libm_name(op: Op, element: Type) -> str | None:
 @patterns(*_FUNCTIONS)
 def unroll_vector(op: Op, b: _Rewriter) -> bool:
     type = op.results[0].type
-    if not isinstance(type, VectorType) or type.is_scalable or type.element_count > _MAX_UNROLLED_ELEMENTS:
+    if not isinstance(type, VectorType) or type.is_scalable:
         return False
+    if type.element_count > _MAX_UNROLLED_ELEMENTS:
+        error = op.error(f"cannot become a call for each element of '{type}': the limit is {_MAX_UNROLLED_ELEMENTS}")
+        raise error.hint("loop over the data in smaller tiles")
     from pyopt.dialects import vector
 
     result, operands = b.emit(arith.Constant.of(0, type)), b.converted_all(op.operands)

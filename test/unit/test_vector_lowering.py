@@ -61,6 +61,35 @@ CASES = {
         np.vstack([B[:1], np.hstack([B[1:, :1], A])]),
     ),
     "dynamic row": (f"%r = vector.extract %a[%two] : vector<4xf32> from {TA}", A[2]),
+    "dynamic row and lane": (
+        f"%x = vector.extract %a[%two, %two] : f32 from {TA}\n%r = vector.broadcast %x : f32 to vector<1xf32>",
+        A[2, 2:3],
+    ),
+    "insert into a dynamic row": (
+        f"%r = vector.insert %pad, %a[%two, 1] : f32 into {TA}",
+        np.where(np.arange(12).reshape(3, 4) == 9, -1, A),
+    ),
+    "insert below a fixed row": (
+        f"{FIRST_ROW}%aa = vector.broadcast %a : {TA} to vector<2x3x4xf32>\n"
+        "%r = vector.insert %row, %aa[1, %two] : vector<4xf32> into vector<2x3x4xf32>",
+        np.stack([A, A[[0, 1, 0]]]),
+    ),
+    "exclusive scan across rows": (
+        f"{FIRST_ROW}%r, %last = vector.scan <add>, %a, %row {{inclusive = false, reduction_dim = 0}}"
+        f" : {TA}, vector<4xf32>",
+        A[[0, 0, 1]].cumsum(0),
+    ),
+    "totals of a scan across rows": (
+        f"{FIRST_ROW}%all, %r = vector.scan <mul>, %a, %row {{inclusive = true, reduction_dim = 0}}"
+        f" : {TA}, vector<4xf32>",
+        A.prod(0),
+    ),
+    "read of many rows": (f"%r = {READ} : memref<3x4xf32>, vector<70x3xf32>", padded(A[1:, 2:], (70, 3))),
+    "masked, transposed read of many rows": (
+        "%m = vector.create_mask %c1, %two : vector<3x70xi1>\n"
+        f"%r = {READ}, %m {{permutation_map = affine_map<(i, j) -> (j, i)>}} : memref<3x4xf32>, vector<70x3xf32>",
+        padded(A[1:2, 2:].T, (70, 3)),
+    ),
     "read past the edges": (f"%r = {READ} : memref<3x4xf32>, {TA}", padded(A[1:, 2:], (3, 4))),
     "transposed read": (
         f"%r = {READ} {{permutation_map = affine_map<(i, j) -> (j, i)>}} : memref<3x4xf32>, {TA}",

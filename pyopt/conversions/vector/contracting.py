@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions, shape_of
@@ -31,7 +31,7 @@ class _Contraction:
     """acc[...] = kind(acc[...], the product of the factors), over all points of the loops that the mask allows."""
 
     def __init__(self, b: Rewriter, kind: str, factors: Sequence[_Indexed], acc: _Indexed, mask: Value | None) -> None:
-        self.b, self.lanes, self.kind, self.acc = b, Lanes(b), kind, acc
+        self.lanes, self.kind, self.acc = Lanes(b), kind, acc
         element = acc.value.type.scalar
         self.factors = [_Indexed(_extended(b, value, element), loops) for value, loops in factors]
         self.extents = {
@@ -39,6 +39,7 @@ class _Contraction:
         }
         self.mask = mask and _Indexed(mask, range(len(self.extents)))
         self.reduced = sorted((loop for loop in self.extents if loop not in acc.loops), key=lambda loop: loop or 0)
+        self.rows: dict[tuple[Value, tuple[int | None, ...]], Value] = {}
 
     def result(self) -> Value:
         type = self.acc.value.type
@@ -49,13 +50,19 @@ class _Contraction:
         return self.lanes.from_rows(type, self.accumulate_row)
 
     def row(self, operand: _Indexed, point: Mapping[int | None, int], along: int | None) -> Value:
-        return self.lanes.row([operand.lane({**point, along: index}) for index in range(self.extents[along])])
+        """The elements of `operand` at each step of the loop `along`, with the other loops at `point`."""
+        key, length = (operand.value, tuple(map(point.get, operand.loops))), self.extents[along]
+        if key not in self.rows:
+            if along in operand.loops:
+                self.rows[key] = self.lanes.row([operand.lane({**point, along: index}) for index in range(length)])
+            else:
+                self.rows[key] = self.lanes.splat(self.lanes.part(*operand.lane(point)), length)
+        return self.rows[key]
 
-    def points(self, at: Position, loops: Sequence[int | None]) -> list[dict[int | None, int]]:
+    def points(self, at: Position, loops: Sequence[int | None]) -> Iterator[dict[int | None, int]]:
         fixed = dict(zip(self.acc.loops, at, strict=False))
-        return [
-            fixed | dict(zip(loops, rest, strict=True)) for rest in positions([self.extents[loop] for loop in loops])
-        ]
+        for rest in positions([self.extents[loop] for loop in loops]):
+            yield fixed | dict(zip(loops, rest, strict=True))
 
     def product(self, rows: Sequence[Value]) -> Value:
         return self.lanes.combine("mul", *rows) if len(rows) == 2 else rows[0]
@@ -66,12 +73,12 @@ class _Contraction:
         for point in self.points(at, self.reduced):
             rows = [self.row(factor, point, along) for factor in self.factors]
             if len(rows) == 2 and self.kind == "add" and isinstance(total.type.scalar, FloatType):
-                updated = self.b.emit(vector.Fma(rows[0], rows[1], total))
+                updated = self.lanes.emit(vector.Fma(rows[0], rows[1], total))
             else:
                 updated = self.lanes.combine(self.kind, total, self.product(rows))
-            total = (
-                self.b.emit(arith.Select(self.row(self.mask, point, along), updated, total)) if self.mask else updated
-            )
+            if self.mask:
+                updated = self.lanes.emit(arith.Select(self.row(self.mask, point, along), updated, total))
+            total = updated
         return total
 
     def reduce_rows(self, at: Position) -> Value:
@@ -80,8 +87,8 @@ class _Contraction:
         for point in self.points(at, self.reduced[:-1]):
             row = self.product([self.row(factor, point, along) for factor in self.factors])
             if self.mask:
-                row = _masked(self.b, self.kind, row, self.row(self.mask, point, along))
-            total = self.b.emit(vector.Reduction(self.kind, row, total.type, total))
+                row = _masked(self.lanes, self.kind, row, self.row(self.mask, point, along))
+            total = self.lanes.emit(vector.Reduction(self.kind, row, total.type, total))
         return total
 
 
@@ -93,15 +100,14 @@ def _extended(b: Rewriter, value: Value, element: Type) -> Value:
     )
 
 
-def _masked(b: Rewriter, kind: str, row: Value, mask: Value) -> Value:
-    return b.emit(arith.Select(mask, row, b.emit(arith.Constant(neutral_of(kind, row.type)))))
+def _masked(lanes: Lanes, kind: str, row: Value, mask: Value) -> Value:
+    return lanes.emit(arith.Select(mask, row, lanes.emit(arith.Constant(neutral_of(kind, row.type)))))
 
 
 def _lower(op: Op | None, b: Rewriter, mask: Value | None) -> Value | None:
     if isinstance(op, vector.Reduction) and mask:
-        return b.emit(
-            vector.Reduction(op.kind, _masked(b, op.kind, op.source, mask), op.result.type, op.acc, op.fastmath)
-        )
+        row = _masked(Lanes(b), op.kind, op.source, mask)
+        return b.emit(vector.Reduction(op.kind, row, op.result.type, op.acc, op.fastmath))
     if not isinstance(op, vector.Contract | vector.MultiReduction | vector.OuterProduct) or not can_unroll(op):
         return None
     kind = op.kind
@@ -114,10 +120,8 @@ def _lower(op: Op | None, b: Rewriter, mask: Value | None) -> Value | None:
             return None
     elif isinstance(op, vector.MultiReduction):
         loops = range(len(shape_of(op.source)))
-        factors, acc = (
-            [_Indexed(op.source, loops)],
-            _Indexed(op.acc, [each for each in loops if each not in op.reduction_dims]),
-        )
+        factors = [_Indexed(op.source, loops)]
+        acc = _Indexed(op.acc, [each for each in loops if each not in op.reduction_dims])
     else:
         factors = [_Indexed(op.lhs, [0]), _Indexed(op.rhs, [1] * len(shape_of(op.rhs)))]
         kind = kind if op.acc else "add"
@@ -141,19 +145,22 @@ def unroll_scan(op: vector.Scan, b: Rewriter) -> bool:
     """An exclusive scan starts from the initial value; an inclusive one, as in MLIR, ignores it."""
     if not can_unroll(op):
         return False
-    lanes, dim = Lanes(b), op.reduction_dim
+    lanes, dim, shape = Lanes(b), op.reduction_dim, shape_of(op.source)
+    # Whole rows are combined, unless the scan runs along them.
+    depth = max(len(shape) - 1, dim + 1)
     running: dict[Position, Value] = {}
-    for at in positions(shape_of(op.source)):
+    for at in positions(shape[:depth]):
         before = (*at[:dim], at[dim] - 1, *at[dim + 1 :])
         if at[dim]:
             running[at] = lanes.combine(op.kind, running[before], lanes.part(op.source, at if op.inclusive else before))
+        elif op.inclusive:
+            running[at] = lanes.part(op.source, at)
         else:
-            running[at] = (
-                lanes.part(op.source, at) if op.inclusive else lanes.part(op.initial_value, at[:dim] + at[dim + 1 :])
-            )
-    last = shape_of(op.source)[dim] - 1
-    scanned = lanes.assemble(op.dest.type, lambda at: (running[at], ()))
-    b.replace(
-        op, [scanned, lanes.assemble(op.accumulated_value.type, lambda at: (running[*at[:dim], last, *at[dim:]], ()))]
-    )
+            running[at] = lanes.part(op.initial_value, at[:dim] + at[dim + 1 :])
+
+    def scanned(at: Position) -> Lane:
+        return running[at[:depth]], at[depth:]
+
+    totals = lanes.assemble(op.accumulated_value.type, lambda at: scanned((*at[:dim], shape[dim] - 1, *at[dim:])))
+    b.replace(op, [lanes.assemble(op.dest.type, scanned), totals])
     return True

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions, shape_of
 from pyopt.dialects import arith, vector
 from pyopt.dialects.vector import vector_type
 from pyopt.ir.core import Op, Value
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.mixed import with_constants
+from pyopt.ir.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.shaped import VectorType
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -28,7 +28,10 @@ def _rebuild(op: Op, b: Rewriter, *sources: Callable[[Position], Lane | None]) -
 
 
 def _flat_index(position: Position, shape: Position) -> int:
-    return sum(index * math.prod(shape[dim + 1 :]) for dim, index in enumerate(position))
+    flat = 0
+    for index, size in zip(position, shape, strict=True):
+        flat = flat * size + index
+    return flat
 
 
 @rearrangements(vector.Broadcast)
@@ -110,84 +113,107 @@ def from_elements(op: vector.FromElements, b: Rewriter) -> bool:
 def to_elements(op: vector.ToElements, b: Rewriter) -> bool:
     if not can_unroll(op):
         return False
-    b.replace(op, [b.emit(vector.Extract.build(op.source, at)) for at in positions(shape_of(op.source))])
+    lanes = Lanes(b)
+    b.replace(op, [lanes.part(op.source, at) for at in positions(shape_of(op.source))])
     return True
 
 
-@rearrangements(vector.Extract, vector.Insert)
-def choose_row(op: vector.Extract | vector.Insert, b: Rewriter) -> bool:
-    """LLVM can index only the lanes of a row by a value, so for an outer dimension every choice is tried."""
-    whole = op.source if isinstance(op, vector.Extract) else op.dest
-    shape, position = shape_of(whole), with_constants(op.position)
-    dim = next((dim for dim, index in enumerate(position[: len(shape) - 1]) if isinstance(index, Value)), None)
-    if dim is None:
+def _has_dynamic_row(whole: Value, position: Sequence[Mixed]) -> bool:
+    """LLVM can index only the lanes of a row by a value, so for an outer dimension every choice must be tried."""
+    return any(isinstance(index, Value) for index in position[: len(shape_of(whole)) - 1])
+
+
+def _equals(lanes: Lanes, index: Value, number: int) -> Value:
+    return lanes.emit(arith.CmpI("eq", index, lanes.emit(arith.Constant.index(number))))
+
+
+@rearrangements(vector.Extract)
+def extract_dynamic_row(op: vector.Extract, b: Rewriter) -> bool:
+    """v[i, ...]  ->  (i == 1 ? v[1] : v[0])[...]"""
+    position = with_constants(op.position)
+    if not _has_dynamic_row(op.source, position) or not can_unroll(op):
         return False
+    lanes, part, outer = Lanes(b), op.source, len(shape_of(op.source)) - 1
+    for index in position[:outer]:
+        whole, part = part, lanes.part(part, (0 if isinstance(index, Value) else index,))
+        if isinstance(index, Value):
+            for number in range(1, shape_of(whole)[0]):
+                part = lanes.emit(arith.Select(_equals(lanes, index, number), lanes.part(whole, (number,)), part))
+    lane = position[outer:]
+    b.replace_with(op, vector.Extract(part, dynamic_part(lane), static_part(lane), op.result.type))
+    return True
 
-    def attempt(index: int) -> Value:
-        at = [*position[:dim], index, *position[dim + 1 :]]
-        new = (
-            vector.Extract.build(whole, at)
-            if isinstance(op, vector.Extract)
-            else vector.Insert.build(op.value, whole, at)
-        )
-        return b.emit(new)
 
-    result, wanted = attempt(0), position[dim]
-    assert isinstance(wanted, Value)
-    for index in range(1, shape[dim]):
-        is_this = b.emit(arith.CmpI("eq", wanted, b.emit(arith.Constant.index(index))))
-        result = b.emit(arith.Select(is_this, attempt(index), result))
+@rearrangements(vector.Insert)
+def insert_dynamic_row(op: vector.Insert, b: Rewriter) -> bool:
+    """v[i, ...] = x  ->  v[k] = (i == k ? (v[i] with [...] = x) : v[k]), for each k"""
+    position = with_constants(op.position)
+    if not _has_dynamic_row(op.dest, position) or not can_unroll(op):
+        return False
+    (index, *rest), lanes, part, result = position, Lanes(b), op.value, op.dest
+    if rest:
+        part = lanes.emit(vector.Insert.build(part, lanes.emit(vector.Extract.build(op.dest, [index])), rest))
+    if isinstance(index, Value):
+        for number in range(shape_of(op.dest)[0]):
+            chosen = lanes.emit(arith.Select(_equals(lanes, index, number), part, lanes.part(op.dest, (number,))))
+            result = lanes.emit(vector.Insert.build(chosen, result, [number]))
+    else:
+        result = lanes.emit(vector.Insert.build(part, result, [index]))
     b.replace(op, result)
     return True
+
+
+def _repeat_on_rows(op: Op, b: Rewriter, shape: Position, adapt: Callable[[Op, Position], None] | None = None) -> None:
+    """Replace `op` by a copy for each row of its vectors, which `adapt` may change before it is inserted."""
+    lanes = Lanes(b)
+
+    def on_row(at: Position) -> Op:
+        operands = [lanes.part(value, at) if shape_of(value) else value for value in op.operands]
+        types = [VectorType(shape_of(result)[-1:], result.type.scalar) for result in op.results]
+        copy = op.create(operands, types, op.properties)
+        if adapt:
+            adapt(copy, at)
+        return b.insert(copy)
+
+    if op.results:
+        b.replace(op, lanes.from_rows(vector_type(op.results[0]), lambda at: on_row(at).results[0]))
+    else:
+        for at in positions(shape[:-1]):
+            on_row(at)
+        b.erase(op)
 
 
 @rearrangements(vector.Fma, vector.BitCast, vector.Gather, vector.Scatter)
 def row_by_row(op: Op, b: Rewriter) -> bool:
     """An op that treats each row of its vectors alike."""
     shape = shape_of(op.operands[-1])
-    if len(shape) < 2 or not can_unroll(op):
+    if len(shape) < 2 or not can_unroll(op) or any(not shape_of(result) for result in op.results):
         return False
-    lanes = Lanes(b)
-
-    def on_row(at: Position) -> Op:
-        operands = [lanes.part(value, at) if shape_of(value) else value for value in op.operands]
-        types = [VectorType(shape_of(result)[-1:], result.type.scalar) for result in op.results]
-        return b.insert(op.create(operands, types, op.properties))
-
-    if op.results:
-        b.replace(op, lanes.from_rows(vector_type(op.results[0]), lambda at: on_row(at).results[0]))
-        return True
-    for at in positions(shape[:-1]):
-        on_row(at)
-    b.erase(op)
+    _repeat_on_rows(op, b, shape)
     return True
 
 
+_Access = vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore
+
+
 @rearrangements(vector.Load, vector.Store, vector.MaskedLoad, vector.MaskedStore)
-def access_rows(op: vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore, b: Rewriter) -> bool:
+def access_rows(op: _Access, b: Rewriter) -> bool:
     """Each row of the vector lies along the last dimension of the memref."""
-    type = vector_type(op.result if isinstance(op, vector.Load | vector.MaskedLoad) else op.value)
-    if not 2 <= type.rank <= len(op.indices) or isinstance(op.base.type.scalar, VectorType) or not can_unroll(op):
+    shape = shape_of(op.result if isinstance(op, vector.Load | vector.MaskedLoad) else op.value)
+    if not 2 <= len(shape) <= len(op.indices) or isinstance(op.base.type.scalar, VectorType) or not can_unroll(op):
         return False
-    lanes, row_type = Lanes(b), VectorType(type.shape[-1:], type.element)
 
-    def on_row(at: Position) -> Op:
-        offsets = (0,) * (len(op.indices) - type.rank) + at + (0,)
-        indices = [
-            b.emit(arith.AddI(index, b.emit(arith.Constant.index(offset)))) if offset else index
-            for index, offset in zip(op.indices, offsets, strict=True)
-        ]
-        operands = [lanes.part(value, at) if shape_of(value) else value for value in op.operands]
-        row = op.create(operands, [row_type] * len(op.results))
-        row.indices = indices
-        return b.insert(row)
+    @cache
+    def moved(index: Value, offset: int) -> Value:
+        return b.emit(arith.AddI(index, b.emit(arith.Constant.index(offset)))) if offset else index
 
-    if op.results:
-        b.replace(op, lanes.from_rows(type, lambda at: on_row(at).results[0]))
-        return True
-    for at in positions(type.shape[:-1]):
-        on_row(at)
-    b.erase(op)
+    def move_to_row(copy: Op, at: Position) -> None:
+        assert isinstance(copy, _Access)
+        copy.indices = list(map(moved, op.indices, (0,) * (len(op.indices) - len(shape)) + at + (0,)))
+        # What is known of the first row's address does not hold for the others.
+        copy.alignment = None if any(at) else op.alignment
+
+    _repeat_on_rows(op, b, shape, move_to_row)
     return True
 
 
@@ -211,13 +237,14 @@ def create_mask(op: vector.CreateMask, b: Rewriter) -> bool:
         return False
     length = type.shape[-1] if type.rank else 1
     full_row = lanes.below(op.sizes[-1], length)
+    empty_row = lanes.emit(arith.Constant.of(0, full_row.type)) if type.rank > 1 else full_row
 
+    @cache
     def row_at(at: Position) -> Value:
-        row = full_row
-        for index, size in zip(at, op.sizes, strict=False):
-            is_inside = b.emit(arith.CmpI("slt", b.emit(arith.Constant.index(index)), size))
-            row = b.emit(arith.Select(is_inside, row, lanes.none_set(length)))
-        return row
+        if not at:
+            return full_row
+        is_inside = lanes.emit(arith.CmpI("slt", lanes.emit(arith.Constant.index(at[-1])), op.sizes[len(at) - 1]))
+        return lanes.emit(arith.Select(is_inside, row_at(at[:-1]), empty_row))
 
     b.replace(op, lanes.from_rows(type, row_at) if type.rank else lanes.assemble(type, lambda at: (full_row, (0,))))
     return True
