@@ -307,7 +307,7 @@ class Op:
 
     def result_name(self, index: int) -> str | None:
         """The SSA name to print for a result. A named result starts a new `%name:count` group."""
-        return self.schema.result_name(self, index)
+        return self.schema.result_name(self, index) if len(self.schema.results) > 1 else None
 
     def argument_name(self, argument: BlockArgument) -> str | None:
         """The SSA name to print for an argument of one of its blocks."""
@@ -359,14 +359,24 @@ class Op:
         return self._order < other._order
 
     def _take_order(self) -> None:
-        low = self.previous._order if self.previous else 0
-        high = self.next._order if self.next else low + 2 * _ORDER_STRIDE
-        if low != _UNORDERED and high - low > 1:
-            self._order = (low + high) // 2
-            return
+        """Number it and its unnumbered neighbours, and as many others as must move to make room."""
+        before, after, count = self.previous, self.next, 1
+        while True:
+            low = before._order if before else 0
+            high = after._order if after else low + (count + 1) * _ORDER_STRIDE
+            # The more ops move, the more room each must get, which keeps the cost of an insertion low on average.
+            if _UNORDERED not in (low, high) and high - low > min(count, _ORDER_STRIDE - 1) * (count + 1):
+                break
+            if before and low == _UNORDERED:
+                before = before.previous
+            elif after:
+                after = after.next
+            count += 1
         assert self.block
-        for position, op in enumerate(self.block, 1):
-            op._order = position * _ORDER_STRIDE
+        op, step = before.next if before else self.block.first, (high - low) // (count + 1)
+        while op and op is not after:
+            low = op._order = low + step
+            op = op.next
 
     def walk(self, post_order: bool = False) -> list[Op]:
         """This op and all inside it, in textual order; with `post_order`, each after its contents."""

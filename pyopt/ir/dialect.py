@@ -25,7 +25,9 @@ class Dialect:
     `constant` makes the op for a folded value. `rewrites` names the modules with its folds and patterns,
     imported when something first folds. With `keeps_unknown`, ops that it does not define count as
     unregistered. Types and attributes that start with one of `verbatim`, such as "#di_", come back as they
-    were written. `verify_attribute` checks discardable attributes that carry its prefix.
+    were written. `verify_attribute` checks discardable attributes that carry its prefix. `verify_parameter` checks
+    those on a function's arguments and results: it gets the function, the type, the name, the value, and whether
+    it is a result's.
     """
 
     def __init__(
@@ -37,6 +39,7 @@ class Dialect:
         keeps_unknown: bool = False,
         verbatim: tuple[str, ...] = (),
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
+        verify_parameter: Callable[[Op, Type, str, Attribute, bool], None] | None = None,
     ) -> None:
         self.name = name
         self.constant = constant
@@ -44,6 +47,7 @@ class Dialect:
         self.keeps_unknown = keeps_unknown
         self.verbatim = verbatim
         self.verify_attribute = verify_attribute
+        self.verify_parameter = verify_parameter
         registry.register_dialect(self)
 
 

@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import cmp_to_key
+
 from pyopt.ir.core import Block, Op, Region, Value
+
+
+def in_block_order(ops: Iterable[Op]) -> list[Op]:
+    """Ops of one block, from the first to the last."""
+
+    def compare(first: Op, second: Op) -> int:
+        return -1 if first.is_before(second) else 1
+
+    return sorted(ops, key=cmp_to_key(compare))
 
 
 def reverse_post_order(entry: Block) -> list[Block]:

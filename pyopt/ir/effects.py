@@ -47,9 +47,9 @@ def is_removable(op: Op) -> bool:
         own = op.effects()
         if own is None and not op.recursive_effects:
             return False
-        allocated = [value for kind, value in own or () if kind == "allocate" and value and value.op is op]
-        if any(kind != "read" and value not in allocated for kind, value in own or ()):
-            return False
+        for kind, value in own or ():
+            if kind != "read" and not (value and value.op is op and ("allocate", value) in (own or ())):
+                return False
         if op.recursive_effects:
             pending += [inner for region in op.regions for block in region for inner in block]
     return True

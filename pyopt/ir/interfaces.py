@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.ir import registry
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.symbols import Symbol
@@ -50,6 +51,13 @@ class ViewLike(Op):
     @property
     def view_source(self) -> Value:
         return self.operands[0]
+
+
+def behind_views(value: Value) -> Value:
+    """The value whose memory `value` refers to, through any number of views."""
+    while isinstance(value.op, ViewLike):
+        value = value.op.view_source
+    return value
 
 
 class Branch(Op):
@@ -134,8 +142,13 @@ class FunctionLike(Symbol):
                     f"expects {noun} attribute array to have the same number of elements as the number of "
                     f"function {noun}s, got {len(dictionaries)}, but expected {len(types)}"
                 )
-            if any("." not in name for dictionary in dictionaries for name, _ in dictionary.entries):
-                raise self.error(f"{noun}s may only have dialect attributes")
+            for type, dictionary in zip(types, dictionaries, strict=True):
+                for name, value in dictionary.entries:
+                    prefix, dot, _ = name.partition(".")
+                    if not dot:
+                        raise self.error(f"{noun}s may only have dialect attributes")
+                    if (dialect := registry.find_dialect(prefix)) and dialect.verify_parameter:
+                        dialect.verify_parameter(self, type, name, value, noun == "result")
         if self.is_external:
             return
         declared, actual = self.argument_types, types_of(self.function_body.arguments)

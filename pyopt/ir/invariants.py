@@ -18,7 +18,7 @@ def verify_counts(op: Op) -> None:
         (schema.successors, len(op.successors), _successor_count),
         (schema.operands, len(op.operands), _operand_count),
     ):
-        fixed, is_open = _expected_count(declared)
+        fixed, is_open = _expected_count(declared) if declared else (0, False)
         if actual < fixed or (actual > fixed and not is_open):
             raise op.error(describe(fixed, is_open, actual))
 

@@ -159,10 +159,9 @@ class Schema:
 
     def result_name(self, op: Op, index: int) -> str | None:
         """As in MLIR, an op that declares several results names each after its field."""
-        if len(self.results) > 1:
-            for field in self.results:
-                if (values := field.values(op)) and values[0].index == index:
-                    return field.name
+        for field in self.results:
+            if (values := field.values(op)) and values[0].index == index:
+                return field.name
         return None
 
 

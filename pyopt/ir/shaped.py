@@ -219,6 +219,11 @@ def compatible_sizes(first: Sequence[int], second: Sequence[int]) -> bool:
     return len(first) == len(second) and all(a == b or DYNAMIC in (a, b) for a, b in zip(first, second, strict=True))
 
 
+def knows_as_much(known: Sequence[int], claimed: Sequence[int]) -> bool:
+    """Whether `known` has a number wherever `claimed` has one."""
+    return not any(first == DYNAMIC != second for first, second in zip(known, claimed, strict=True))
+
+
 def compatible_shapes(first: Type, second: Type) -> bool:
     """Whether both are containers whose shapes may be equal at run time, or neither is a container."""
     if isinstance(first, ShapedType) and isinstance(second, ShapedType):

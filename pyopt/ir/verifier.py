@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from pyopt.ir import invariants, registry
 from pyopt.ir.core import Block, Op, Value, per_class
@@ -13,6 +14,10 @@ from pyopt.ir.read_only import read_only
 from pyopt.ir.symbols import SymbolTables, SymbolUser, ops_in_scope, verify_symbol_table
 
 Check = Callable[[Op], None]
+
+_type_of = attrgetter("type")
+#: The combinations of class, types and properties whose fields have passed.
+_valid_signatures: set[tuple[object, ...]] = set()
 
 
 def verify(op: Op) -> None:
@@ -36,12 +41,17 @@ def is_valid(op: Op) -> bool:
 
 
 @per_class
+def _checks_of(op_class: type[Op]) -> tuple[list[Check], list[Check]]:
+    """All checks in MLIR's order, and those that remain where the op's signature is known to be valid."""
+    placement, own = _placement_checks(op_class), _own_checks(op_class)
+    return [invariants.verify_counts, *placement, invariants.verify_fields, *own], placement + own
+
+
 def _placement_checks(op_class: type[Op]) -> list[Check]:
     checks: list[Check] = [invariants.verify_parent] * bool(op_class.parents)
     return checks + [invariants.verify_single_blocks] * op_class.single_block
 
 
-@per_class
 def _own_checks(op_class: type[Op]) -> list[Check]:
     checks: list[Check] = [invariants.verify_block_counts] * bool(op_class.schema.regions)
     checks += [_verify_is_last] * op_class.terminator
@@ -58,8 +68,6 @@ def _verify_is_last(op: Op) -> None:
 class _Verifier:
     def __init__(self) -> None:
         self.symbols = SymbolTables()
-        #: The combinations of class, types and properties whose fields have passed.
-        self.valid_signatures: set[tuple[object, ...]] = set()
 
     def verify_scope(self, root: Op) -> None:
         """Verify `root`, which is isolated from above or else the top of what is to be verified."""
@@ -77,19 +85,14 @@ class _Verifier:
                 len(op.regions),
                 len(op.successors),
                 len(op.results),
-                *[value.type for value in op.operands + op.results],
+                *map(_type_of, op.operands + op.results),
                 *op.properties.items(),
             )
-            known = signature in self.valid_signatures
-            if not known:
-                invariants.verify_counts(op)
-            for check in _placement_checks(op_class):
+            is_known = signature in _valid_signatures
+            for check in _checks_of(op_class)[is_known]:
                 check(op)
-            if not known:
-                invariants.verify_fields(op)
-                self.valid_signatures.add(signature)
-            for check in _own_checks(op_class):
-                check(op)
+            if not is_known:
+                _valid_signatures.add(signature)
         if op.regions:
             self.verify_regions(op, scope)
 
@@ -150,7 +153,7 @@ class _Verifier:
             scope.entry_values.append(defined)
         if block.next is None:
             visible.difference_update(scope.entry_values.pop())
-        if any(successor.region is not block.region for successor in last.successors):
+        if last.successors and any(successor.region is not block.region for successor in last.successors):
             raise last.error("branching to block of a different region")
         if needs_terminator and last.registered and not last.terminator:
             raise last.plain_error(f"block with no terminator, has {quoted_op(last)}")

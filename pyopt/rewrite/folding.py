@@ -54,14 +54,15 @@ def fold(op: Op, constants: Constants | None = None) -> Sequence[Value | Attribu
     if not (own_fold or op.commutative or isinstance(op, CastLike)):
         return None
     if constants is None:
-        constants = [constant_of(value) for value in op.operands]
-    folded = own_fold(op, constants) if own_fold and not _is_too_wide(constants) else None
-    replacements = (folded,) if isinstance(folded, Value | Attribute) else folded
+        constants = list(map(constant_of, op.operands))
+    has_constants = any(constants)
+    folded = own_fold(op, constants) if own_fold and not (has_constants and _is_too_wide(constants)) else None
+    replacements = (folded,) if isinstance(folded, (Value, Attribute)) else folded
     if replacements and replacements is not IN_PLACE and tuple(replacements) != op.results:
         return replacements
     if isinstance(op, CastLike) and len(op.operands) == 1 and op.operands[0].type is op.results[0].type:
         return op.operands
-    moved = op.commutative and _move_constants_right(op, constants)
+    moved = op.commutative and any(constants[:-1]) and _move_constants_right(op, constants)
     return IN_PLACE if moved or replacements else None
 
 

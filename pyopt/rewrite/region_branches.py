@@ -31,6 +31,9 @@ def with_results(op: OpT, types: Sequence[Type], rewriter: Rewriter) -> OpT:
 def _sources(op: RegionBranch) -> dict[Value, list[Use]]:
     """For each input of an edge, the operands that are passed to it."""
     sources: dict[Value, list[Use]] = {}
+    # Most loops and branches pass nothing.
+    if not (op.entry_operands or any(exit.operands for exit in op.exits())):
+        return sources
     for edge in op.edges():
         for position, input in enumerate(edge.inputs, edge.first_operand):
             sources.setdefault(input, []).append((edge.source, position))

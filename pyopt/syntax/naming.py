@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextvars import ContextVar
+from functools import lru_cache
 from itertools import pairwise
 
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
@@ -17,6 +18,11 @@ _UNSAFE = re.compile(r"[^A-Za-z0-9$._-]")
 source_names: ContextVar[dict[Value | Block, str] | None] = ContextVar("source_names", default=None)
 
 
+class _ValueNames(dict[Value, str]):
+    def __missing__(self, value: Value) -> str:
+        return "<<UNKNOWN SSA VALUE>>"
+
+
 class Names:
     """The names inside one op.
 
@@ -25,7 +31,7 @@ class Names:
     """
 
     def __init__(self, root: Op, *, generic: bool) -> None:
-        self.values: dict[Value, str] = {}
+        self.values = _ValueNames()
         self.blocks: dict[Block, int] = {}
         #: The left side of each op with several results.
         self.result_groups: dict[Op, str] = {}
@@ -73,11 +79,7 @@ class Names:
         if region.op and (self._kept or not self._generic):
             for block in region:
                 for argument in block.arguments:
-                    if (
-                        hint := self._kept_hint(argument)
-                        if argument in self._kept
-                        else self._argument_hint(region.op, argument)
-                    ):
+                    if hint := self._argument_hint(region.op, argument):
                         values[argument] = self._unique(hint)
         for number, block in enumerate(region):
             self.blocks[block] = number
@@ -92,6 +94,8 @@ class Names:
         return nested
 
     def _argument_hint(self, owner: Op, argument: BlockArgument) -> str | None:
+        if argument in self._kept:
+            return self._kept_hint(argument)
         return None if self._generic else owner.argument_name(argument)
 
     def _name_results(self, op: Op) -> None:
@@ -119,21 +123,27 @@ class Names:
         self.result_groups[op] = ", ".join(groups)
 
     def _number(self) -> str:
-        self._next_value += 1
-        return f"%{self._next_value - 1}"
+        number = self._next_value
+        self._next_value = number + 1
+        return f"%{number}"
 
     def _argument(self) -> str:
         self._next_argument += 1
         return self._unique(f"arg{self._next_argument - 1}")
 
     def _unique(self, hint: str) -> str:
-        name = stem = f"%{'_' * hint[0].isdigit()}{_UNSAFE.sub(_escape, hint)}"
+        name = stem = _name_from(hint)
         while name in self._taken:
             name = f"{stem}_{self._next_suffix}"
             self._next_suffix += 1
         self._taken.add(name)
         self._taken_here.append(name)
         return name
+
+
+@lru_cache(maxsize=1024)
+def _name_from(hint: str) -> str:
+    return f"%{'_' * hint[0].isdigit()}{_UNSAFE.sub(_escape, hint)}"
 
 
 def _escape(match: re.Match[str]) -> str:

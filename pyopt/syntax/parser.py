@@ -58,6 +58,8 @@ class Parser(Scanner):
         self._numbers = Memo[Attribute](self, NUMBER_EXTENT)
         self._value_use = _value_use_regex(self.tables).match
         self._scopes = Scopes(self)
+        #: The value for a reference, which must have the given type.
+        self.resolve = self._scopes.resolve
         self._definitions = DefinitionActions(self)
         self._types = TypeActions(self)
         self._attributes = AttributeActions(self, self._definitions.resource_named)
@@ -79,6 +81,7 @@ class Parser(Scanner):
                 "KNOWN_TYPE": self._types.known.recall,
                 "KNOWN_SIGNATURE": self._types.known_signatures.recall,
                 "KNOWN_DICTIONARY": self._attributes.known.recall,
+                "CUSTOM_OP": self._operations.read_custom_op,
                 "CUSTOM_BODY": self._operations.read_custom_body,
                 "TYPE_BODY": dialects.read_body,
                 "ATTRIBUTE_BODY": dialects.read_body,
@@ -107,7 +110,7 @@ class Parser(Scanner):
     def external_resources(self) -> ExternalResources:
         return self._definitions.external_resources
 
-    def find_custom_op(self, written: str, name: str) -> builtins.type[Op] | None:
+    def find_custom_op(self, written: str, name: str, position: int) -> builtins.type[Op] | None:
         """The op that reads a custom form. `name` is `written` with the default dialect's prefix, if it had none."""
         return registry.find_op(name)
 
@@ -143,19 +146,16 @@ class Parser(Scanner):
             return self.delimited(brackets, self.operand, " in operand list")
         return self.separated(self.operand) if self.at("%") else []
 
-    def resolve(self, ref: ValueRef, type: Type) -> Value:
-        return self._scopes.resolve(ref, type)
-
     def resolve_all(
         self, refs: Sequence[ValueRef], types: Sequence[Type] | Type, position: int | None = None
     ) -> list[Value]:
         """`types` is one for each, or one for all."""
         if isinstance(types, Type):
-            return [self._scopes.resolve(ref, types) for ref in refs]
+            return [self.resolve(ref, types) for ref in refs]
         if len(refs) != len(types):
             message = f"number of operands and types do not match: got {len(refs)} operands and {len(types)} types"
             raise self.error(message, refs[0].position if position is None and refs else position)
-        return [self._scopes.resolve(ref, type) for ref, type in zip(refs, types, strict=True)]
+        return list(map(self.resolve, refs, types))
 
     def typed_operands(self) -> list[Value]:
         """`%a, %b : t, u`"""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
 from pyopt.ir.affine_expr import AffineDim, AffineExpr, AffineSymbol
@@ -70,6 +71,12 @@ def op_text(op: Op, options: PrintOptions | None = None, *, generic: bool = Fals
     return Printer(scope, options, Speller()).text_of(op)
 
 
+@cache
+def _custom_name(name: str, default_dialect: str) -> str:
+    dialect, _, short_name = name.partition(".")
+    return short_name if dialect == default_dialect and "." not in short_name else name
+
+
 def _metadata(sections: Mapping[str, Mapping[str, Mapping[str, str]]]) -> str:
     def braced(name: str, lines: Iterable[str], indent: str) -> str:
         return f"{indent}{name}: {{\n" + ",\n".join(lines) + f"\n{indent}}}"
@@ -95,6 +102,8 @@ class Printer:
         self._names = Names(scope, generic=options.generic)
         self._parts: list[str] = []
         self.write = self._parts.append
+        #: The name of a value.
+        self.value = self._names.values.__getitem__
         #: The text of a type or attribute.
         self.type = self.attribute = speller.text
         self._indent = ""
@@ -105,7 +114,8 @@ class Printer:
         return "".join(self._parts)
 
     def write_format(self, op: Op) -> None:
-        format_of(type(op)).print(self, op)
+        for write_part in format_of(type(op)).printers:
+            write_part(self, op)
 
     def newline(self, deeper: int = 0) -> None:
         """Start a line at the op's indentation, plus `deeper` levels."""
@@ -120,11 +130,8 @@ class Printer:
 
     # Values and types
 
-    def value(self, value: Value) -> str:
-        return self._names.values.get(value, "<<UNKNOWN SSA VALUE>>")
-
     def values(self, values: Iterable[Value]) -> str:
-        return ", ".join([self.value(value) for value in values])
+        return ", ".join(map(self.value, values))
 
     def types(self, types: Iterable[Type]) -> str:
         return self.speller.join(types)
@@ -156,6 +163,8 @@ class Printer:
 
     def attr_dict(self, op: Op, *, keyword: bool = False, properties: Iterable[str] = ()) -> str:
         """` {...}` with the op's discardable attributes and the named properties, unless at their defaults."""
+        if not (op.attributes or properties):
+            return ""
         entries = [*op.attributes.items()]
         for name in properties:
             value = op.properties.get(name)
@@ -256,8 +265,7 @@ class Printer:
         if self.options.generic or not op.custom_form:
             self._generic_operation(op)
         else:
-            dialect, _, short_name = op.name.partition(".")
-            self.write(short_name if dialect == self._default_dialect and "." not in short_name else op.name)
+            self.write(_custom_name(op.name, self._default_dialect))
             op.print(self)
 
     def _op_location(self, location: Location) -> str:

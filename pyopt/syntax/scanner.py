@@ -26,7 +26,7 @@ _ESCAPES = {b'"': b'"', b"\\": b"\\", b"n": b"\n", b"t": b"\t"}
 
 
 @cache
-def _tables() -> Tables:
+def mlir_tables() -> Tables:
     return Tables("mlir", _STARTS.split())
 
 
@@ -50,7 +50,7 @@ class Scanner(Engine):
     """`accept*` takes a token if it is there, `expect*` insists on it, and `at` and `peek*` only look."""
 
     def __init__(self, source: Source) -> None:
-        super().__init__(_tables(), source)
+        super().__init__(mlir_tables(), source)
         self._word = self.tables.token_regex(self.tables.patterns["BARE_ID"]).match
         #: The op whose custom form is being read.
         self.custom_op = ""

@@ -18,11 +18,11 @@ class OldParser(Parser):
         super().__init__(respelled, allow_unregistered=allow_unregistered)
         self.met_old_spelling = respelled.is_changed
 
-    def find_custom_op(self, written: str, name: str) -> type[Op] | None:
+    def find_custom_op(self, written: str, name: str, position: int) -> type[Op] | None:
         current = registry.find_op(name)
         if written in RETIRED:
             self.met_old_spelling = True
-            error = self.syntax_error(f"'{written}' was removed from MLIR and has no form today", self.last_token()[1])
+            error = self.syntax_error(f"'{written}' was removed from MLIR and has no form today", position)
             raise error.hint(f"use {RETIRED[written]}")
         # In a function, `constant` is still an op of the func dialect, but now only for a function.
         if written in ("constant", "std.constant"):

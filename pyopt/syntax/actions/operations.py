@@ -56,8 +56,10 @@ class OperationActions:
     def bind_no_results(self, op: Op) -> None:
         self.blocks[-1].insert(op)
 
-    def bind_sole_result(self, earlier: None, definition: str, op: Op) -> None:
+    def bind_sole_result(self, earlier: None, definition: str, op: Op, location: ParsedLocation | None = None) -> None:
         start = self.p.start_of(1)
+        if location:
+            self.relocate(op, location)
         if len(op.results) != 1:
             raise self._wrong_result_count(op, 1, start)
         self._scopes.define(definition.rstrip("= \t"), start, op.results[0])
@@ -85,11 +87,17 @@ class OperationActions:
     def custom_operation(self, name: str, op: Op, location: ParsedLocation | None = None) -> Op:
         return self.relocate(op, location) if location else op
 
+    def read_custom_op(self) -> tuple[Op, int] | None:
+        start, written = self.p.position, self.p.accept_keyword()
+        return self._read_custom(written, start) if written else None
+
     def read_custom_body(self) -> tuple[Op, int]:
+        return self._read_custom(*self.p.last_token())
+
+    def _read_custom(self, written: str, start: int) -> tuple[Op, int]:
         p = self.p
-        written, start = p.last_token()
         name = written if "." in written else f"{self._default_dialect}.{written}"
-        op_class = p.find_custom_op(written, name)
+        op_class = p.find_custom_op(written, name, start)
         if op_class is None:
             raise self._unknown_custom_op(written, name, start)
         outer = p.custom_op, p.op_start, self._default_dialect, self.attributes

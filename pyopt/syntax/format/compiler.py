@@ -17,6 +17,7 @@ from pyopt.ir.types import Type
 from pyopt.syntax.engine import Engine
 from pyopt.syntax.format import elements as e
 from pyopt.syntax.format.groups import DIRECTIVES, Clauses, Custom, Group, OptionalGroup, Reference
+from pyopt.syntax.format.runs import with_runs
 from pyopt.syntax.tables import Tables
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class _FormatActions:
         if isinstance(field, Property):
             return e.FlagVariable(field) if field.kind is FLAG else e.PropertyVariable(field)
         if isinstance(field, OperandField):
-            return e.OperandVariable(field)
+            return e.SingleOperand(field) if field.arity == "one" else e.OperandVariable(field)
         return e.RegionVariable(field) if isinstance(field, RegionField) else e.SuccessorVariable(field)
 
     def attr_dict(self) -> e.Element:
@@ -46,7 +47,8 @@ class _FormatActions:
         return e.AttrDict(keyword=True)
 
     def type_of(self, token: str) -> e.TypeVariable:
-        return e.TypeVariable(self.schema.fields[token[1:]])
+        field = self.schema.fields[token[1:]]
+        return e.SingleType(field) if field.arity == "one" else e.TypeVariable(field)
 
     def typed_field(self, token: str) -> list[e.TypeVariable]:
         return [self.type_of(token)]
@@ -101,6 +103,17 @@ def _read_elements(op_class: type[Op]) -> list[e.Element]:
     return elements
 
 
+def _with_literals_merged(elements: Sequence[e.Element]) -> list[e.Element]:
+    """What writes the same text. A literal becomes part of the space that the operand or type after it writes."""
+    merged: list[e.Element] = []
+    for element in elements:
+        if isinstance(element, e.OperandVariable | e.TypeVariable):
+            while merged and isinstance(literal := merged[-1], e.Literal):
+                element.space = merged.pop().space + literal.text + element.space
+        merged.append(element)
+    return merged
+
+
 def _absent(field: Field) -> Any:
     return [] if field.arity == "variadic" else None
 
@@ -111,7 +124,7 @@ class Format:
         schema = self.schema = op_class.schema
         self.body = Group(_read_elements(op_class))
         self.body.lay_out(e.Spacing())
-        self.print = self.body.print
+        self.printers = [element.print for element in _with_literals_merged(self.body.elements)]
 
         leaves = list(self.body.leaves())
         placed = {leaf.field.name for leaf in leaves if isinstance(leaf, e.PropertyVariable)}
@@ -121,7 +134,8 @@ class Format:
         typed = [leaf.field for leaf in leaves if isinstance(leaf, e.TypeVariable)]
         known = [field.python_name for field in (*typed, *schema.properties.values())]
         self.derivations = schema.plan_inference(known)
-        self._parsers = [element.parse for element in self.body.elements if not isinstance(element, e.Whitespace)]
+        self._parsers = [element.parse for element in with_runs(self.body.elements)]
+        self._regions_and_successors = (*schema.regions, *schema.successors)
         self.optional_types = [field for field in typed if field.arity != "one"]
         if untyped := {f.python_name for f in schema.operands} - {*known, *(step.target for step in self.derivations)}:
             raise ValueError(f"the syntax of {op_class.name} gives no type to {', '.join(sorted(untyped))}")
@@ -141,7 +155,7 @@ class Format:
                 values[name] = p.resolve(values[name], types[name])
             else:
                 values[name] = _resolve(p, field, values.get(name), types[name])
-        for other in (*schema.regions, *schema.successors):
+        for other in self._regions_and_successors:
             if other.python_name not in values:
                 values[other.python_name] = [] if other.arity == "variadic" else Region()
         properties = schema.default_properties

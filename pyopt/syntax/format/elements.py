@@ -147,13 +147,10 @@ class OperandVariable(Variable):
         return p.at("%") and not (self.field.arity == "optional" and _NEXT_RESULTS.match(p.text, p.position))
 
     def parse(self, p: Parser, parts: Parts) -> None:
-        arity = self.field.arity
-        if arity == "one":
-            parts.values[self.name] = p.operand()
-        elif isinstance(self.field, OperandGroups):
+        if isinstance(self.field, OperandGroups):
             parts.values[self.name] = p.separated(lambda: p.operands("()")) if p.at("(") else []
         else:
-            parts.values[self.name] = p.operands() if arity == "variadic" else p.accept_operand()
+            parts.values[self.name] = p.operands() if self.field.arity == "variadic" else p.accept_operand()
 
     def print(self, p: Printer, op: Op) -> None:
         value = getattr(op, self.name)
@@ -163,6 +160,14 @@ class OperandVariable(Variable):
             p.write(self.space + p.values(value))
         else:
             p.write(self.space + p.value(value) if value else self.space)
+
+
+class SingleOperand(OperandVariable):
+    def parse(self, p: Parser, parts: Parts) -> None:
+        parts.values[self.name] = p.operand()
+
+    def print(self, p: Printer, op: Op) -> None:
+        p.write(self.space + p.value(getattr(op, self.name)))
 
 
 class TypeVariable(Variable):
@@ -188,20 +193,28 @@ class TypeVariable(Variable):
             parts.types[self.name] = p.separated(lambda: p.delimited("()", p.type)) if p.at("(") else []
         elif self.field.arity == "variadic":
             parts.types[self.name] = p.types()
-        elif self.field.arity == "one" or p.at_type():
-            start = p.position
-            type = parts.types[self.name] = p.type()
-            kind = self.field.constraint.kind
-            if kind and not isinstance(type, kind[0]):
-                raise p.wrong_kind(type, kind[1], start)
+        elif p.at_type():
+            self._parse_one(p, parts)
+
+    def _parse_one(self, p: Parser, parts: Parts) -> None:
+        start = p.position
+        type = parts.types[self.name] = p.type()
+        kind = self.field.constraint.kind
+        if kind and not isinstance(type, kind[0]):
+            raise p.wrong_kind(type, kind[1], start)
 
     def print(self, p: Printer, op: Op) -> None:
-        if self.field.arity == "one":
-            p.write(self.space + p.type(getattr(op, self.name).type))
-        elif isinstance(self.field, OperandGroups):
+        if isinstance(self.field, OperandGroups):
             p.write(self.space + ", ".join([f"({p.types(group)})" for group in self.get(op)]))
         else:
             p.write(self.space + p.types_of(self.field.values(op)))
+
+
+class SingleType(TypeVariable):
+    parse = TypeVariable._parse_one
+
+    def print(self, p: Printer, op: Op) -> None:
+        p.write(self.space + p.type(getattr(op, self.name).type))
 
 
 class PropertyVariable(Variable):
@@ -306,7 +319,7 @@ class AttrDict(Element):
             )
 
     def print(self, p: Printer, op: Op) -> None:
-        if op.attributes or self.properties:
+        if op.attributes or (self.properties and op.properties):
             p.write(p.attr_dict(op, keyword=self.keyword, properties=self.properties))
 
 
