@@ -1,0 +1,23 @@
+"""No pass recurses along a use chain or a row of blocks. `long_programs.py` tries the same at full length."""
+
+import inspect
+import sys
+
+import pytest
+from long_programs import BLOCKS, CHAINS, PASSES, read, run_pass
+
+from pyopt.ir import limits
+
+SPARE_FRAMES = 300
+
+
+@pytest.mark.parametrize("shape", CHAINS | BLOCKS)
+def test_every_pass_keeps_the_stack_shallow(shape, monkeypatch):
+    module, usual_limit = read(shape, SPARE_FRAMES + 50), sys.getrecursionlimit()
+    monkeypatch.setattr(limits, "_FRAMES_PER_LEVEL", 0)
+    sys.setrecursionlimit(len(inspect.stack(0)) + SPARE_FRAMES)
+    try:
+        refusing = {name for name in PASSES if run_pass(name, module.clone())}
+    finally:
+        sys.setrecursionlimit(usual_limit)
+    assert refusing == ({"convert-std-to-llvm", "convert-std-to-llvm-use-alloca"} if shape == "tensors" else set())
