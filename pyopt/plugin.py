@@ -93,7 +93,8 @@ def register_pass(name: str, *, anchor: str = "", **option_help: str) -> Callabl
         _, *parameters = inspect.signature(function).parameters.values()
         options = tuple([_option(name, each, option_help.get(each.name, "")) for each in parameters])
         summary = (inspect.getdoc(function) or "").partition("\n")[0].removesuffix(".")
-        catalog.add_plugin_pass(PassInfo(name, "", summary, title=name, anchor=anchor, options=options), function)
+        info = PassInfo(name, "", summary, title=name, anchor=anchor, options=options, takes_cycles="anywhere")
+        catalog.add_plugin_pass(info, function)
         return function
 
     return register

@@ -114,6 +114,11 @@ class _SameOperandsAndResultType(Rule):
             raise op.error("requires the same type for all operands and results")
         if len({type.encoding for type in types if isinstance(type, TensorType)}) > 1:
             raise op.error("requires the same encoding for all operands and results")
+        if op.operands and (inferred := op.operands[0].type) is not first:
+            raise op.error(f"inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{first}'")
+        # The custom form has one type for all, so shapes that are merely compatible could not be printed.
+        if any(type is not first for type in others):
+            raise op.error("requires the same type for all operands and results")
 
     def derivations(self, schema: Schema) -> Iterable[Derivation]:
         return _all_pairs([field.python_name for field in (*schema.operands, *schema.results)])

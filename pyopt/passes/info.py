@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 OptionValue = bool | int | str | tuple[int, ...] | tuple[str, ...]
 #: A pass is a function of the op to transform, with a keyword argument for each option (`-` becomes `_`).
@@ -84,6 +84,8 @@ class PassInfo(NamedTuple):
     statistics: tuple[tuple[str, str], ...] = ()
     #: Whether its function only chooses other passes, returning them as text such as `cse,sroa{explain}`.
     is_plan: bool = False
+    #: Where its input may have an op that depends on its own result: nowhere, in unreachable blocks, or anywhere.
+    takes_cycles: Literal["nowhere", "unreachable", "anywhere"] = "nowhere"
 
     def load(self) -> PassFunction:
         module, _, name = self.where.partition(":")

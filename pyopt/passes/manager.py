@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from pyopt.ir.core import Op
+from pyopt.ir.cycles import op_on_a_cycle
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.limits import allow_deep_nesting
 from pyopt.ir.verifier import verify
@@ -33,11 +34,16 @@ class PassManager:
     def __init__(self, *, verify_each: bool = True, instrumentations: Sequence[Instrumentation] = ()) -> None:
         self.verify_each = verify_each
         self.instrumentations = instrumentations
+        self._had_cycle = False
 
     def run(self, pipeline: Pipeline, op: Op) -> None:
         if pipeline.anchor not in (ANY_OP, op.name):
             raise op.plain_error(f"can't run '{pipeline.anchor}' pass manager on '{op.name}' op")
         allow_deep_nesting()
+        self._had_cycle = bool(pipeline.steps and op_on_a_cycle(op))
+        self._run_steps(pipeline, op)
+
+    def _run_steps(self, pipeline: Pipeline, op: Op) -> None:
         for step in pipeline.steps:
             if isinstance(step, Pipeline):
                 self._run_nested(step, op)
@@ -48,7 +54,7 @@ class PassManager:
         failures: list[Diagnostic] = []
         for op in [op for region in parent.regions for block in region for op in block if _selects(pipeline, op)]:
             try:
-                self.run(pipeline, op)
+                self._run_steps(pipeline, op)
             except CompileError as error:
                 failures += error.diagnostics
         if failures:
@@ -63,6 +69,8 @@ class PassManager:
             raise op.error("trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'")
         if step.info.anchor not in ("", op.name):
             raise op.error(f"trying to schedule pass '{step.info.name}' on an unsupported operation")
+        if self._had_cycle and step.info.takes_cycles != "anywhere":
+            _refuse_cycles(step, op)
         function = partial(
             function_of(step.info), op, **{key.replace("-", "_"): value for key, value in step.options.items()}
         )
@@ -92,7 +100,14 @@ class PassManager:
             plan.add(chosen)
         for instrumentation in self.instrumentations:
             instrumentation.on_plan(step, plan)
-        self.run(plan, op)
+        self._run_steps(plan, op)
+
+
+def _refuse_cycles(step: Pass, op: Op) -> None:
+    """A rewrite that follows operands back to their source would never end."""
+    if culprit := op_on_a_cycle(op, only_reachable=step.info.takes_cycles == "unreachable"):
+        error = culprit.error(f"depends on its own result, which pass '{step.info.name}' cannot handle")
+        raise error.hint("if its block cannot be reached, --canonicalize removes it")
 
 
 def _verify_after(step: Pass, op: Op) -> None:

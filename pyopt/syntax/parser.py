@@ -255,6 +255,7 @@ class Parser(Scanner):
         self._affine.operands = operands
         expr: AffineExpr = self.read("affine_expr")
         self._affine.operands = None
+        self._affine.check_constants([expr])
         return expr
 
     def bare_affine_map(self) -> AffineMap:

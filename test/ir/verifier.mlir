@@ -83,3 +83,11 @@ func.func @segments(%flag: i1) {
 ^next:
   return
 }
+
+// -----
+
+func.func @merely_compatible_shapes(%a: tensor<?xi32>, %b: tensor<4xi32>) {
+  // expected-error @+1 {{requires the same type for all operands and results}}
+  %0 = "arith.muli"(%a, %b) : (tensor<?xi32>, tensor<4xi32>) -> tensor<?xi32>
+  return
+}

@@ -21,6 +21,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.canonicalize:canonicalize",
         "Fold constants and bring ops into their canonical form",
         title="Canonicalizer",
+        takes_cycles="unreachable",
         options=(
             Option("max-iterations", 10, "Most rounds over the IR; -1 for no limit", minimum=-1),
             Option("max-num-rewrites", -1, "Most pattern rewrites in a round; -1 for no limit", minimum=-1),
@@ -34,6 +35,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.cse:eliminate_common_subexpressions",
         "Eliminate common subexpressions",
         title="CSE",
+        takes_cycles="anywhere",
         statistics=(("num-cse'd", "Number of operations CSE'd"), ("num-dce'd", "Number of operations DCE'd")),
     ),
     PassInfo(
@@ -41,6 +43,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.inline:inline",
         "Inline function calls",
         title="Inliner",
+        takes_cycles="unreachable",
         options=(
             Option("default-pipeline", "canonicalize", "The passes that simplify each function between rounds"),
             Option("inlining-threshold", -1, "Most size of a callee, in percent of its caller; -1 for any", minimum=-1),
@@ -53,12 +56,14 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.licm:hoist_loop_invariants",
         "Move what does not change out of loops",
         title="LoopInvariantCodeMotion",
+        takes_cycles="anywhere",
     ),
     PassInfo(
         "print-op-stats",
         "pyopt.transforms.inspection:print_op_stats",
         "Count the ops of each kind, on standard error",
         title="PrintOpStats",
+        takes_cycles="anywhere",
         options=(Option("json", False, "Print the counts as JSON"),),
     ),
     PassInfo(
@@ -66,18 +71,21 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.sccp:propagate_constants",
         "Propagate constants through branches, regions and calls",
         title="SCCP",
+        takes_cycles="anywhere",
     ),
     PassInfo(
         "strip-debuginfo",
         "pyopt.transforms.strip_debuginfo:strip_debuginfo",
         "Make every location unknown",
         title="StripDebugInfo",
+        takes_cycles="anywhere",
     ),
     PassInfo(
         "symbol-dce",
         "pyopt.transforms.symbols:eliminate_dead_symbols",
         "Erase private symbols that nothing uses",
         title="SymbolDCE",
+        takes_cycles="anywhere",
         statistics=(("num-dce'd", "Number of symbols DCE'd"),),
     ),
     PassInfo(
@@ -85,6 +93,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.symbols:privatize_symbols",
         "Make symbols private",
         title="SymbolPrivatize",
+        takes_cycles="anywhere",
         options=(Option("exclude", (), "The symbols to leave as they are"),),
     ),
     PassInfo(
@@ -92,6 +101,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.transforms.inspection:view_op_graph",
         "Draw the ops for Graphviz, on standard error",
         title="ViewOpGraph",
+        takes_cycles="anywhere",
         options=(
             Option("max-label-len", 20, "Cut longer types and attributes short", minimum=1),
             Option("print-attrs", True, "Show attributes"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.ir.affine_expr import AffineConstant, AffineDim, AffineExpr, AffineSymbol
 from pyopt.ir.affine_map import AffineFunction, AffineMap, IntegerSet
 from pyopt.ir.limits import MAX_NESTING
@@ -10,6 +12,8 @@ from pyopt.syntax.scopes import ValueRef
 
 Constraint = tuple[AffineExpr, bool]
 Name = tuple[str, int]
+
+_LEAST_MAGNITUDE = AffineConstant(1 << 63)
 
 
 class AffineOperands:
@@ -34,6 +38,7 @@ class AffineActions:
         #: Set while an op reads expressions over values.
         self.operands: AffineOperands | None = None
         self._inputs: dict[str, AffineExpr] = {}
+        self._awaiting_negation: int | None = None
 
     def affine_name(self, name: str) -> Name:
         return name, self.p.start_of(0)
@@ -48,10 +53,12 @@ class AffineActions:
         return len(dims), len(symbols or [])
 
     def map_of(self, counts: tuple[int, int], results: list[AffineExpr]) -> AffineMap:
+        self.check_constants(results)
         return AffineMap(*counts, tuple(results))
 
     def set_of(self, counts: tuple[int, int], constraints: list[Constraint]) -> IntegerSet:
         exprs, equalities = zip(*constraints or [(AffineConstant(0), True)], strict=True)
+        self.check_constants(exprs)
         return IntegerSet(*counts, exprs, equalities)
 
     def affine_map(self, function: AffineFunction) -> AffineFunction:
@@ -74,9 +81,17 @@ class AffineActions:
         return lhs - rhs, True
 
     def affine_constant(self, text: str) -> AffineExpr:
-        if (value := integer_value(text)) >> 63:
+        if (value := integer_value(text)) > _LEAST_MAGNITUDE.value:
             raise self.p.syntax_error("constant too large for index", self.p.start_of(0))
+        if value == _LEAST_MAGNITUDE.value:
+            self._awaiting_negation = self.p.start_of(0)
         return AffineConstant(value)
+
+    def check_constants(self, exprs: Sequence[AffineExpr]) -> None:
+        """The least index is printed as a minus and a number that is itself too large."""
+        position, self._awaiting_negation = self._awaiting_negation, None
+        if position is not None and any(_LEAST_MAGNITUDE in expr.walk() for expr in exprs):
+            raise self.p.syntax_error("constant too large for index", position)
 
     def affine_input(self, name: str) -> AffineExpr:
         if self.operands or name not in self._inputs:

@@ -107,7 +107,7 @@ class OperationActions:
             op = op_class.parse(p)
             op.loc = SourceOffset(p.source, start)
             if self.attributes:
-                self._add_attributes(op, self.attributes, f"custom op '{p.custom_op}' ")
+                self._add_attributes(op, self.attributes, f"custom op '{p.custom_op}' " if op_class.syntax else "")
         finally:
             p.custom_op, p.op_start, self._default_dialect, self.attributes = outer
         return op, p.position
