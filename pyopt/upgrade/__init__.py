@@ -2,7 +2,7 @@
 
 A file is upgraded only if it cannot be read as it stands, and none of the tables is loaded before that. Then
 `respelling` changes single tokens in the text, `reader` reads the ops whose syntax has changed, and `repairs`
-brings the resulting IR up to today's rules.
+brings the resulting IR up to today's rules. In any file, `named_bodies` checks linalg's named ops in generic form.
 """
 
 from __future__ import annotations
@@ -26,6 +26,15 @@ def read(
     source: Source, *, allow_unregistered: bool = False, implicit_module: bool = True, strict: bool = False
 ) -> File:
     """Read and verify a file. Unless `strict`, it may have old spellings."""
+    file = _read_any_spelling(source, allow_unregistered, implicit_module, strict)
+    if '"linalg.' in source.text:
+        from pyopt.upgrade.named_bodies import generalize_misnamed_ops
+
+        generalize_misnamed_ops(file.root)
+    return file
+
+
+def _read_any_spelling(source: Source, allow_unregistered: bool, implicit_module: bool, strict: bool) -> File:
     try:
         parser = Parser(source, allow_unregistered=allow_unregistered)
         root = parser.read_file(implicit_module=implicit_module)

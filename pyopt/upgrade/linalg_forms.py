@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from pyopt.dialects import func, linalg, tensor
+from pyopt.dialects.linalg.scalars import UnsupportedTypeError
 from pyopt.dialects.linalg.syntax import parse_clauses
 from pyopt.ir import registry
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, SymbolRefAttr
-from pyopt.ir.core import Block, Op, Region, Value
+from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.kinds import AFFINE_MAP_ARRAY, INT64_ARRAY, STRING, ArrayKind
-from pyopt.ir.mixed import dynamic_part, mix
 from pyopt.ir.shaped import ShapedType, TensorType
 from pyopt.ir.types import INDEX
 from pyopt.syntax.index_lists import parse_index_list
 from pyopt.syntax.parser import Parser, ValueRef
-from pyopt.upgrade.forms import decoded, located, old_form
+from pyopt.upgrade.forms import decoded, located, old_form, trailing_type
 
 _OPERANDS_FIRST = r"[(%]"
 _ITERATORS = ("parallel", "reduction", "window")
@@ -50,7 +50,10 @@ def _named(p: Parser, name: str, operands: Sequence[Value], attributes: Mapping[
     assert kind and issubclass(kind, linalg.NamedOp)
     if len(operands) != kind.arity:
         raise p.error(f"expected {kind.arity} operands", p.op_start)
-    return kind.build(operands[:-1], operands[-1], attributes, p.location(p.op_start))
+    try:
+        return kind.build(operands[:-1], operands[-1], attributes, p.location(p.op_start))
+    except UnsupportedTypeError as error:
+        raise p.error(str(error), p.op_start) from None
 
 
 @old_form(
@@ -75,9 +78,8 @@ def transposed_product(p: Parser) -> Op:
 def fill(p: Parser) -> Op:
     """linalg.fill(%output, %value) : types, or later with the value first"""
     operands, attributes = _flat_operands(p)
-    output_first = (
-        bool(operands) and isinstance(operands[0].type, ShapedType) and operands[0].type.scalar is operands[-1].type
-    )
+    types = types_of(operands)
+    output_first = len(types) == 2 and isinstance(types[0], ShapedType) and types[0].scalar is types[1]
     return _named(p, "linalg.fill", operands[::-1] if output_first else operands, attributes)
 
 
@@ -91,18 +93,15 @@ def copy(p: Parser) -> Op:
         return _named(p, "linalg.copy", operands, attributes)
     rank = permutations[0].dim_count
     maps = [each if isinstance(each, AffineMap) else AffineMap.identity(rank) for each in given]
-    op = linalg.Generic.build(operands[:1], operands[1:], maps, ["parallel"] * rank)
-    op.payload.insert(located(p, linalg.Yield(op.payload.arguments[:1])))
-    return op.with_attributes(attributes)
+    body = linalg.copying_payload(operands, p.location(p.op_start))
+    return linalg.Generic.build(operands[:1], operands[1:], maps, ["parallel"] * rank, body).with_attributes(attributes)
 
 
 @old_form("tensor.empty", marker=r"\[")
 def init_tensor(p: Parser) -> Op:
     """linalg.init_tensor [%n, 4] : tensor"""
-    refs, numbers = parse_index_list(p)
-    p.attr_dict()
-    p.expect(":")
-    return tensor.Empty(p.type_of(TensorType), dynamic_part(mix(numbers, p.resolve_all(refs, INDEX))))
+    refs, _ = parse_index_list(p)
+    return tensor.Empty(trailing_type(p, TensorType), p.resolve_all(refs, INDEX))
 
 
 @old_form("linalg.generic", marker=r"(?:#[\w$.]++|\{(?:[^{}]|\{[^{}]*+\})*+\})\s*+%[\w$.#-]++\s*+[,:{]")
@@ -163,9 +162,8 @@ def _generic(p: Parser, *, indexed: bool) -> Op:
     if body is None or len(body.arguments) < index_count:
         raise p.error("expected a body with an argument for each operand, or a 'fun' attribute", p.op_start)
     for argument in reversed(body.arguments[:index_count]):
-        argument.replace_all_uses_with(
-            body.entry.insert(located(p, linalg.Index(argument.index)), body.entry.first).results[0]
-        )
+        index = body.entry.insert(located(p, linalg.Index(argument.index)), body.entry.first)
+        argument.replace_all_uses_with(index.result)
     if index_count:
         body.entry.set_arguments(body.arguments[index_count:])
     return linalg.Generic.build(inputs, outputs, maps, iterators, body).with_attributes(traits)

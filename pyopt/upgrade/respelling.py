@@ -59,8 +59,9 @@ _TOKENS = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _ALIAS_BEFORE = re.compile(r"#[\w$.]+\s*=\s*$")
+_BRACKET = re.compile(r"[(){}<]")
 _OF_SYMBOL = re.compile(r"\(\)\s*\{\s*value\s*=\s*@")
-_INDIRECT_CALL = re.compile(r"\s*+%[^:\n]*+:")
+_INDIRECT_CALL = re.compile(r"\s*+%[^:\n]*+:(?=\s*+\()")
 
 
 class _Respeller:
@@ -82,6 +83,9 @@ class _Respeller:
                     found.append((match.start(), position, new))
         return found
 
+    def _line_before(self, match: re.Match[str]) -> str:
+        return self._text[self._text.rfind("\n", 0, match.start()) + 1 : match.start()]
+
     def skipped(self, match: re.Match[str]) -> Respelling:
         return None
 
@@ -100,7 +104,7 @@ class _Respeller:
     def affine(self, match: re.Match[str]) -> Respelling:
         """(d0) -> (d0 + 1)  ->  affine_map<(d0) -> (d0 + 1)>"""
         depth, end = 1, len(self._text)
-        for bracket in re.compile(r"[(){}<]").finditer(self._text, match.end()):
+        for bracket in _BRACKET.finditer(self._text, match.end()):
             depth += {"(": 1, ")": -1}.get(bracket[0], 0)
             if not depth or bracket[0] in "{}" or (bracket[0] == "<" and match["sign"] == "->"):
                 end = bracket.end()
@@ -141,7 +145,7 @@ class _Respeller:
     def llvm_op(self, match: re.Match[str]) -> Respelling:
         self._llvm_op = llvm_types.Statement(match[0])
         call = match[0] == "llvm.call" and _INDIRECT_CALL.match(self._text, match.end())
-        if call and self._text[call.end() :].lstrip().startswith("("):
+        if call:
             return call.end(), f"{match[0]}{call[0]} !llvm.ptr,"
         return None
 
@@ -153,17 +157,17 @@ class _Respeller:
 
     def typed_position(self, match: re.Match[str]) -> Respelling:
         """llvm.extractvalue %s[0 : i32]"""
-        in_position = self._llvm_op.name in ("llvm.extractvalue", "llvm.insertvalue")
-        line = self._text[self._text.rfind("\n", 0, match.start()) + 1 : match.start()]
-        return (match.end(), match[0].partition(":")[0].strip()) if in_position and self._llvm_op.name in line else None
+        name = self._llvm_op.name
+        if name in ("llvm.extractvalue", "llvm.insertvalue") and name in self._line_before(match):
+            return match.end(), match[0].partition(":")[0].strip()
+        return None
 
     def entry_point(self, match: re.Match[str]) -> Respelling:
         size = match["size"] if "[" in match["size"] else f"[{', '.join([match['size']] * 3)}]"
         return match.end(), f"spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = {size}>"
 
     def no_limits(self, match: re.Match[str]) -> Respelling:
-        line = self._text[self._text.rfind("\n", 0, match.start()) + 1 : match.start()]
-        return (match.end(), " #spirv.resource_limits<>") if "#spv.vce" in line else None
+        return (match.end(), " #spirv.resource_limits<>") if "#spv.vce" in self._line_before(match) else None
 
     def spirv(self, match: re.Match[str]) -> Respelling:
         return match.end(), "spirv."

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, vector
 from pyopt.dialects.arith.combiners import COMBINERS
-from pyopt.ir.core import Op, Value
-from pyopt.ir.mixed import Mixed, dynamic_part, mix, static_part
+from pyopt.ir.core import Op
+from pyopt.ir.mixed import Mixed, mix
 from pyopt.ir.shaped import DYNAMIC, VectorType
-from pyopt.ir.types import INDEX, FloatType, Type
+from pyopt.ir.types import INDEX, FloatType
 from pyopt.syntax.index_lists import parse_index_list
 from pyopt.syntax.parser import Parser
 from pyopt.upgrade.forms import emit, old_form, trailing_type
@@ -28,19 +28,11 @@ def vector_element(p: Parser) -> Op:
     return vector.Extract(p.resolve(ref, type), indices, (DYNAMIC,) * len(indices), type.scalar)
 
 
-def _extraction(source: Value, position: list[Mixed], type: VectorType) -> Op:
-    depth = len(position)
-    rest: Type = (
-        VectorType(type.shape[depth:], type.element, type.scalable[depth:]) if type.rank > depth else type.element
-    )
-    return vector.Extract(source, dynamic_part(position), static_part(position), rest)
-
-
 @old_form("vector.extract", marker=r"(?![^\n]*\sfrom\s)")
 def extract(p: Parser) -> Op:
     """vector.extract %v[0] : vector"""
     ref, (refs, numbers), type = p.operand(), parse_index_list(p), trailing_type(p, VectorType)
-    return _extraction(p.resolve(ref, type), mix(numbers, p.resolve_all(refs, INDEX)), type)
+    return vector.Extract.build(p.resolve(ref, type), mix(numbers, p.resolve_all(refs, INDEX)))
 
 
 def _element_position(p: Parser) -> list[Mixed]:
@@ -53,7 +45,7 @@ def _element_position(p: Parser) -> list[Mixed]:
 def extract_element(p: Parser) -> Op:
     """vector.extractelement %v[%i : i32] : vector"""
     ref, position, type = p.operand(), _element_position(p), trailing_type(p, VectorType)
-    return _extraction(p.resolve(ref, type), position, type)
+    return vector.Extract.build(p.resolve(ref, type), position)
 
 
 @old_form("vector.insertelement")
@@ -61,7 +53,7 @@ def insert_element(p: Parser) -> Op:
     """vector.insertelement %x, %v[%i : i32] : vector"""
     refs, position, type = p.operands(), _element_position(p), trailing_type(p, VectorType)
     value, destination = p.resolve_all(refs, [type.element, type])
-    return vector.Insert(value, destination, dynamic_part(position), static_part(position))
+    return vector.Insert.build(value, destination, position)
 
 
 @old_form("vector.reduction", marker=r'"|<m(?:in|ax)f>')

@@ -23,3 +23,11 @@ func @retired(%i: index) {
 // A file with no old spelling keeps its own error.
 // CHECK: error: 'func.func' op symbol declaration cannot have public visibility
 func.func @public_declaration()
+
+// -----
+
+func @product_of_indices(%m: memref<4x4xindex>) {
+  // expected-error @below {{Cannot build binary Linalg operation}}
+  linalg.matmul(%m, %m, %m) : memref<4x4xindex>, memref<4x4xindex>, memref<4x4xindex>
+  return
+}

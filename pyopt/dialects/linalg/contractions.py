@@ -33,7 +33,10 @@ def iterators_for(output: AffineMap) -> tuple[str, ...]:
 
 
 def _before_casts(value: Value) -> Value:
-    while value.op and len(value.op.operands) == 1 and value.op.pure:
+    # The body is not yet verified, so the casts may form a cycle.
+    seen = set()
+    while value.op and len(value.op.operands) == 1 and value.op.pure and value not in seen:
+        seen.add(value)
         value = value.op.operands[0]
     return value
 
@@ -68,6 +71,8 @@ class Contraction(WithCustomMaps):
         return multiply_add(b, *arguments)
 
     def verify_interface(self) -> None:
+        if self.indexing_maps is None and not self.default_maps:
+            raise self.error("requires attribute 'indexing_maps'")
         verify_contraction(self)
 
 

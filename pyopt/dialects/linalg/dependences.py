@@ -9,7 +9,7 @@ from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.dialects.linalg.structured import StructuredOp
 from pyopt.ir.core import Value
 from pyopt.ir.effects import nested_effects
-from pyopt.ir.interfaces import ViewLike
+from pyopt.ir.interfaces import behind_views
 
 _ALWAYS_ASSOCIATIVE = (
     arith.AddI,
@@ -24,8 +24,7 @@ _ALWAYS_ASSOCIATIVE = (
 
 def _memory_of(buffer: Value) -> object:
     """The same for any two views that are known to come from one allocation or global."""
-    while isinstance(buffer.op, ViewLike):
-        buffer = buffer.op.view_source
+    buffer = behind_views(buffer)
     is_global = buffer.op is not None and buffer.op.pure and not buffer.op.operands
     return tuple(buffer.op.properties.items()) if buffer.op and is_global else buffer
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from pyopt.dialects import linalg, tensor
-from pyopt.dialects.tensor.results import result_sizes, sum_of
+from pyopt.dialects.affine.compose import sum_of
+from pyopt.dialects.tensor.results import result_sizes
 from pyopt.dialects.tensor.sizes import replace_with_casts, same_entry, sizes_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.interfaces import constant_of

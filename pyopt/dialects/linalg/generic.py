@@ -27,6 +27,7 @@ from pyopt.ir.fields import (
     results,
 )
 from pyopt.ir.kinds import AFFINE_MAP_ARRAY, DENSE_I64S, STRING
+from pyopt.ir.locations import UNKNOWN_LOCATION, Location
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
@@ -39,6 +40,13 @@ _INCREASING = DENSE_I64S.where(
 def empty_payload(operands: Sequence[Value]) -> Region:
     """A body with an argument for each operand, and no ops yet."""
     return Region(Block(map(element_of, operands)))
+
+
+def copying_payload(operands: Sequence[Value], loc: Location) -> Region:
+    """A body that yields the element of the first operand."""
+    body = empty_payload(operands)
+    body.entry.insert(Yield(body.arguments[:1])).loc = loc
+    return body
 
 
 class SegmentedOp(StructuredOp):
@@ -71,6 +79,11 @@ class Generic(SegmentedOp, name="linalg.generic"):
         """Without a `body`, the payload is left for the caller to fill."""
         body = body or empty_payload((*inputs, *outputs))
         return Generic(inputs, outputs, tensor_types(outputs), body, tuple(maps), tuple(iterators))
+
+    @staticmethod
+    def spelling_out(op: StructuredOp) -> Generic:
+        """An op to replace `op`, whose body it takes."""
+        return Generic.build(op.input_values, op.destinations, op.maps, op.iterators, op.regions[0].take())
 
     @property
     def maps(self) -> tuple[AffineMap, ...]:
@@ -207,9 +220,8 @@ class Reduce(_WithPayload, name="linalg.reduce"):
 
     @property
     def iterators(self) -> tuple[str, ...]:
-        return tuple(
-            [REDUCTION if dim in self.dimensions else PARALLEL for dim in range(len(shape_of(self.values[0])))]
-        )
+        rank = len(shape_of(self.values[0]))
+        return tuple([REDUCTION if dim in self.dimensions else PARALLEL for dim in range(rank)])
 
     @property
     def maps(self) -> tuple[AffineMap, ...]:
@@ -279,18 +291,21 @@ class Rearrangement(_Shorthand):
     def build(cls, input: Value, init: Value, dimensions: Sequence[int]) -> Self:
         return cls._from_parts([input], [init], tuple(dimensions))
 
+    def implied_body(self, loc: Location) -> Region:
+        return copying_payload(self.operands, loc)
+
     @classmethod
-    def _from_parts(cls, inputs: list[Value], outputs: list[Value], dimensions: tuple[int, ...]) -> Self:
-        body = empty_payload(inputs + outputs)
-        body.entry.insert(Yield(body.arguments[:1]))
+    def _from_parts(
+        cls, inputs: list[Value], outputs: list[Value], dimensions: tuple[int, ...], loc: Location = UNKNOWN_LOCATION
+    ) -> Self:
+        body = copying_payload(inputs + outputs, loc)
         properties = {cls.keyword: DENSE_I64S.encode(dimensions)}
         return cls.create(inputs + outputs, tensor_types(outputs), properties, regions=[body])
 
     @classmethod
     def parse(cls, p: Parser) -> Op:
         attributes, inputs, outputs = syntax.parse_clauses(p, cls)
-        op = cls._from_parts(inputs, outputs, syntax.parse_dimensions(p, cls.keyword))
-        op.payload.terminator.loc = p.location(p.op_start)
+        op = cls._from_parts(inputs, outputs, syntax.parse_dimensions(p, cls.keyword), p.location(p.op_start))
         p.attr_dict()
         return op.with_attributes(attributes)
 

@@ -49,6 +49,8 @@ class NamedOp(SegmentedOp):
         super().verify_regions()
         if len(self.operands) != self.expected_operands:
             raise self.error(f"expected {self.expected_operands} operands, but found {len(self.operands)}")
+        if len(self.outputs) != 1:
+            raise self.error(f"expected 1 output, but found {len(self.outputs)}")
 
     @classmethod
     def build(
@@ -73,11 +75,16 @@ class NamedOp(SegmentedOp):
         sizes = {SEGMENT_SIZES: DenseArrayAttr((len(inputs), len(outputs)), I32)}
         return cls.create((*inputs, *outputs), types, regions=[Region()]).with_attributes({**attributes, **sizes})
 
-    def _add_body(self, loc: Location) -> None:
-        b = ScalarBuilder(loc)
+    def implied_body(self, loc: Location) -> Region:
+        """A new copy of the body that its name stands for. It may raise an `UnsupportedTypeError`."""
+        b, body = ScalarBuilder(loc), Region()
         b.unsigned = self.properties.get("cast") is CastAttr("cast_unsigned")
-        arguments = b.add_block(self.body, map(element_of, self.operands)).arguments
+        arguments = b.add_block(body, map(element_of, self.operands)).arguments
         b.insert(Yield([self.compute(b, arguments)]))
+        return body
+
+    def _add_body(self, loc: Location) -> None:
+        self.body.insert(self.implied_body(loc).entry)
 
     @classmethod
     def parse(cls, p: Parser) -> Op:

@@ -125,6 +125,8 @@ class StructuredOp(DestinationStyle):
             if map.dim_count != len(self.iterators):
                 expected = f"to have {len(self.iterators)} dim(s) to match the number of loops"
                 raise self.error(f"expected indexing_map #{position} {expected}")
+        if self.iterators and not self.operands:
+            raise self.error("has loops, but no operand to give their sizes")
         self._verify_payload()
 
     def _verify_maps(self) -> None:

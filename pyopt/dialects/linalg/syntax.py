@@ -14,6 +14,8 @@ from pyopt.ir.enums import NO_FLAGS
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
+_NO_FAST_MATH = FastMathAttr(NO_FLAGS)
+
 
 class Clauses(NamedTuple):
     attributes: dict[str, Attribute]
@@ -105,7 +107,7 @@ def spell_short_body(p: Printer, block: Block, order: Sequence[int]) -> str:
         return ""
     if op.regions or not op.registered or len(op.results) != 1 or rest[0].operands != op.results:
         return ""
-    entries = [entry for entry in (*op.properties.items(), *op.attributes.items()) if entry[1] is not _STRICT]
+    entries = [entry for entry in (*op.properties.items(), *op.attributes.items()) if entry[1] is not _NO_FAST_MATH]
     return f" {{ {op.name}{p.dictionary(entries)} }}"
 
 
@@ -118,6 +120,3 @@ def print_long_body(p: Printer, region: Region) -> None:
         p.newline()
         p.write(f"({', '.join([p.argument(argument) for argument in region.arguments])}) ")
         p.region(region, entry_arguments=False)
-
-
-_STRICT = FastMathAttr(NO_FLAGS)

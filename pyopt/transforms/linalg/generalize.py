@@ -16,8 +16,7 @@ def generalize(op: linalg.StructuredOp, rewriter: Rewriter) -> bool:
     """named(ins, outs)  ->  generic(ins, outs) with its maps, iterators and body"""
     if isinstance(op, linalg.Generic):
         return False
-    generic = linalg.Generic.build(op.input_values, op.destinations, op.maps, op.iterators, op.regions[0].take())
-    rewriter.replace_with(op, generic)
+    rewriter.replace_with(op, linalg.Generic.spelling_out(op))
     return True
 
 

@@ -57,3 +57,49 @@ func.func @zero_stride(%x: memref<?x?x?xf32>, %window: memref<2xf32>) {
       ins(%x, %window : memref<?x?x?xf32>, memref<2xf32>) outs(%x : memref<?x?x?xf32>)
   return
 }
+
+// -----
+
+func.func @casts_in_a_cycle(%m: memref<4x4xf32>) {
+  // expected-error @below {{expected add/mul op in the body}}
+  "linalg.matmul"(%m, %m, %m) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%a: f32, %b: f32, %out: f32):
+    %p = arith.negf %q : f32
+    %q = arith.negf %p : f32
+    linalg.yield %q : f32
+  }) : (memref<4x4xf32>, memref<4x4xf32>, memref<4x4xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @named_op_with_two_outputs(%m: memref<4xf32>) {
+  // expected-error @below {{expected 1 output, but found 2}}
+  "linalg.add"(%m, %m, %m) <{operandSegmentSizes = array<i32: 1, 2>}> ({
+  ^bb0(%a: f32, %b: f32, %c: f32):
+    linalg.yield %a, %b : f32, f32
+  }) : (memref<4xf32>, memref<4xf32>, memref<4xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @contract_without_maps(%m: memref<4xf32>) {
+  // expected-error @below {{requires attribute 'indexing_maps'}}
+  "linalg.contract"(%m, %m, %m) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%a: f32, %b: f32, %out: f32):
+    linalg.yield %a : f32
+  }) : (memref<4xf32>, memref<4xf32>, memref<4xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @loop_of_no_size() {
+  // expected-error @below {{has loops, but no operand to give their sizes}}
+  "linalg.generic"() <{indexing_maps = [], iterator_types = [#linalg.iterator_type<parallel>],
+                       operandSegmentSizes = array<i32: 0, 0>}> ({
+    linalg.yield
+  }) : () -> ()
+  return
+}
