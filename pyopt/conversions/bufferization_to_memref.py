@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from pyopt.dialects import arith, bufferization, memref, scf
-from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.dialects.bufferization.buffers import fresh_copy
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.types import I1, INDEX
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.rewriter import Rewriter
+
+#: A `bufferization.dealloc` compares its buffers in pairs.
+_MAX_COMPARISONS = 10_000
 
 
 def convert_to_memref(root: Op) -> None:
@@ -47,15 +48,11 @@ def _runtime_shape(b: Builder, buffer: Value) -> tuple[Value, Value]:
     return shape, loop.results[0]
 
 
-def _combined(b: Builder, combiner: type[arith.IntBinary], flags: Iterable[Value]) -> Value:
-    result, *others = flags
-    for flag in others:
-        result = b.emit(combiner(result, flag))
-    return result
-
-
 def _lower_dealloc(op: bufferization.Dealloc, b: Rewriter) -> None:
     """Buffers are the same if their aligned pointers are. Of several that are the same, the first is freed."""
+    if len(op.memrefs) * (len(op.memrefs) // 2 + len(op.retained)) > _MAX_COMPARISONS:
+        error = op.error(f"cannot be lowered: it takes more than {_MAX_COMPARISONS} comparisons of buffers")
+        raise error.hint("give buffers that cannot be the same a 'bufferization.dealloc' each")
     compared = (*op.memrefs, *op.retained) if len(op.memrefs) + len(op.retained) > 1 else ()
     pointers = {value: b.emit(memref.ExtractAlignedPointerAsIndex(value)) for value in dict.fromkeys(compared)}
 
@@ -67,10 +64,10 @@ def _lower_dealloc(op: bufferization.Dealloc, b: Rewriter) -> None:
         needed = [b.emit(arith.CmpI("ne", pointers[buffer], pointers[other])) for other in op.retained]
         for earlier in claims[:position]:
             needed.append(b.emit(arith.XorI(is_claimed(buffer, *earlier), b.emit(arith.Constant.of(1, I1)))))
-        branch = b.insert(scf.If.build(_combined(b, arith.AndI, [*needed, condition])))
+        branch = b.insert(scf.If.build(combine_all(b, arith.AndI, [*needed, condition])))
         with b.at_start(branch.then_region.entry):
             b.insert(memref.Dealloc(buffer))
     owned = [
         [is_claimed(kept, *claim) for claim in claims] or [b.emit(arith.Constant.of(0, I1))] for kept in op.retained
     ]
-    b.replace(op, [_combined(b, arith.OrI, flags) for flags in owned])
+    b.replace(op, [combine_all(b, arith.OrI, flags) for flags in owned])

@@ -24,6 +24,9 @@ from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.rewrite.rewriter import Rewriter
 
+#: The work on a nest grows with the square of its depth.
+_MAX_LOOPS = 256
+
 
 class _Range(NamedTuple):
     lower: Value
@@ -197,6 +200,9 @@ def _lower_all(root: Op, make_loops: Callable[[Builder], _SequentialLoops]) -> N
     def lower(op: linalg.StructuredOp, rewriter: Rewriter) -> bool:
         if not op.is_on_buffers:
             return False
+        if len(op.iterators) > _MAX_LOOPS:
+            error = op.error(f"has {len(op.iterators)} loops, and the limit for lowering is {_MAX_LOOPS}")
+            raise error.hint("collapse some dimensions")
         make_loops(rewriter).lower(op)
         rewriter.erase(op)
         return True

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from itertools import takewhile
 
 from pyopt.dialects import affine, arith, memref, scf
 from pyopt.dialects.affine.compose import InputList
 from pyopt.dialects.arith.combiners import COMBINERS, neutral_of
-from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.ir.affine_expr import (
     AffineAdd,
     AffineBinary,
@@ -108,16 +107,12 @@ def expand_all(b: Builder, function: AffineFunction, inputs: Sequence[Value]) ->
     return [expand(b, result, InputList.of(function, inputs)) for result in function.results]
 
 
-def _combined(b: Builder, combiner: type[arith.IntBinary], values: Iterable[Value]) -> Value:
-    return reduce(lambda total, value: b.emit(combiner(total, value)), values)
-
-
 def _greatest(b: Builder, bound: affine.Bound) -> Value:
-    return _combined(b, arith.MaxSI, expand_all(b, *bound))
+    return combine_all(b, arith.MaxSI, expand_all(b, *bound))
 
 
 def _least(b: Builder, bound: affine.Bound) -> Value:
-    return _combined(b, arith.MinSI, expand_all(b, *bound))
+    return combine_all(b, arith.MinSI, expand_all(b, *bound))
 
 
 @lowerings(affine.MapApplication)
@@ -143,7 +138,7 @@ def conditional(op: affine.If, r: Rewriter) -> bool:
         r.emit(arith.CmpI("eq" if is_equality else "sge", expand(r, expr, InputList.of(set, op.inputs)), zero))
         for expr, is_equality in zip(set.results, set.equalities, strict=True)
     )
-    holds = _combined(r, arith.AndI, tests) if set.results else r.emit(arith.Constant(TRUE))
+    holds = combine_all(r, arith.AndI, tests) if set.results else r.emit(arith.Constant(TRUE))
     r.replace_with(op, scf.If(holds, types_of(op.outputs), op.then_region.take(), op.else_region.take()))
     return True
 
@@ -176,7 +171,7 @@ def parallel_loop(op: affine.Parallel, r: Rewriter) -> bool:
 
 def _fill_reduction(b: Builder, region: Region, kind: str) -> None:
     lhs, rhs = region.arguments
-    combiner = COMBINERS[kind][1] if isinstance(lhs.type, FloatType) else COMBINERS[kind][0]
+    combiner = COMBINERS[kind][isinstance(lhs.type, FloatType)]
     assert combiner
     b.at_end(region.entry)
     b.insert(scf.ReduceReturn(b.emit(combiner(lhs, rhs))))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, cf, scf
 from pyopt.ir.attributes import to_signed
@@ -17,18 +17,30 @@ Structured = scf.For | scf.While | scf.If | scf.IndexSwitch | scf.ExecuteRegion
 
 
 def convert_scf_to_cf(root: Op, *, allow_pattern_rollback: bool = True) -> None:
+    """`allow_pattern_rollback` changes nothing, since nothing here needs to be rolled back."""
+    _require_room_for_blocks(root, lambda owner: owner is root or owner.dialect != "scf")
+    _lower_all(root, narrow_switches=True)
+
+
+def lower_to_branches(root: Op) -> None:
+    """For a pass that goes on to lower every other op with regions too, except modules."""
+    _require_room_for_blocks(root, lambda owner: owner.symbol_table)
+    _lower_all(root, narrow_switches=False)
+
+
+def _require_room_for_blocks(root: Op, stays: Callable[[Op], bool]) -> None:
     for op in root.walk():
         owner = op.parent
-        lowered = isinstance(op, Structured | scf.ConcurrentLoop)
-        if lowered and owner and owner.single_block and (owner is root or owner.dialect != "scf"):
+        if isinstance(op, Structured | scf.ConcurrentLoop) and owner and owner.single_block and stays(owner):
             error = op.error(f"cannot become branches inside '{owner.name}', which holds only one block")
+            if owner.symbol_table:
+                raise error.hint("put it in a function")
             if owner.dialect == "affine":
                 raise error.hint("run --lower-affine first")
             raise error.hint(f"lower '{owner.name}' first, or wrap its body in a function", owner.loc)
-    lower_to_branches(root, narrow_switches=True)
 
 
-def lower_to_branches(root: Op, *, narrow_switches: bool = False) -> None:
+def _lower_all(root: Op, *, narrow_switches: bool) -> None:
     """With `narrow_switches`, a switch whose cases fit in 32 bits looks at just those bits, as in MLIR."""
     convert_foralls_to_parallel(root)
     for parallel in root.find_all(scf.Parallel):

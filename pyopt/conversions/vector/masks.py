@@ -5,23 +5,19 @@ from __future__ import annotations
 from pyopt.dialects import arith, vector
 from pyopt.ir.core import Op
 from pyopt.ir.types import I1
-from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
-
-mask_operands = PatternSet()
 
 
 def lower_vector_mask(root: Op) -> None:
     for op in root.find_all(vector.Mask):
-        take_mask_as_operand(op, Rewriter.preceding(op))
+        _take_mask_as_operand(op, Rewriter.preceding(op))
 
 
-@mask_operands(vector.Mask)
-def take_mask_as_operand(op: vector.Mask, b: Rewriter) -> bool:
+def _take_mask_as_operand(op: vector.Mask, b: Rewriter) -> None:
     """mask m { read(...) }  ->  read(..., m)"""
     inner, values = op.masked, op.body.entry.terminator.operands
     if not isinstance(inner, vector.TransferRead | vector.TransferWrite | vector.Gather | None):
-        return False
+        return
     if inner:
         inner.mask = b.emit(arith.AndI(inner.mask, op.mask)) if inner.mask else op.mask
         b.move(inner)
@@ -30,4 +26,3 @@ def take_mask_as_operand(op: vector.Mask, b: Rewriter) -> bool:
     elif op.passthru:
         raise op.plain_error("cannot lower a passthru value for a transfer that permutes or broadcasts")
     b.replace(op, values)
-    return True

@@ -123,6 +123,11 @@ def _has_dynamic_row(whole: Value, position: Sequence[Mixed]) -> bool:
     return any(isinstance(index, Value) for index in position[: len(shape_of(whole)) - 1])
 
 
+def _has_fixed_rows(op: Op, whole: Value) -> bool:
+    """Trying rows needs no length that is known now, so the last dimension may be scalable."""
+    return can_unroll(op) or not any(vector_type(whole).scalable[:-1])
+
+
 def _equals(lanes: Lanes, index: Value, number: int) -> Value:
     return lanes.emit(arith.CmpI("eq", index, lanes.emit(arith.Constant.index(number))))
 
@@ -131,7 +136,7 @@ def _equals(lanes: Lanes, index: Value, number: int) -> Value:
 def extract_dynamic_row(op: vector.Extract, b: Rewriter) -> bool:
     """v[i, ...]  ->  (i == 1 ? v[1] : v[0])[...]"""
     position = with_constants(op.position)
-    if not _has_dynamic_row(op.source, position) or not can_unroll(op):
+    if not _has_dynamic_row(op.source, position) or not _has_fixed_rows(op, op.source):
         return False
     lanes, part, outer = Lanes(b), op.source, len(shape_of(op.source)) - 1
     for index in position[:outer]:
@@ -148,7 +153,7 @@ def extract_dynamic_row(op: vector.Extract, b: Rewriter) -> bool:
 def insert_dynamic_row(op: vector.Insert, b: Rewriter) -> bool:
     """v[i, ...] = x  ->  v[k] = (i == k ? (v[i] with [...] = x) : v[k]), for each k"""
     position = with_constants(op.position)
-    if not _has_dynamic_row(op.dest, position) or not can_unroll(op):
+    if not _has_dynamic_row(op.dest, position) or not _has_fixed_rows(op, op.dest):
         return False
     (index, *rest), lanes, part, result = position, Lanes(b), op.value, op.dest
     if rest:
