@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pyopt.dialects import affine, arith
+from pyopt.dialects import affine
 from pyopt.dialects.affine.compose import InputList, canonicalize_inputs, compose
 from pyopt.dialects.affine.ranges import Ranges
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.affine_expr import AffineDim, AffineExpr
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.affine_simplify import simplify_map
@@ -15,9 +16,8 @@ from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.interfaces import FunctionLike
 from pyopt.rewrite.region_branches import replace_with_region
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.growth import CopyBudget
 
-#: The most ops that unrolling may give the body of one loop.
-MAX_UNROLLED_OPS = 200_000
 _FULLY = -1
 
 
@@ -32,19 +32,20 @@ def unroll_affine_loops(
 ) -> None:
     if not unroll_factor:
         raise root.plain_error("Invalid option: 'unroll-factor' should be greater than 0 or equal to -1")
+    budget = CopyBudget(root, "choose a smaller unroll-factor")
     if unroll_factor == _FULLY and unroll_full_threshold >= 0:
         for loop in root.walk(post_order=True):
-            if isinstance(loop, affine.For) and (count := trip_count(loop)) and count <= unroll_full_threshold:
-                unroll(loop, count)
+            if isinstance(loop, affine.For) and (count := _trip_count(loop)) and count <= unroll_full_threshold:
+                _unroll(loop, count, budget)
         return
     for _ in range(unroll_num_reps):
         loops, changed = root.find_all(affine.For), False
         outer = {loop.enclosing(affine.For) for loop in loops}
         for loop in (loop for loop in loops if loop not in outer):
-            count, factor = trip_count(loop), unroll_factor
+            count, factor = _trip_count(loop), unroll_factor
             if count and (factor == _FULLY or (unroll_up_to_factor and count < factor)):
                 factor = count
-            changed |= factor != _FULLY and unroll(loop, factor, cleanup=cleanup_unroll)
+            changed |= factor != _FULLY and _unroll(loop, factor, budget, cleanup=cleanup_unroll)
         if not changed:
             break
 
@@ -60,35 +61,33 @@ def _trip_counts(loop: affine.For) -> affine.Bound | None:
     return affine.Bound(spans.replace(results=counts), values)
 
 
-def trip_count(loop: affine.For) -> int | None:
+def _trip_count(loop: affine.For) -> int | None:
     counts = _trip_counts(loop)
     numbers = [result.constant for result in counts.map.results] if counts else [None]
     return None if None in numbers else max(min(number or 0 for number in numbers), 0)
 
 
-def unroll(loop: affine.For, factor: int, *, cleanup: bool = False) -> bool:
+def _unroll(loop: affine.For, factor: int, budget: CopyBudget, *, cleanup: bool = False) -> bool:
     """A second loop runs any iterations that are left over. With `cleanup` the loop is unrolled in full instead."""
-    count, counts = trip_count(loop), _trip_counts(loop)
+    count, counts = _trip_count(loop), _trip_counts(loop)
     if factor == 1:
         return count == 1 and _inline_single_iteration(loop)
     if loop.body.entry.first is loop.body.entry.last:
         return False
     if count is not None and count < factor:
-        return cleanup and count > 0 and unroll(loop, count)
-    if (size := len(loop.body.walk()) * factor) > MAX_UNROLLED_OPS:
-        error = loop.error(f"would have {size} ops if unrolled {factor} times; the limit is {MAX_UNROLLED_OPS}")
-        raise error.hint("choose a smaller unroll-factor")
+        return cleanup and count > 0 and _unroll(loop, count, budget)
     if counts is None or (loop.step * factor).bit_length() > 63:
         return False
     if math.gcd(*[result.known_divisor for result in counts.map.results]) % factor:
         if cleanup:
-            return count is not None and unroll(loop, count)
+            return count is not None and _unroll(loop, count, budget)
         if len(loop.upper_map.results) != 1:
             return False
-        if trip_count(rest := _split_off_rest(loop, counts, factor)) == 1:
+        if _trip_count(rest := _split_off_rest(loop, counts, factor)) == 1:
             _inline_single_iteration(rest)
+    budget.spend(len(loop.body.walk()) * (factor - 1), loop, f"unrolling this loop {factor} times")
     _repeat_body(loop, factor)
-    if trip_count(loop) == 1:
+    if _trip_count(loop) == 1:
         _inline_single_iteration(loop)
     return True
 
@@ -138,7 +137,7 @@ def _inline_single_iteration(loop: affine.For) -> bool:
         function = next((outer for outer in loop.ancestors() if outer.isolated), None)
         if isinstance(function, FunctionLike):
             r.at_start(function.function_body.entry)
-        first = r.emit(arith.Constant.index(number))
+        first = index_value(r, number)
     elif first.uses:
         is_input = loop.lower_map is AffineMap.identity(1)
         first = loop.lower_inputs[0] if is_input else r.emit(affine.Apply(*loop.lower_bound))

@@ -220,10 +220,7 @@ def truncate_to_nibble(op: arith.TruncF, b: Rewriter) -> bool:
     if not _converts(op, None, E2M1):
         return False
     value = _resize(b, op.input, F32, op.fastmath) if element_bits(op.input.type) < 16 else op.input
-    nibble, word = (
-        value.type.with_element(IntegerType(4)),
-        value.type.with_element(IntegerType(element_bits(value.type))),
-    )
+    nibble, word = (value.type.with_element(IntegerType(bits)) for bits in (4, element_bits(value.type)))
     negative = b.emit(arith.CmpI("slt", b.emit(arith.Bitcast(value, word)), _constant(b, 0, word)))
     magnitude = b.emit(arith.Select(negative, b.emit(arith.NegF(value)), value))
     code = b.emit(arith.Select(negative, _constant(b, 8, nibble), _constant(b, 0, nibble)))

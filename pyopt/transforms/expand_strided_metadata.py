@@ -19,18 +19,20 @@ from pyopt.ir.mixed import Mixed, mix
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.slices import without_dims
 from pyopt.rewrite.builder import Builder
-from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.views import resolve_views
 
 expansions = PatternSet()
 
 ExpandedView = memref.SubView | memref.ExpandShape | memref.CollapseShape
 S0, S1 = affine_symbols(2)
+#: Each stride of an allocation is a product of its own, so the work grows faster than the rank.
+_MAX_RANK = 64
 
 
 def expand_strided_metadata(root: Op) -> None:
-    apply_greedily(root, expansions)
+    resolve_views(root, expansions)
 
 
 class Metadata(NamedTuple):
@@ -150,6 +152,8 @@ def metadata_of_allocation(op: memref.ExtractStridedMetadata, r: Rewriter) -> bo
     """metadata(alloc(m, n))  ->  offset 0, sizes (m, n), strides (n, 1)"""
     maker, type = op.source.op, type_of(op.source)
     if not isinstance(maker, memref.AllocLike | memref.GetGlobal) or not memref.has_identity_layout(type):
+        return False
+    if type.rank > _MAX_RANK:
         return False
     sizes = mix(type.shape, maker.operands)
     strides = [_product(r, sizes[dim + 1 :]) for dim in reversed(range(type.rank))][::-1]

@@ -14,9 +14,9 @@ from pyopt.ir.mixed import Mixed, known_integer
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.slices import Slice, without_dims
 from pyopt.rewrite.builder import Builder
-from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.views import resolve_views
 
 foldings = PatternSet()
 
@@ -27,7 +27,7 @@ _OFFSET, _INDEX, _STRIDE = affine_symbols(3)
 
 
 def fold_memref_aliases(root: Op) -> None:
-    apply_greedily(root, foldings)
+    resolve_views(root, foldings)
 
 
 def _kept_dims(view: memref.SubView) -> Sequence[int]:

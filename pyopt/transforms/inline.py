@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, CloneMap, Op, types_of
@@ -14,9 +15,7 @@ from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import ANY_OP, Pipeline, parse_steps
 from pyopt.rewrite.rewriter import Rewriter
-
-#: Functions that each call the next one twice would grow without bound, so copying stops after this many ops.
-MAX_COPIED_OPS = 200_000
+from pyopt.transforms.growth import CopyBudget
 
 
 def inline(
@@ -75,7 +74,9 @@ class _Inliner:
         self.threshold = threshold
         self.symbols = SymbolTables()
         self.dead: dict[FunctionLike, None] = {}
-        self.budget = MAX_COPIED_OPS
+        self.budget = CopyBudget(root, "mark some calls or functions no_inline, or set inlining-threshold")
+        #: The number of ops in each function into which calls are being inlined.
+        self.sizes: dict[FunctionLike, int] = {}
         functions = [op for op in root.find_all(FunctionLike) if not op.is_external]
         self.callees = {function: [callee for _, callee in self.calls_in(function.walk())] for function in functions}
         #: How often each symbol is referred to, in all and by each function.
@@ -107,6 +108,7 @@ class _Inliner:
     def inline_calls_in(self, component: list[FunctionLike]) -> bool:
         for function in component:
             self.discard_if_unused(function)
+        self.sizes = {function: len(function.function_body.walk()) for function in component}
         # Each call comes with the functions through whose inlining it got there.
         calls = [
             (caller, call, callee, frozenset[Op]())
@@ -123,6 +125,7 @@ class _Inliner:
             self.uses.update(change)
             self.uses_by[caller].update(change)
             copies = _inline_call(call, callee)
+            self.sizes[caller] += len(copies) - 1
             calls += [(caller, *found, history | {callee}) for found in self.calls_in(copies)]
             self.discard_if_unused(callee)
             if callee in self.dead:
@@ -139,22 +142,18 @@ class _Inliner:
         ops = body.walk()
         if not self.is_small_enough(len(ops), caller) or not _is_legal(call, host, callee, ops):
             return False
-        self.budget -= len(ops)
-        if self.budget < 0:
-            error = call.plain_error(f"inlining would copy more than {MAX_COPIED_OPS} ops")
-            raise error.hint("mark some calls or functions no_inline, or set inlining-threshold")
+        self.budget.spend(len(ops), call, "inlining")
         return True
 
     def is_small_enough(self, size: int, caller: FunctionLike) -> bool:
         if self.threshold <= 0:
             return self.threshold < 0
-        return 100 * size // len(caller.function_body.walk()) <= self.threshold
+        return 100 * size // self.sizes[caller] <= self.threshold
 
 
 def _is_legal(call: CallLike, host: Op, callee: FunctionLike, ops: Sequence[Op]) -> bool:
-    if types_of(call.call_operands) != tuple(callee.argument_types) or types_of(call.results) != tuple(
-        callee.result_types
-    ):
+    signature = tuple(callee.argument_types), tuple(callee.result_types)
+    if (types_of(call.call_operands), types_of(call.results)) != signature:
         return False
     caller_policy, host_policy = inlining_policy(call), inlining_policy(host)
     if not (caller_policy and caller_policy.can_inline_call(call, callee)):
@@ -180,11 +179,29 @@ def _inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
         rewriter.replace(call, last.operands)
         rewriter.erase(last)
     else:
-        rest = block.region.insert(rewriter.split_block(call), blocks[-1].next)
+        start = _split_off_start(block, call)
+        block.region.insert(block, blocks[-1].next)
         for each in blocks:
             if (last := each.terminator).return_like:
-                each.insert(policy.jump(rest, last.operands)).loc = last.loc
+                copies.append(jump := each.insert(policy.jump(block, last.operands)))
+                jump.loc = last.loc
                 last.erase()
-        rewriter.replace(call, [rest.add_argument(result.type, call.loc) for result in call.results])
-        rewriter.merge_blocks(blocks[0], block)
+        rewriter.replace(call, [block.add_argument(result.type, call.loc) for result in call.results])
+        rewriter.merge_blocks(blocks[0], start)
     return [op for op in copies if op.block]
+
+
+def _split_off_start(block: Block, call: Op) -> Block:
+    """Let a new block take the place of `block`, with the ops before `call`.
+
+    Calls are inlined from the first to the last, so moving the ops after each would take quadratic time.
+    """
+    assert block.region
+    start = block.region.insert(Block(), block)
+    start.set_arguments(block.arguments)
+    block.set_arguments(())
+    for branch, index in list(block.uses):
+        branch.set_successor(index, start)
+    for op in takewhile(lambda op: op is not call, block):
+        start.insert(op)
+    return start

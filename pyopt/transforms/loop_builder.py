@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, memref, scf
+from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.control_flow import LoopRange
 from pyopt.ir.core import Block, Region, Value, types_of
 from pyopt.ir.mixed import Mixed, known_integer
@@ -15,7 +16,7 @@ class LoopBuilder(Rewriter):
     """Takes a Python int wherever it takes an index value, and folds as it goes."""
 
     def value(self, entry: Mixed) -> Value:
-        return self.emit(arith.Constant.index(entry)) if isinstance(entry, int) else entry
+        return index_value(self, entry)
 
     def values(self, entries: Sequence[Mixed]) -> list[Value]:
         return [self.value(entry) for entry in entries]

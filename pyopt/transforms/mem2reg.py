@@ -8,22 +8,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cmp_to_key, partial
+from functools import partial
 from typing import Any
 
 from pyopt.ir.core import Block, Op, Region, Value
-from pyopt.ir.dominance import DominatorTree
+from pyopt.ir.dominance import DominatorTree, in_block_order
 from pyopt.ir.interfaces import Branch
 from pyopt.ir.slots import Access, Allocation, Carrier, Marker, Slot, implementation_of
 from pyopt.rewrite.builder import Builder
 from pyopt.transforms.slot_analysis import Obstacle, SlotPass, removable_markers, remove_all
-
-
-def _compare_places(first: Op, second: Op) -> int:
-    return -1 if first.is_before(second) else 1
-
-
-_IN_ORDER = cmp_to_key(_compare_places)
 
 
 def promote_slots(
@@ -119,9 +112,8 @@ class _Promoter(SlotPass):
         for user in dict.fromkeys(slot.pointer.users):
             if (access := implementation_of(Access, user)) is None:
                 blockers.append(Obstacle(user, "lets its address escape"))
-            elif reason := access.why_not_promotable(slot) or self._record(
-                accesses, user, access.stores_to(slot), home
-            ):
+                continue
+            if reason := access.why_not_promotable(slot) or self._record(accesses, user, access.stores_to(slot), home):
                 return Obstacle(user, reason)
         markers = removable_markers(blockers)
         if isinstance(markers, Obstacle):
@@ -199,7 +191,7 @@ def _live_merge_points(slot: Slot, accesses: _Accesses, flow: _ControlFlow) -> d
     seen_at: dict[Block | None, Block | None] = {None: None}
     for block, dominator in flow.nearest_dominators([*accesses.by_block, *merges], merges).items():
         seen_at[block] = block if block in merges else None if dominator in storing else seen_at[dominator]
-    pending = [block for block, ops in accesses.by_block.items() if _depends_on(min(ops, key=_IN_ORDER), slot)]
+    pending = [block for block, ops in accesses.by_block.items() if _depends_on(in_block_order(ops)[0], slot)]
     live: dict[Block, None] = {}
     for block in pending:
         if (merge := seen_at.get(block)) and merge not in live:
@@ -215,7 +207,7 @@ def _depends_on(op: Op, slot: Slot) -> bool:
 
 def _run_block(slot: Slot, accesses: _Accesses, block: Block, content: Value) -> Value:
     """Promote the accesses in `block`, at whose start the slot holds `content`. Gives what it holds at the end."""
-    for op in sorted(accesses.by_block.get(block, ()), key=_IN_ORDER):
+    for op in in_block_order(accesses.by_block.get(block, ())):
         if access := implementation_of(Access, op):
             content = access.promote(slot, content, Builder.preceding(op))
             for follower in accesses.followers if op in accesses.storing else ():

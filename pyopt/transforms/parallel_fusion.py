@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator
+from typing import Literal, NamedTuple
 
 from pyopt.dialects import memref, scf, vector
 from pyopt.ir.core import Block, Op, Value, types_of
 from pyopt.ir.effects import is_effect_free
-from pyopt.ir.interfaces import FunctionLike, ViewLike
+from pyopt.ir.interfaces import FunctionLike, behind_views
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -23,8 +23,7 @@ def _fuse_in(block: Block) -> None:
     previous: _Loop | None = None
     for op in block:
         if isinstance(op, scf.Parallel):
-            ops = op.body.walk()
-            loop = None if any(isinstance(inner, scf.Parallel) for inner in ops) else _Loop(op, _accesses(ops))
+            loop = None if op.find_all(scf.Parallel)[1:] else _Loop(op, _accesses(op))
             previous = _fuse(previous, loop) if previous and loop and _can_fuse(previous, loop) else loop
         elif not is_effect_free(op):
             previous = None
@@ -32,88 +31,73 @@ def _fuse_in(block: Block) -> None:
 
 class _Access(NamedTuple):
     buffer: Value
-    #: None if it may touch any element.
-    indices: Sequence[Value] | None
-    #: What decides which elements it touches from there.
-    extent: object
+    #: The same for accesses, in any loop, that touch the same elements in the same iteration. None if not known.
+    place: Hashable
     writes: bool
+
+
+#: An allocation in this function; the memory of its parameters and of globals; or what may be either.
+_Memory = Value | Literal["outside", "any"]
+_Accesses = dict[_Memory, set[_Access]]
 
 
 class _Loop(NamedTuple):
     op: scf.Parallel
     #: None if some effect is not known.
-    accesses: set[_Access] | None
+    accesses: _Accesses | None
 
 
-def _accesses(ops: Sequence[Op]) -> set[_Access] | None:
-    found = set()
-    for op in ops:
+def _accesses(loop: scf.Parallel) -> _Accesses | None:
+    found: _Accesses = {}
+    for op in loop.body.walk():
         effects = op.effects()
         if effects is None and not op.recursive_effects:
             return None
         for kind, buffer in effects or ():
             if buffer is None:
                 return None
-            found.add(_Access(buffer, *_footprint(op), kind != "read"))
+            found.setdefault(_memory_of(buffer), set()).add(_Access(buffer, _place_of(op, loop), kind != "read"))
     return found
 
 
-def _footprint(op: Op) -> tuple[Sequence[Value] | None, object]:
+def _place_of(op: Op, loop: scf.Parallel) -> Hashable:
     if isinstance(op, memref.Load | memref.Store):
-        return op.indices, None
-    if isinstance(op, vector.Load | vector.Store):
-        return op.indices, (op.result if isinstance(op, vector.Load) else op.value).type
-    if isinstance(op, vector.TransferRead | vector.TransferWrite) and op.mask is None:
-        moved = op.result if isinstance(op, vector.TransferRead) else op.value
-        return op.indices, (moved.type, op.permutation_map)
-    return None, None
+        extent: Hashable = None
+    elif isinstance(op, vector.Load | vector.Store):
+        extent = (op.result if isinstance(op, vector.Load) else op.value).type
+    elif isinstance(op, vector.TransferRead | vector.TransferWrite) and op.mask is None:
+        extent = (op.result if isinstance(op, vector.TransferRead) else op.value).type, op.permutation_map
+    else:
+        return None
+    dims: dict[Value, Hashable] = {variable: dim for dim, variable in enumerate(loop.induction_variables)}
+
+    def formula(index: Value) -> Hashable:
+        maker = index.op
+        if maker is None or maker.regions or len(maker.results) != 1 or not is_effect_free(maker):
+            return dims.get(index, index)
+        return maker.name, frozenset(maker.properties.items()), *[dims.get(value, value) for value in maker.operands]
+
+    return extent, *map(formula, op.indices)
 
 
-def _origin(buffer: Value) -> Value:
-    while isinstance(buffer.op, ViewLike):
-        buffer = buffer.op.view_source
-    return buffer
+def _memory_of(buffer: Value) -> _Memory:
+    origin = behind_views(buffer)
+    if isinstance(origin.op, memref.AllocLike):
+        return origin
+    block = origin.block
+    is_parameter = origin.op is None and block and block.is_entry and isinstance(block.parent, FunctionLike)
+    return "outside" if is_parameter or isinstance(origin.op, memref.GetGlobal) else "any"
 
 
-def _may_overlap(first: Value, second: Value) -> bool:
-    origins = _origin(first), _origin(second)
-    fresh = [origin for origin in origins if isinstance(origin.op, memref.AllocLike)]
-    if origins[0] is origins[1] or not fresh:
-        return True
-    return not all(
-        origin in fresh
-        or isinstance(origin.op, memref.GetGlobal)
-        or (
-            origin.op is None
-            and origin.block
-            and origin.block.is_entry
-            and isinstance(origin.block.parent, FunctionLike)
-        )
-        for origin in origins
-    )
+def _overlapping(accesses: _Accesses, memory: _Memory) -> Iterator[_Access]:
+    for each in accesses if memory == "any" else (memory, "any"):
+        yield from accesses.get(each, ())
 
 
-def _is_same_index(first: Value, second: Value, twins: Mapping[Value, Value]) -> bool:
-    if twins.get(first, first) is second:
-        return True
-    one, other = first.op, second.op
-    if one is None or other is None or one.regions or len(one.results) != 1 or not is_effect_free(one):
-        return False
-    same_operands = tuple([twins.get(value, value) for value in one.operands]) == other.operands
-    return same_operands and type(one) is type(other) and one.properties == other.properties
-
-
-def _conflict(first: _Access, second: _Access, twins: Mapping[Value, Value]) -> bool:
+def _conflict(first: _Access, second: _Access) -> bool:
     """Whether the two may touch an element in different iterations, and one of them writes it."""
-    if not (first.writes or second.writes) or not _may_overlap(first.buffer, second.buffer):
-        return False
-    if (
-        (first.buffer, first.extent) != (second.buffer, second.extent)
-        or first.indices is None
-        or second.indices is None
-    ):
-        return True
-    return not all(_is_same_index(*pair, twins) for pair in zip(first.indices, second.indices, strict=True))
+    is_same_place = first.place is not None and (first.buffer, first.place) == (second.buffer, second.place)
+    return (first.writes or second.writes) and not is_same_place
 
 
 def _can_fuse(first: _Loop, second: _Loop) -> bool:
@@ -125,13 +109,17 @@ def _can_fuse(first: _Loop, second: _Loop) -> bool:
         if (beside := second.op.block.ancestor_of(user)) and not second.op.is_before(beside):
             return False
     if first.accesses is None or second.accesses is None:
-        return set() in (first.accesses, second.accesses)
-    twins: dict[Value, Value] = dict(zip(first.op.induction_variables, second.op.induction_variables, strict=True))
-    return not any(_conflict(one, other, twins) for one in first.accesses for other in second.accesses)
+        return {} in (first.accesses, second.accesses)
+    return not any(
+        _conflict(earlier, later)
+        for memory, accesses in second.accesses.items()
+        for earlier in _overlapping(first.accesses, memory)
+        for later in accesses
+    )
 
 
 def _fuse(first: _Loop, second: _Loop) -> _Loop:
-    one, other, moved = first.op, second.op, second.op.body.walk()
+    one, other = first.op, second.op
     r = Rewriter.preceding(other)
     inits, reduces = (*one.inits, *other.inits), (one.reduce, other.reduce)
     fused = scf.Parallel(other.lower_bounds, other.upper_bounds, other.steps, inits, types_of(inits), one.body.take())
@@ -139,10 +127,13 @@ def _fuse(first: _Loop, second: _Loop) -> _Loop:
     r.at_end(fused.body.entry)
     values = [value for reduce in reduces for value in reduce.values]
     r.insert(scf.Reduce(values, [region.take() for reduce in reduces for region in reduce.reductions]))
-    added = _accesses(moved)
     for reduce in reduces:
         r.erase(reduce)
     count = len(one.outputs)
     r.replace(one, fused.outputs[:count])
     r.replace(other, fused.outputs[count:])
-    return _Loop(fused, None if first.accesses is None or added is None else first.accesses | added)
+    if first.accesses is None or second.accesses is None:
+        return _Loop(fused, None)
+    for memory, accesses in second.accesses.items():
+        first.accesses.setdefault(memory, set()).update(accesses)
+    return _Loop(fused, first.accesses)

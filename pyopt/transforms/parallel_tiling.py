@@ -26,10 +26,10 @@ def tile_parallel_loops(
     outer = {loop.enclosing(scf.Parallel) for loop in loops}
     for loop in loops:
         if loop not in outer and not loop.outputs:
-            tile(loop, parallel_loop_tile_sizes, guarded=no_min_max_bounds)
+            _tile(loop, parallel_loop_tile_sizes, guarded=no_min_max_bounds)
 
 
-def tile(op: scf.Parallel, tile_sizes: Sequence[int], *, guarded: bool = False) -> None:
+def _tile(op: scf.Parallel, tile_sizes: Sequence[int], *, guarded: bool) -> None:
     """Missing sizes are 1. A last, partial tile is cut short or, if `guarded`, runs in full under a condition."""
     r = Rewriter.preceding(op)
     sizes = [size for size, _ in zip(chain(tile_sizes, repeat(1)), op.steps, strict=False)]

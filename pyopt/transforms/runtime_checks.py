@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import reduce
-
 from pyopt.dialects import arith, cf, memref
+from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout
@@ -34,7 +32,7 @@ class _Checker(Builder):
         self.insert(cf.Assert(condition, message))
 
     def index(self, value: Mixed) -> Value:
-        return self.emit(arith.Constant.index(value)) if isinstance(value, int) else value
+        return index_value(self, value)
 
     def compare(self, predicate: str, lhs: Mixed, rhs: Mixed) -> Value:
         return self.emit(arith.CmpI(predicate, self.index(lhs), self.index(rhs)))
@@ -47,15 +45,12 @@ class _Checker(Builder):
         known = buffer.type.shape[dim] if isinstance(buffer.type, MemRefType) else DYNAMIC
         return self.emit(memref.Dim(buffer, self.index(dim))) if known == DYNAMIC else known
 
-    def all_of(self, conditions: Sequence[Value]) -> Value:
-        return reduce(lambda lhs, rhs: self.emit(arith.AndI(lhs, rhs)), conditions)
-
 
 @_checks(memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW)
 def access_in_bounds(op: memref.Load | memref.Store | memref.AtomicRMW | memref.GenericAtomicRMW, b: _Checker) -> bool:
     if op.indices:
         in_bounds = [b.is_below(index, b.size(op.memref, dim)) for dim, index in enumerate(op.indices)]
-        b.require(b.all_of(in_bounds), "out-of-bounds access")
+        b.require(combine_all(b, arith.AndI, in_bounds), "out-of-bounds access")
     return True
 
 
@@ -119,10 +114,9 @@ def groups_multiply_out(op: memref.ExpandShape, b: _Checker) -> bool:
     sizes = op.output_shape
     for dim, group in enumerate(op.reassociation):
         if isinstance(whole := b.size(op.source, dim), Value):
-            product = reduce(lambda lhs, rhs: b.emit(arith.MulI(lhs, rhs)), [b.index(sizes[each]) for each in group])
-            b.require(
-                b.compare("eq", product, whole), f"the sizes of group {dim} do not multiply to that of the source"
-            )
+            product = combine_all(b, arith.MulI, [b.index(sizes[each]) for each in group])
+            problem = f"the sizes of group {dim} do not multiply to that of the source"
+            b.require(b.compare("eq", product, whole), problem)
     return True
 
 

@@ -6,9 +6,9 @@ unless that would write to a read-only buffer or let a write change what some re
 
 from __future__ import annotations
 
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations, takewhile
+from itertools import permutations
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ class _AliasSet:
 
     def __init__(self, value: Value, reads: Iterable[_Read], is_writable: bool) -> None:
         self.values = [value]
-        self.reads = sorted(reads, key=_by_position)
+        self.reads = sorted(reads, key=itemgetter(0, 1))
         self.writes: list[_Write] = []
         self.is_writable = is_writable
         self.has_shared_write = False
@@ -59,7 +59,9 @@ class _AliasSet:
 
 def _overlapping(reads: Sequence[_Read], writes: Sequence[_Write]) -> Iterator[tuple[Use, Use]]:
     """The pairs in which the write lies within the reach of the read, found without looking at most of the others."""
-    for read in takewhile(lambda each: each.first <= writes[-1].position, reads if writes else ()):
+    count = bisect_right(reads, writes[-1].position, key=_by_position) if writes else 0
+    # From the last, which is the most likely to be disturbed.
+    for read in map(reads.__getitem__, reversed(range(count))):
         for index in range(bisect_left(writes, read.first, key=_by_position), len(writes)):
             if writes[index].position > read.last:
                 break
@@ -142,15 +144,9 @@ class Analysis(Queries):
 
     def _set_of(self, value: Value) -> _AliasSet:
         if value not in self._sets:
-            reads = [_Read(*self._conflicts.reach(use), use) for use in value.uses if self._counts_as_read(use)]
+            reads = [_Read(*self._conflicts.reach(use), use) for use in value.uses if self.leads_to_read(use)]
             self._sets[value] = _AliasSet(value, reads, self.is_writable(value))
         return self._sets[value]
-
-    def _counts_as_read(self, use: Use) -> bool:
-        """Passing a buffer on to a read counts too, since it may yet be done by copying."""
-        if self.reads(use):
-            return True
-        return not self.writes(use) and any(self.is_read(alias.value) for alias in self.aliases(use))
 
     def _sets_joined_by(self, use: Use) -> list[_AliasSet]:
         """That of the operand comes first."""

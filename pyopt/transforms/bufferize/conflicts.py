@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from pyopt.dialects import linalg, scf, tensor
 from pyopt.ir.control_flow import LoopLike, RegionBranch
@@ -13,9 +15,11 @@ from pyopt.transforms.bufferize.model import Alias, operand_at, owner_of
 from pyopt.transforms.bufferize.queries import Queries
 
 _REPEATING = (LoopLike, linalg.StructuredOp, tensor.Computed)
+#: In a region of up to this many blocks, every read is compared with every write, which gives MLIR's cautious answers.
+_FEW_BLOCKS = 64
 
 
-def region_of(value: Value) -> Region | None:
+def _region_of(value: Value) -> Region | None:
     return value.block.region if value.block else None
 
 
@@ -28,16 +32,27 @@ def _block_in(region: Region | None, op: Op) -> Block | None:
     return next((each.block for each in (op, *op.ancestors()) if each.region is region), None)
 
 
-def _reaches(source: Block, target: Block, avoiding: Block | None) -> bool:
-    pending, seen = list(source.successors), {avoiding}
+def _blocks_leading_to(target: Block, start: Block | None) -> Iterator[Block]:
+    """The blocks from which a path leads to `target` without entering `start`."""
+    pending, seen = [target], set()
     while pending:
-        block = pending.pop()
-        if block not in seen:
-            if block is target:
-                return True
-            seen.add(block)
-            pending += block.successors
-    return False
+        if (block := pending.pop()) is not start:
+            for source in block.predecessors:
+                if source not in seen:
+                    seen.add(source)
+                    pending.append(source)
+                    yield source
+
+
+def _live_range(definition: Value, reader: Op) -> list[Block] | None:
+    """In a region of many blocks, the few that lie on the way from `definition` to `reader`; or else None."""
+    region = _region_of(definition)
+    if region is None or next(islice(region, _FEW_BLOCKS, None), None) is None:
+        return None
+    if (block := _block_in(region, reader)) is None:
+        return None
+    blocks = [block, *islice(_blocks_leading_to(block, definition.block), _FEW_BLOCKS)]
+    return blocks if len(blocks) <= _FEW_BLOCKS else None
 
 
 def _are_exclusive(first: Op, second: Op) -> bool:
@@ -72,6 +87,9 @@ class Conflicts:
         reader = read[0]
         spans = [self._spans[reader]]
         for definition in self.q.definitions(operand_at(read)):
+            if blocks := _live_range(definition, reader):
+                spans += [self._spans[op] for block in blocks for op in (block.first, block.last) if op]
+                continue
             owner = owner_of(definition)
             first = next(op for op in (owner, *owner.ancestors()) if op.contains(reader) or _holds(op.region, reader))
             if first.parent and first.region and not first.region.has_one_block and not first.contains(reader):
@@ -106,7 +124,7 @@ class Conflicts:
             return value in sources
 
         self.q.trace_back(operand_at(write), is_source)
-        return any(self._parallel_region(region_of(value)) is not own for value in sources)
+        return any(self._parallel_region(_region_of(value)) is not own for value in sources)
 
     def _happens_before(self, first: Op, second: Op) -> bool:
         if first.block is second.block:
@@ -120,7 +138,7 @@ class Conflicts:
 
     def _may_come_around(self, reader: Op, writer: Op, definition: Value) -> bool:
         """Whether a loop may run the write and then the read again, without passing the definition."""
-        home, region = region_of(definition), reader.region
+        home, region = _region_of(definition), reader.region
         while region and region.op and region is not home:
             if self._repeats(region) and not region.defines(definition) and region.op.contains(writer):
                 return True
@@ -128,7 +146,7 @@ class Conflicts:
         for op in (reader, *reader.ancestors()):
             if op.block and op.region and not op.region.has_one_block:
                 source = _block_in(op.region, writer)
-                if source and _reaches(source, op.block, definition.block):
+                if source and source in _blocks_leading_to(op.block, definition.block):
                     return True
         return False
 
@@ -157,8 +175,8 @@ class Conflicts:
         """Whether `writer` may run after the block of `argument` is entered, on the way to `reader`."""
         if not self._dominance.is_available(argument, writer):
             return False
-        source, target = (_block_in(region_of(argument), op) for op in (writer, reader))
-        return source is None or target is None or source is target or _reaches(source, target, argument.block)
+        source, target = (_block_in(_region_of(argument), op) for op in (writer, reader))
+        return target is None or source in (None, target) or source in _blocks_leading_to(target, argument.block)
 
     def _is_elementwise_update(self, read: Use, write: Use) -> bool:
         model = self.q.model(read[0])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pyopt.transforms.bufferize.models  # noqa: F401 - registers the models
@@ -10,6 +10,7 @@ from pyopt.dialects import bufferization, func, tensor
 from pyopt.ir.attributes import ArrayAttr, StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.destination import is_tensor
+from pyopt.ir.symbols import symbol_references
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -30,9 +31,10 @@ def one_shot_bufferize(root: Op, **given: Any) -> None:
         return
     for table in root.walk(post_order=True):
         if table.symbol_table:
+            functions.refuse_indirect_calls(table)
             ops = table.regions[0].entry
             ordered, recursive = functions.callees_first([op for op in ops if isinstance(op, func.Func)])
-            _bufferize_units(options, [*ordered, *recursive, table], recursive)
+            _bufferize_units(options, [*ordered, *recursive, table], set(recursive))
 
 
 def _check_options(root: Op, options: Options) -> None:
@@ -48,8 +50,8 @@ def _check_options(root: Op, options: Options) -> None:
         raise root.plain_error("Invalid option: 'buffer-alignment' must be a power of two, or 0 for none")
 
 
-def _bufferize_units(options: Options, units: Sequence[Op], recursive: Sequence[func.Func]) -> None:
-    """A function comes before its callers among `units`, unless it is `recursive`."""
+def _bufferize_units(options: Options, units: Sequence[Op], recursive: Collection[func.Func]) -> None:
+    """A function comes before its callers among `units`, unless it is `recursive`. The last unit holds the others."""
     analysis = Analysis(options)
     analyzed = dict.fromkeys(unit for unit in units if not _skips_analysis(unit, options))
     for unit in analyzed:
@@ -65,13 +67,16 @@ def _bufferize_units(options: Options, units: Sequence[Op], recursive: Sequence[
         bufferizer.queries = analysis if unit in analyzed else cautious
         bufferizer.insert_copies(unit)
     ownership = Ownership(bufferizer, recursive)
+    referenced = {reference.root for op in units[-1].walk() for reference in symbol_references(op)}
     for unit in units:
         bufferizer.bufferize(unit)
         if isinstance(unit, func.Func) and options.bufferize_function_boundaries:
             if options.free_temporaries:
                 ownership.free_temporaries(unit)
             if options.function_boundary_type_conversion == "infer-layout-map" and unit not in recursive:
-                functions.return_precise_types(unit)
+                # MLIR also changes results that were no tensors, which breaks the callers if there are any.
+                converted, every = bufferizer.tensor_results.get(unit, ()), range(len(unit.result_types))
+                functions.return_precise_types(unit, converted if unit.sym_name in referenced else every)
             functions.drop_argument_hints(unit)
 
 

@@ -8,7 +8,7 @@ memref, and keeps or frees, is left alone.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from pyopt.dialects import bufferization, cf, func, memref
 from pyopt.dialects.bufferization.buffers import can_be_allocated, fresh_copy
@@ -59,9 +59,9 @@ def _slots_of(op: RegionBranch) -> list[_Slot]:
 class Ownership:
     """Takes functions in the order in which they are bufferized."""
 
-    def __init__(self, bufferizer: Bufferizer, recursive: Sequence[func.Func]) -> None:
+    def __init__(self, bufferizer: Bufferizer, recursive: Collection[func.Func]) -> None:
         self.b = bufferizer
-        self._recursive = set(recursive)
+        self._recursive = recursive
         #: For each buffer, the allocations, results and arguments whose memory it may refer to.
         self._roots: dict[Value, Roots] = {}
         #: For a buffer that is all of one root, that root.
@@ -108,8 +108,7 @@ class Ownership:
     def _trace_region(self, region: Region) -> None:
         if region.is_empty:
             return
-        blocks = reverse_post_order(region.entry)
-        for block in blocks:
+        for block in reverse_post_order(region.entry):
             for argument in block.arguments if block.previous else ():
                 if argument in self.b.retyped:
                     self._add_root(argument, owned=True)

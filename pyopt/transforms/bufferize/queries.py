@@ -83,20 +83,23 @@ class Queries:
 
     def is_read(self, value: Value) -> bool:
         """Whether any op reads it, directly or through ops that only pass its buffer on."""
-        if value not in self._is_read:
-            self._is_read[value] = self._search_reads(value)
-        return self._is_read[value]
-
-    def _search_reads(self, value: Value) -> bool:
-        pending, seen = [value], {value}
+        #: Each value that is reached, with the one from which it was.
+        reached: dict[Value, Value | None] = {value: None}
+        pending = [value]
         while pending:
-            for use in pending.pop().uses:
-                if self.reads(use):
-                    return True
-                if not self.writes(use):
-                    fresh = [alias.value for alias in self.aliases(use) if alias.value not in seen]
-                    seen.update(fresh)
-                    pending += fresh
+            current = pending.pop()
+            if self._is_read.get(current) is False:
+                continue
+            if current in self._is_read or any(map(self.reads, current.uses)):
+                on_path: Value | None = current
+                while on_path:
+                    self._is_read[on_path], on_path = True, reached[on_path]
+                return True
+            for alias in [alias for use in current.uses if not self.writes(use) for alias in self.aliases(use)]:
+                if alias.value not in reached:
+                    reached[alias.value] = current
+                    pending.append(alias.value)
+        self._is_read.update(dict.fromkeys(reached, False))
         return False
 
     def trace_back(
@@ -123,9 +126,20 @@ class Queries:
 
     def definitions(self, value: Value) -> list[Value]:
         """The values whose contents `value` shows; none if it is uninitialized."""
-        if value not in self._definitions:
-            self._definitions[value] = self.trace_back(value, self.defines_contents)[0]
-        return self._definitions[value]
+        known, pending = self._definitions, [value]
+        sources: dict[Value, list[Value]] = {}
+        while pending:
+            current = pending.pop()
+            if current in known:
+                continue
+            if current in sources:
+                known[current] = list({each: None for source in sources[current] for each in known.get(source, ())})
+            elif self.defines_contents(current):
+                known[current] = [current]
+            else:
+                sources[current] = [operand_at(alias.use) for alias in self.origins(current)]
+                pending += current, *sources[current]
+        return known[value]
 
     def is_written_inside(self, op: Op, use: Use) -> bool:
         def is_inner_write(value: Value) -> bool:
@@ -135,8 +149,10 @@ class Queries:
 
     def needs_contents(self, use: Use) -> bool:
         """Whether a copy made for `use` must hold the operand's elements, and not only have its shape."""
-        if self.is_uninitialized(use):
-            return False
+        return not self.is_uninitialized(use) and self.leads_to_read(use)
+
+    def leads_to_read(self, use: Use) -> bool:
+        """Passing a buffer on to a read counts too, since it may yet be done by copying."""
         if self.reads(use):
             return True
         return not self.writes(use) and any(self.is_read(alias.value) for alias in self.aliases(use))

@@ -49,6 +49,10 @@ class Bufferizer(Rewriter):
         self.constants: dict[Op, ConstantGlobals] = {}
         #: How often each value stands among those whose buffer types are being worked out.
         self.searching: Counter[Value] = Counter()
+        #: The types at which block arguments are in use already, so that no search has to go further back.
+        self._argument_types: dict[Value, Type] = {}
+        #: The loop arguments that a search has come back to. What it found meanwhile rests on a guess of their types.
+        self._guessed: set[Value] = set()
 
     def on_insert(self, op: Op) -> None:
         self._inserted.append(op)
@@ -114,7 +118,8 @@ class Bufferizer(Rewriter):
 
     def buffer_type(self, value: Value) -> Type:
         """The type that the buffer of `value` has or will have."""
-        stack, answer = [self._search_type(value)], None
+        known: dict[Value, Type] = {}
+        stack, answer = [self._search_type(value, known)], None
         while stack:
             search = stack[-1]
             try:
@@ -123,14 +128,17 @@ class Bufferizer(Rewriter):
                 answer = finished.value
                 stack.pop()
             else:
-                stack.append(self._search_type(needed))
+                stack.append(self._search_type(needed, known))
                 answer = None
         assert isinstance(answer, Type)
         return answer
 
-    def _search_type(self, value: Value) -> TypeSearch:
+    def _search_type(self, value: Value, known: dict[Value, Type]) -> TypeSearch:
+        """Without `known`, the types found so far, each merge of two paths would double the work."""
         if not is_tensor(value.type):
             return value.type
+        if found := known.get(value) or self._argument_types.get(value):
+            return found
         if not value.type.scalar.is_memref_element:
             problem = f"element type '{value.type.scalar}' is not a valid memref element type"
             raise error_at(value.loc, f"cannot bufferize value of type '{value.type}': {problem}")
@@ -139,9 +147,17 @@ class Bufferizer(Rewriter):
             return owner.buffer.type
         if (model := self.queries.model(owner)) is None:
             return self.unknown_type(value.type)
+        if self.searching[value] and value.op is None:
+            self._guessed.add(value)
         self.searching[value] += 1
+        count = len(known)
         type = yield from model.buffer_type(owner, value, self)
         self.searching[value] -= 1
+        if value in self._guessed and not self.searching[value]:
+            self._guessed.remove(value)
+            while len(known) > count:
+                known.popitem()
+        known[value] = type
         return type
 
     # Buffers
@@ -152,8 +168,11 @@ class Bufferizer(Rewriter):
             return value
         if isinstance(value.op, bufferization.ToTensor):
             return value.op.buffer
+        type = self.buffer_type(value)
+        if value.op is None:
+            self._argument_types[value] = type
         with self.after_value(value):
-            return self.emit(bufferization.ToBuffer(value, self.buffer_type(value)))
+            return self.emit(bufferization.ToBuffer(value, type))
 
     def _as_tensor(self, buffer: Value, type: Type, after: Op | None = None) -> Value:
         with self.after(after) if after else self.after_value(buffer):

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, bufferization, linalg, memref, scf, tensor
-from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.tensor.sizes import cast_to, size_of, sizes_of
 from pyopt.ir.affine_map import AffineMap
@@ -98,10 +98,8 @@ def decompose_pack(op: linalg.Pack, rewriter: Rewriter) -> bool:
             indices[dim] = b.emit(arith.AddI(b.emit(arith.MulI(indices[dim], tile)), inner))
         if not (padding and limits):
             return b.emit(tensor.Extract(op.source, indices))
-        inside, *others = [b.emit(arith.CmpI("ult", indices[dim], limit)) for dim, limit in limits.items()]
-        for other in others:
-            inside = b.emit(arith.AndI(inside, other))
-        choice = b.insert(scf.If.build(inside, [padding.type]))
+        inside = [b.emit(arith.CmpI("ult", indices[dim], limit)) for dim, limit in limits.items()]
+        choice = b.insert(scf.If.build(combine_all(b, arith.AndI, inside), [padding.type]))
         with b.at_end(choice.then_region.entry):
             b.insert(scf.Yield([b.emit(tensor.Extract(op.source, indices))]))
         with b.at_end(choice.else_region.entry):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cmp_to_key
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.affine.compose import folded_apply
@@ -12,13 +11,14 @@ from pyopt.dialects.tensor.sizes import same_entry, sizes_of, updating
 from pyopt.ir.affine_expr import AffineDim, AffineSymbol
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.core import Op, OpResult, Region, Value
-from pyopt.ir.dominance import Dominance
+from pyopt.ir.dominance import Dominance, in_block_order
 from pyopt.ir.effects import is_effect_free
 from pyopt.ir.mixed import Mixed, dynamic_part, static_part
 from pyopt.ir.reassociation import Reassociating, collapsed_shape, grouped, groups_of_lengths
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.linalg.operands import has_one_use
 
 expansion_patterns = PatternSet()
 
@@ -113,21 +113,12 @@ def _definitions_to_hoist(values: Sequence[Value], op: Op) -> list[Op] | None:
         value = pending.pop()
         if dominance.is_available(value, op) or value.op in found:
             continue
-        if (
-            value.op is None
-            or value.op is op
-            or value.block is not op.block
-            or value.op.regions
-            or not is_effect_free(value.op)
-        ):
+        maker = value.op
+        if maker is None or maker is op or maker.block is not op.block or maker.regions or not is_effect_free(maker):
             return None
-        found[value.op] = None
-        pending += value.op.operands
-    return sorted(found, key=cmp_to_key(_compare_places))
-
-
-def _compare_places(first: Op, second: Op) -> int:
-    return -1 if first.is_before(second) else 1
+        found[maker] = None
+        pending += maker.operands
+    return in_block_order(found)
 
 
 @expansion_patterns(tensor.ExpandShape)
@@ -151,16 +142,12 @@ def expansion_of_result(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
     return True
 
 
-def has_one_use(op: Op) -> bool:
-    return sum(len(result.uses) for result in op.results) == 1
-
-
 def _pads_only_whole_dimensions(pad: tensor.Pad, reshape: Reassociating) -> bool:
     amounts = zip(reshape.reassociation, pad.low, pad.high, strict=True)
     is_whole = all(len(group) == 1 or (same_entry(low, 0) and same_entry(high, 0)) for group, low, high in amounts)
-    return (
-        is_whole and bool(reshape.reassociation) and pad.uniform_value is not None and _keeps_split_sizes(pad, reshape)
-    )
+    sizes = zip(reshape.reassociation, tensor.type_of(pad.source).shape, tensor.type_of(pad.result).shape, strict=True)
+    keeps_split_sizes = all(len(group) == 1 or before == after for group, before, after in sizes)
+    return is_whole and keeps_split_sizes and bool(reshape.reassociation) and pad.uniform_value is not None
 
 
 def _expanded_pad(pad: tensor.Pad, reshape: Reassociating, source: Value, rewriter: Rewriter) -> Value:
@@ -177,11 +164,6 @@ def _expanded_pad(pad: tensor.Pad, reshape: Reassociating, source: Value, rewrit
     new = tensor.Pad.with_value(source, low, high, value, tensor.type_of(source).with_shape(shape))
     new.nofold = pad.nofold
     return rewriter.emit(new)
-
-
-def _keeps_split_sizes(pad: tensor.Pad, reshape: Reassociating) -> bool:
-    sizes = zip(reshape.reassociation, tensor.type_of(pad.source).shape, tensor.type_of(pad.result).shape, strict=True)
-    return all(len(group) == 1 or before == after for group, before, after in sizes)
 
 
 @expansion_patterns(tensor.Pad)

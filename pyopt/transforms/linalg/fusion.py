@@ -21,10 +21,13 @@ from pyopt.ir.shaped import TensorType
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.linalg.expansion import expansion_patterns, has_one_use
-from pyopt.transforms.linalg.operands import cover_all_loops, operand_patterns, rebuilt
+from pyopt.transforms.linalg.expansion import expansion_patterns
+from pyopt.transforms.linalg.operands import cover_all_loops, has_one_use, operand_patterns, rebuilt
 
 T = TypeVar("T")
+
+#: A longer body is not fused further: each step along a chain copies all that has been fused so far.
+_MAX_PRODUCER_OPS = 256
 
 _fusion_patterns = PatternSet()
 _constant_patterns = PatternSet()
@@ -69,12 +72,11 @@ class _Fusion:
         """The positions of the producer's outputs that it reads, or that alone give the size of a loop."""
         producer, kept, dropped = self.producer, [], set()
         others = [map for position, map in enumerate(self.consumer.maps) if position != self.position]
+        most_loops = max(len(producer.iterators), len(self.consumer.iterators))
         for position in producer.destination_positions:
             remaining = [map for at, map in enumerate(producer.maps) if at != position and at not in dropped] + others
-            count = max(len(producer.iterators), len(self.consumer.iterators))
-            if producer.reads(position) or not cover_all_loops(
-                remaining, max((map.dim_count for map in remaining), default=count)
-            ):
+            count = max((map.dim_count for map in remaining), default=most_loops)
+            if producer.reads(position) or not cover_all_loops(remaining, count):
                 kept.append(position)
             else:
                 dropped.add(position)
@@ -112,9 +114,8 @@ class _Fusion:
             if not isinstance(op, linalg.Index):
                 rewriter.clone(op, mapping)
         produced = [mapping.get(value, value) for value in producer.yielded]
-        mapping[consumer.payload.arguments[self.position]] = produced[
-            producer.results.index(consumer.operands[self.position])
-        ]
+        consumed = producer.results.index(consumer.operands[self.position])
+        mapping[consumer.payload.arguments[self.position]] = produced[consumed]
         for op in consumer.payload.without_terminator():
             rewriter.clone(op, mapping)
         kept = [produced[position - producer.input_count] for position in self.kept]
@@ -127,7 +128,7 @@ def fuse_producer(op: linalg.Generic, rewriter: Rewriter) -> bool:
     """generic(generic(x) { f }) { g }  ->  generic(x) { g . f }, if nothing else uses the inner one"""
     for position, value in enumerate(op.inputs):
         producer = value.defined_by(linalg.Generic)
-        if producer is None or not has_one_use(producer):
+        if producer is None or not has_one_use(producer) or len(list(producer.payload)) > _MAX_PRODUCER_OPS:
             continue
         assert isinstance(value, OpResult)
         written = producer.destination_maps[value.index]
@@ -155,15 +156,12 @@ def read_filled_value(op: linalg.Generic, rewriter: Rewriter) -> bool:
 def inline_constant(op: linalg.Generic, rewriter: Rewriter) -> bool:
     """generic(dense<c>, rest) { f(x) }  ->  generic(rest) { f(c) }"""
     for position, value in enumerate(op.inputs if op.is_on_tensors else ()):
-        constant = constant_of(value)
-        scalar = (
-            constant.splat
-            if isinstance(constant, DenseElementsAttr) and isinstance(value.type, TensorType)
-            else constant
-        )
-        kept = [other for other in range(len(op.operands)) if other != position]
+        scalar = constant_of(value)
+        if isinstance(scalar, DenseElementsAttr) and isinstance(value.type, TensorType):
+            scalar = scalar.splat
         if not isinstance(scalar, IntegerAttr | FloatAttr):
             continue
+        kept = [other for other in range(len(op.operands)) if other != position]
         if not cover_all_loops([op.maps[other] for other in kept], len(op.iterators)):
             return False
         if number := arith.materialize_constant(scalar, scalar.type):

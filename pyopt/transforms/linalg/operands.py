@@ -6,10 +6,15 @@ from collections.abc import Sequence
 
 from pyopt.dialects import linalg
 from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.core import Op
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
 operand_patterns = PatternSet()
+
+
+def has_one_use(op: Op) -> bool:
+    return sum(len(result.uses) for result in op.results) == 1
 
 
 def cover_all_loops(maps: Sequence[AffineMap], count: int) -> bool:

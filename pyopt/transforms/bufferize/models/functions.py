@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from pyopt.dialects import bufferization, func, memref
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_or_copy, contiguous_type
 from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.attributes import FALSE, ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr
-from pyopt.ir.core import BlockArgument, OpResult, Value
+from pyopt.ir.core import BlockArgument, Op, OpResult, Value
 from pyopt.ir.destination import is_tensor
 from pyopt.ir.interfaces import unless_all_empty
 from pyopt.ir.shaped import MemRefType, StridedLayout
@@ -99,10 +99,10 @@ def annotate(function: func.Func, summary: FunctionSummary) -> None:
             op.set_attribute("__equivalent_func_args__", ArrayAttr(tuple(numbers)))
 
 
-def return_precise_types(function: func.Func) -> None:
-    """Return buffers from before their casts, where all returns agree on the type."""
+def return_precise_types(function: func.Func, positions: Iterable[int]) -> None:
+    """Return these results from before their casts, where all returns agree on the type."""
     returns, types = returns_of(function), list(function.result_types)
-    for position in range(len(types) if returns else 0):
+    for position in positions:
         returned = [op.values[position] for op in returns]
         sources = [value.op.source if isinstance(value.op, memref.Cast) else value for value in returned]
         if len({source.type for source in sources}) == 1:
@@ -169,6 +169,13 @@ class _Function(WithBranches[func.Func]):
 @models(func.Return)
 class _Return(Model[func.Return]):
     """The function converts its operands."""
+
+
+def refuse_indirect_calls(table: Op) -> None:
+    for op in table.find_all(func.Constant):
+        if isinstance(type := op.result.type, FunctionType) and _tensors_among((*type.inputs, *type.results)):
+            error = op.error("cannot be bufferized: the function takes or returns tensors")
+            raise error.hint("call the function directly; --canonicalize does so where it can")
 
 
 def callee_of(op: func.Call, q: Queries) -> func.Func:

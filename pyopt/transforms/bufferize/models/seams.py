@@ -30,10 +30,9 @@ class _AllocTensor(Model[bufferization.AllocTensor]):
         """It makes its own."""
 
     def buffer_type(self, op: bufferization.AllocTensor, value: Value, b: Bufferizer) -> TypeSearch:
-        inherits = op.memory_space is None and op.copy is not None
-        return contiguous_type(
-            value.type, memory_space_of((yield op.copy)) if op.copy and inherits else op.memory_space
-        )
+        if op.copy and op.memory_space is None:
+            return contiguous_type(value.type, memory_space_of((yield op.copy)))
+        return contiguous_type(value.type, op.memory_space)
 
     def bufferize(self, op: bufferization.AllocTensor, b: Bufferizer) -> None:
         if op.is_unused:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import product
 
 from pyopt.dialects import affine, bufferization, linalg, memref, tensor
+from pyopt.dialects.affine.compose import sum_of
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_buffer, contiguous_type, memory_space_of
 from pyopt.dialects.tensor.folds import same_slice
-from pyopt.dialects.tensor.results import sum_of
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
 from pyopt.ir.affine_map import AffineMap, affine_symbols
 from pyopt.ir.core import Op, OpResult, OpT, Value
