@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from pyopt.dialects.llvm.constraints import Aggregate, AnyLLVM, Primitive, Vector
+from pyopt.dialects.llvm.constraints import Aggregate, AnyLLVM, Primitive, Vector, checked_type
 from pyopt.dialects.llvm.types import AggregateType, is_compatible, is_vector
 from pyopt.ir.constraints import SignlessInteger
 from pyopt.ir.core import Op, Value
-from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.fields import Operand, Property, Result, inferred, operand, prop, result
 from pyopt.ir.kinds import DENSE_I32S, DENSE_I64S
 from pyopt.ir.rules import AllTypesMatch, TypesMatch, element_type
@@ -35,25 +34,18 @@ def _parse_member_type(p: Parser, container: Type, position: Sequence[int]) -> t
     return (type_at(container, position, p.error),)
 
 
-def _parse_vector_type(p: Parser) -> tuple[Type]:
-    type = p.type_of(VectorType, "builtin.vector")
-    if not is_vector(type):
-        raise p.error(f"'vector' must be {Vector.summary}, but got '{type}'", p.op_start)
-    return (type,)
-
-
-def _shuffled_type(source: Type, mask: Sequence[int], error: Callable[[str], CompileError]) -> Type:
+def _parse_shuffled_type(p: Parser, source: Type, mask: Sequence[int]) -> tuple[Type]:
     if not (isinstance(source, VectorType) and is_vector(source)):
-        raise error("expected an LLVM compatible vector type")
+        raise p.error("expected an LLVM compatible vector type")
     if not mask:
-        raise error("expected a mask of at least one element")
-    return source.with_shape([len(mask)])
+        raise p.error("expected a mask of at least one element")
+    return (source.with_shape([len(mask)]),)
 
 
 # Neither writes anything, but each leaves a space, as in MLIR.
 DIRECTIVES["MemberType"] = Directive(_parse_member_type, lambda *_: None)
-DIRECTIVES["ShuffledType"] = Directive(lambda p, type, mask: (_shuffled_type(type, mask, p.error),), lambda *_: None)
-DIRECTIVES["LLVMVectorType"] = Directive(_parse_vector_type, lambda p, type: p.write(p.type(type)))
+DIRECTIVES["ShuffledType"] = Directive(_parse_shuffled_type, lambda *_: None)
+DIRECTIVES["LLVMVectorType"] = checked_type("vector", Vector)
 
 
 class ExtractValue(Op, name="llvm.extractvalue"):

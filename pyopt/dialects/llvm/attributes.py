@@ -12,7 +12,7 @@ from pyopt.ir.enums import EnumAttr, Flags, FlagsAttr, IntegerEnum
 from pyopt.ir.interning import Speller
 from pyopt.ir.kinds import Kind
 from pyopt.ir.text import keyword_or_string
-from pyopt.ir.types import I32, NONE
+from pyopt.ir.types import I32
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
@@ -44,8 +44,8 @@ class KeywordAttr(EnumAttr):
 
 class LinkageAttr(KeywordAttr, name="llvm.linkage"):
     cases = tuple(
-        "private internal available_externally linkonce weak common appending extern_weak linkonce_odr weak_odr "
-        "external".split()
+        "external available_externally linkonce linkonce_odr weak weak_odr appending internal private extern_weak "
+        "common".split()
     )
     summary, cpp_name = "LLVM Linkage specification", "LLVM linkage types"
 
@@ -164,7 +164,7 @@ class _PredicateKind(IntegerEnum):
     """Written in quotes."""
 
     def parse(self, p: Parser, name: str) -> Attribute:
-        start, case = p.position, p.attribute_of(StringAttr, NONE).value
+        start, case = p.position, p.attribute_of(StringAttr).value
         if case not in self.cases:
             raise p.error(f"'{case}' is an incorrect value of the 'predicate' attribute", start)
         return self.encode(case)

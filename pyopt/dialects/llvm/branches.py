@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects.cf.ops import Jump, MultiWayBranch, TwoWayBranch, case_values_attribute
+from pyopt.dialects.cf.ops import Jump, MultiWayBranch, TwoWayBranch, case_values_attribute, verify_branch_weights
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
 from pyopt.dialects.llvm.metadata import LoopAnnotation
 from pyopt.ir.attributes import to_signed
@@ -27,12 +27,6 @@ from pyopt.ir.kinds import DENSE_I32S
 from pyopt.ir.types import IntegerType
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
-
-
-def verify_branch_weights(op: Op, weights: Sequence[int] | None) -> None:
-    if weights and len(weights) != len(op.successors):
-        counts = f"{len(weights)} vs {len(op.successors)}"
-        raise op.plain_error(f"expects number of branch weights to match number of successors: {counts}")
 
 
 class Br(Jump, name="llvm.br"):

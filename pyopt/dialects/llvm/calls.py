@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from pyopt.dialects.cf.ops import verify_branch_weights
 from pyopt.dialects.llvm.arithmetic import HasFastMath
 from pyopt.dialects.llvm.attributes import (
     ASM_DIALECT,
@@ -15,8 +16,8 @@ from pyopt.dialects.llvm.attributes import (
     other_attributes,
     words,
 )
-from pyopt.dialects.llvm.branches import verify_branch_weights
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
+from pyopt.dialects.llvm.debug_info import has_subprogram
 from pyopt.dialects.llvm.functions import FUNC_TYPE, Func, Landingpad, parse_calling_convention
 from pyopt.dialects.llvm.globals import Alias, IFunc
 from pyopt.dialects.llvm.memory import HasAliasInfo
@@ -43,6 +44,7 @@ from pyopt.ir.fields import (
 )
 from pyopt.ir.interfaces import Branch, CallLike, unless_all_empty
 from pyopt.ir.kinds import ARRAY, DENSE_I32S, DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, STRING
+from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import SymbolTables, SymbolUser
 from pyopt.ir.text import quote, symbol
 from pyopt.ir.types import NONE, Type
@@ -67,7 +69,7 @@ class HasParameterAttributes(Op):
 
 
 class _Signature(NamedTuple):
-    arguments: list[Value]
+    callee_operands: list[Value]
     result: Type | None
     arg_attrs: Dictionaries
     res_attrs: Dictionaries
@@ -102,7 +104,10 @@ class HasBundles(Op):
 
     @property
     def bundle_operands(self) -> Sequence[Sequence[Value]]:
-        raise NotImplementedError
+        # Each op declares the field itself, since it has to come after its other operands.
+        field = self.schema.operands[-1]
+        assert isinstance(field, OperandGroups)
+        return field.__get__(self)
 
     def verify_interface(self) -> None:
         tags = self.bundle_tags or ()
@@ -121,9 +126,16 @@ class HasBundles(Op):
                 raise p.error("expect operand bundle tag")
             tags.append(StringAttr(tag))
             p.expect("(")
-            values = [] if p.at(")") else p.typed_operands()
+            if p.accept(")"):
+                return []
+            refs = p.operands()
+            p.expect(":")
+            types = p.types()
             p.expect(")")
-            return values
+            if len(types) != len(refs):
+                place = f"operand bundle operands for operand bundle #{len(tags) - 1}"
+                raise p.error(f"expected {len(refs)} types for {place}, but actually got {len(types)}", p.op_start)
+            return p.resolve_all(refs, types)
 
         return p.delimited("[]", bundle) if p.at("[") else [], tuple(tags) or None
 
@@ -191,13 +203,17 @@ def _parse_target(p: Parser) -> tuple[str | None, ValueRef | None, list[ValueRef
     return name, pointer, p.operands("()")
 
 
-def _parse_variadic_type(p: Parser) -> FuncType | None:
-    if not p.accept_keyword("vararg"):
-        return None
-    p.expect("(")
-    type = p.type_of(FuncType, "llvm.func")
-    p.expect(")")
-    return type
+def _parse_trailer(p: Parser, arguments: Sequence[ValueRef], pointer: ValueRef | None) -> dict[str, Any]:
+    """What `FunctionCall.trailer_text` writes, as arguments for the op's constructor."""
+    variadic_type = None
+    if p.accept_keyword("vararg"):
+        p.expect("(")
+        variadic_type = p.type_of(FuncType, "llvm.func")
+        p.expect(")")
+    bundles, tags = HasBundles.parse_bundles(p)
+    p.attr_dict()
+    signature = _parse_signature(p, arguments, pointer)
+    return {"variadic_type": variadic_type, "bundles": bundles, "bundle_tags": tags, **signature._asdict()}
 
 
 class Call(FunctionCall, HasFastMath, HasAliasInfo, SymbolUser, name="llvm.call"):
@@ -217,14 +233,13 @@ class Call(FunctionCall, HasFastMath, HasAliasInfo, SymbolUser, name="llvm.call"
         result_type = None if type.result is VOID else type.result
         return Call(function.sym_name, arguments, result_type, variadic_type=type if type.is_variadic else None)
 
-    @property
-    def bundle_operands(self) -> Sequence[Sequence[Value]]:
-        return self.bundles
-
     def verify_symbol_uses(self, symbols: SymbolTables) -> None:
         if self.callee is None:
             return
-        type, arguments = self._declared_type(symbols, self.callee), self.callee_operands
+        callee = symbols.lookup(self, self.callee)
+        type, arguments = self._type_of(callee), self.callee_operands
+        if isinstance(callee, Func):
+            self._verify_debug_location(callee)
         if type.is_variadic and not self.variadic_type:
             raise self.error("missing var_callee_type attribute for vararg call")
         if len(arguments) < len(type.inputs) or (len(arguments) > len(type.inputs) and not type.is_variadic):
@@ -241,12 +256,19 @@ class Call(FunctionCall, HasFastMath, HasAliasInfo, SymbolUser, name="llvm.call"
         elif self.result.type is not type.result:
             raise self.error(f"result type mismatch: '{self.result.type}' != '{type.result}'")
 
-    def _declared_type(self, symbols: SymbolTables, name: str) -> FuncType:
-        callee = symbols.lookup(self, name)
+    def _verify_debug_location(self, callee: Func) -> None:
+        if self.loc is not UNKNOWN_LOCATION or callee.is_external or not (caller := self.enclosing(Func)):
+            return
+        if has_subprogram(caller.loc) and has_subprogram(callee.loc):
+            raise self.plain_error(
+                "inlinable function call in a function with a DISubprogram location must have a debug location"
+            )
+
+    def _type_of(self, callee: Op | None) -> FuncType:
         if callee is None:
-            raise self.error(f"'{name}' does not reference a symbol in the current scope")
+            raise self.error(f"'{self.callee}' does not reference a symbol in the current scope")
         if not isinstance(callee, Func | IFunc | Alias):
-            raise self.error(f"'{name}' does not reference a valid LLVM function or IFunc")
+            raise self.error(f"'{self.callee}' does not reference a valid LLVM function or IFunc")
         type = callee.alias_type if isinstance(callee, Alias) else callee.function_type
         if not isinstance(type, FuncType):
             raise self.error(f"callee does not have a functional type: '{type}'")
@@ -256,21 +278,7 @@ class Call(FunctionCall, HasFastMath, HasAliasInfo, SymbolUser, name="llvm.call"
     def parse(cls, p: Parser) -> Op:
         convention, tail_call = parse_calling_convention(p), p.accept_keyword(*TailCallAttr.cases) or "none"
         name, pointer, arguments = _parse_target(p)
-        variadic_type, (bundles, tags) = _parse_variadic_type(p), cls.parse_bundles(p)
-        p.attr_dict()
-        signature = _parse_signature(p, arguments, pointer)
-        return cls(
-            name,
-            signature.arguments,
-            signature.result,
-            bundles,
-            tail_call,
-            calling_convention=convention,
-            variadic_type=variadic_type,
-            bundle_tags=tags,
-            arg_attrs=signature.arg_attrs,
-            res_attrs=signature.res_attrs,
-        )
+        return cls(name, tail_call=tail_call, calling_convention=convention, **_parse_trailer(p, arguments, pointer))
 
     def print(self, p: Printer) -> None:
         p.write(self.target_text(p, "" if self.tail_call == "none" else self.tail_call) + self.trailer_text(p))
@@ -283,10 +291,6 @@ class Invoke(FunctionCall, Branch, name="llvm.invoke"):
     unwind_arguments: Operands = operands(AnyLLVM, default=())
     bundles: OperandGroups = operand_groups(AnyLLVM, sizes="op_bundle_sizes", default=())
     branch_weights: Property[tuple[int, ...] | None] = prop(DENSE_I32S, default=None)
-
-    @property
-    def bundle_operands(self) -> Sequence[Sequence[Value]]:
-        return self.bundles
 
     def successor_operands(self, index: int) -> Sequence[Value]:
         return self.unwind_arguments if index else self.normal_arguments
@@ -312,23 +316,14 @@ class Invoke(FunctionCall, Branch, name="llvm.invoke"):
         normal, normal_arguments = p.successor_and_operands()
         p.expect_keyword("unwind")
         unwind, unwind_arguments = p.successor_and_operands()
-        variadic_type, (bundles, tags) = _parse_variadic_type(p), cls.parse_bundles(p)
-        p.attr_dict()
-        signature = _parse_signature(p, arguments, pointer)
         return cls(
             name,
-            signature.arguments,
-            signature.result,
-            normal_arguments,
-            unwind_arguments,
-            bundles,
             normal_destination=normal,
+            normal_arguments=normal_arguments,
             unwind_destination=unwind,
+            unwind_arguments=unwind_arguments,
             calling_convention=convention,
-            variadic_type=variadic_type,
-            bundle_tags=tags,
-            arg_attrs=signature.arg_attrs,
-            res_attrs=signature.res_attrs,
+            **_parse_trailer(p, arguments, pointer),
         )
 
     def print(self, p: Printer) -> None:
@@ -341,10 +336,6 @@ class CallIntrinsic(HasFastMath, HasParameterAttributes, HasBundles, name="llvm.
     arguments: Operands = operands(AnyLLVM)
     result: OptionalResult = optional_result(AnyLLVM, default=None)
     bundles: OperandGroups = operand_groups(AnyLLVM, sizes="op_bundle_sizes", default=())
-
-    @property
-    def bundle_operands(self) -> Sequence[Sequence[Value]]:
-        return self.bundles
 
     def verify(self) -> None:
         if not self.intrinsic.startswith("llvm."):

@@ -6,11 +6,10 @@ import math
 from typing import ClassVar
 
 from pyopt.dialects.llvm.attributes import PoisonAttr, UndefAttr, ZeroAttr
-from pyopt.dialects.llvm.constraints import AnyLLVM
-from pyopt.dialects.llvm.globals import AddressOf, is_string_type
-from pyopt.dialects.llvm.types import ArrayType, PointerType, StructType, TargetType, TokenType, is_compatible
+from pyopt.dialects.llvm.constraints import AnyLLVM, Token
+from pyopt.dialects.llvm.globals import AddressOf, string_type
+from pyopt.dialects.llvm.types import ArrayType, PointerType, StructType, TargetType, is_compatible
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
-from pyopt.ir.constraints import exactly
 from pyopt.ir.core import Op
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr, number_attr
 from pyopt.ir.fields import Property, Result, prop, result
@@ -41,7 +40,7 @@ class Constant(ConstantLike, name="llvm.mlir.constant"):
     def verify(self) -> None:
         value, type = self.value, self.result.type
         if isinstance(value, StringAttr):
-            if not is_string_type(type, value):
+            if type is not string_type(value.value):
                 count = len(to_bytes(value.value))
                 raise self.error(f"expected array type of {count} i8 elements for the string constant")
         elif isinstance(type, StructType):
@@ -160,7 +159,7 @@ class Zero(SpecialValue, name="llvm.mlir.zero"):
 
 
 class NoneToken(Op, name="llvm.mlir.none"):
-    result: Result = result(exactly(TokenType(), "LLVM token type"))
+    result: Result = result(Token)
     syntax = SpecialValue.syntax
     pure = True
 

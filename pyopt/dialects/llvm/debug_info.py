@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Self
 
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
-from pyopt.dialects.llvm.metadata import AliasedRecord
 from pyopt.dialects.llvm.records import (
     ATTRIBUTE,
     BOOLEAN,
     FALSE_BY_DEFAULT,
     NUMBER,
     TEXT,
+    AliasedRecord,
     Member,
     Record,
     list_of,
@@ -21,10 +21,12 @@ from pyopt.ir.core import Op
 from pyopt.ir.dialect import DialectAttribute, DialectKind
 from pyopt.ir.fields import Operand, Property, operand, prop
 from pyopt.ir.interning import Speller
+from pyopt.ir.locations import FusedLocation, Location
 from pyopt.ir.text import keyword_or_string, quote
 from pyopt.syntax.parser import Parser
 
 _NAME = Member(lambda p: p.keyword_or_string(), lambda s, name: keyword_or_string(name))
+_TAG = _NAME._replace(default="DW_TAG_null")
 _FLAGS = _NAME._replace(default="Zero")
 _COUNT = NUMBER._replace(default=0)
 _NODES = list_of(ATTRIBUTE)
@@ -84,14 +86,14 @@ class DINullType(DialectAttribute, name="llvm.di_null_type"):
 
 
 class DIBasicType(AliasedRecord, name="llvm.di_basic_type"):
-    members = {"tag": _NAME, "name": TEXT, "sizeInBits": _COUNT, "encoding": _NAME}
+    members = {"tag": _TAG, "name": TEXT, "sizeInBits": _COUNT, "encoding": _NAME}
     required = ("name",)
 
 
 class DICompositeType(AliasedRecord, name="llvm.di_composite_type"):
     members = {
         **_RECURSION,
-        "tag": _NAME,
+        "tag": _TAG,
         "name": TEXT,
         **_PLACE,
         "scope": ATTRIBUTE,
@@ -105,7 +107,7 @@ class DICompositeType(AliasedRecord, name="llvm.di_composite_type"):
 
 class DIDerivedType(AliasedRecord, name="llvm.di_derived_type"):
     members = {
-        "tag": _NAME,
+        "tag": _TAG,
         "name": TEXT,
         "baseType": ATTRIBUTE,
         **_SIZE,
@@ -117,7 +119,7 @@ class DIDerivedType(AliasedRecord, name="llvm.di_derived_type"):
 
 class DIStringType(AliasedRecord, name="llvm.di_string_type"):
     members = {
-        "tag": _NAME,
+        "tag": _TAG,
         "name": TEXT,
         **_SIZE,
         "stringLength": ATTRIBUTE,
@@ -173,6 +175,11 @@ class DISubprogram(AliasedRecord, name="llvm.di_subprogram"):
         "retainedNodes": _NODES,
         "annotations": _NODES,
     }
+
+
+def has_subprogram(loc: Location) -> bool:
+    """Whether a function at `loc` has debug information."""
+    return isinstance(loc, FusedLocation) and isinstance(loc.metadata, DISubprogram)
 
 
 class DILexicalBlock(AliasedRecord, name="llvm.di_lexical_block"):
@@ -247,7 +254,7 @@ class DILabel(AliasedRecord, name="llvm.di_label"):
 
 
 class DIImportedEntity(AliasedRecord, name="llvm.di_imported_entity"):
-    members = {"tag": _NAME, "scope": ATTRIBUTE, "entity": ATTRIBUTE, **_PLACE, "name": TEXT, "elements": _NODES}
+    members = {"tag": _TAG, "scope": ATTRIBUTE, "entity": ATTRIBUTE, **_PLACE, "name": TEXT, "elements": _NODES}
     required = ("scope", "entity")
 
 

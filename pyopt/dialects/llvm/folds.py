@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from operator import mul
-
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr, bool_attr
 from pyopt.ir.core import Value
-from pyopt.ir.elements import DenseElementsAttr, number_attr
+from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, element_size, number_attr, unpack
 from pyopt.ir.mixed import Mixed
-from pyopt.ir.shaped import VectorType, contiguous_strides
+from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import ComplexType, IntegerType, Type
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 
@@ -118,23 +116,34 @@ def extract_known_member(op: llvm.ExtractValue, constants: Constants) -> Folded:
     return IN_PLACE
 
 
-def _constant_member(constant: Attribute, position: tuple[int, ...]) -> Attribute | None:
-    for depth, index in enumerate(position):
+def _constant_member(constant: Attribute | None, position: tuple[int, ...]) -> Attribute | None:
+    for index in position:
         if isinstance(constant, ArrayAttr):
-            constant = constant.elements[index]
-        elif isinstance(constant, DenseElementsAttr):
-            return _dense_member(constant, position[depth:])
+            constant = constant.elements[index] if index < len(constant.elements) else None
+        elif isinstance(constant, DenseElementsAttr | SparseElementsAttr) and constant.type.rank == 1:
+            constant = _element(constant, index) if index < constant.type.element_count else None
         elif not isinstance(constant, llvm.ZeroAttr | llvm.UndefAttr | llvm.PoisonAttr):
             return None
     return constant
 
 
-def _dense_member(constant: DenseElementsAttr, position: tuple[int, ...]) -> Attribute | None:
-    shape = (*constant.type.shape, *[2] * isinstance(constant.type.element, ComplexType))
-    if len(position) != len(shape) or any(index >= size for index, size in zip(position, shape, strict=True)):
+def _element(constant: DenseElementsAttr | SparseElementsAttr, index: int) -> Attribute | None:
+    """A number, or the two parts of a complex one."""
+    stored = constant.values if isinstance(constant, SparseElementsAttr) else constant
+    if not isinstance(stored, DenseElementsAttr):
         return None
-    flat, numbers = sum(map(mul, position, contiguous_strides(shape))), constant.stored_numbers
-    return number_attr(numbers[flat % len(numbers)], constant.number_type)
+    size = element_size(stored.type.element)
+    if isinstance(constant, SparseElementsAttr):
+        indices = constant.indices.stored_numbers
+        data = _bytes_at(stored, indices.index(index), size) if index in indices else bytes(size)
+    else:
+        data = _bytes_at(stored, index, size)
+    parts = tuple([number_attr(number, stored.number_type) for number in unpack(data, stored.number_type)])
+    return ArrayAttr(parts) if isinstance(stored.type.element, ComplexType) else parts[0]
+
+
+def _bytes_at(constant: DenseElementsAttr, index: int, size: int) -> bytes:
+    return constant.data if constant.is_splat else constant.data[index * size : (index + 1) * size]
 
 
 @folds(llvm.ShuffleVector)

@@ -20,7 +20,6 @@ from pyopt.dialects.llvm.attributes import (
 from pyopt.dialects.llvm.branches import Resume
 from pyopt.dialects.llvm.constraints import AnyLLVM
 from pyopt.dialects.llvm.metadata import BlockTagAttr, MemoryEffects, TargetFeatures, VectorTypeHint, VScaleRange
-from pyopt.dialects.llvm.parameters import verify_parameter
 from pyopt.dialects.llvm.types import VOID, ArrayType, FuncType, is_argument_type, is_compatible, is_result_type
 from pyopt.ir.attributes import Attribute, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
@@ -37,7 +36,7 @@ from pyopt.ir.fields import (
     region,
     result,
 )
-from pyopt.ir.interfaces import ConstantLike, FunctionLike
+from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.kinds import (
     ARRAY,
     BOOL,
@@ -168,10 +167,6 @@ class Func(GlobalValue, FunctionLike, InComdat, name="llvm.func"):
         return self.function_type.results
 
     def verify(self) -> None:
-        for type, attributes in zip(self.argument_types, self.argument_attributes, strict=True):
-            verify_parameter(self, type, attributes)
-        for type, attributes in zip(self.result_types, self.result_attributes, strict=True):
-            verify_parameter(self, type, attributes, is_result=True)
         if self.linkage == "common":
             raise self.error("functions cannot have 'common' linkage")
         if self.is_external:
@@ -278,11 +273,19 @@ class BlockTag(Op, name="llvm.blocktag"):
     syntax = "$tag attr-dict"
 
 
+def _is_defined_by(value: Value, *names: str) -> bool:
+    """By name, for ops whose classes depend on those of this module."""
+    return value.op is not None and value.op.name in names
+
+
 class Landingpad(Op, name="llvm.landingpad"):
     result: Result = result(AnyLLVM)
-    #: An array is a filter, and any other value is caught.
     clauses: Operands = operands(AnyLLVM, default=())
     cleanup: Property[bool] = prop(FLAG, default=False)
+
+    @staticmethod
+    def clause_kind(clause: Value) -> str:
+        return "filter" if isinstance(clause.type, ArrayType) else "catch"
 
     def verify(self) -> None:
         if (function := self.enclosing(Func)) and not function.personality:
@@ -290,13 +293,13 @@ class Landingpad(Op, name="llvm.landingpad"):
         if not (self.cleanup or self.clauses):
             raise self.plain_error("landingpad instruction expects at least one clause or cleanup attribute")
         for index, clause in enumerate(self.clauses):
-            if isinstance(clause.type, ArrayType):
+            if self.clause_kind(clause) == "filter":
                 continue
             if clause.op and clause.op.name == "llvm.bitcast":
-                if not isinstance(clause.op.operands[0].op, ConstantLike):
+                if not _is_defined_by(clause.op.operands[0], "llvm.mlir.addressof"):
                     advice = "global addresses expected as operand to bitcast used in clauses for landingpad"
                     raise self.plain_error("constant clauses expected").note(advice, clause.loc)
-            elif not (clause.op and clause.op.name in ("llvm.mlir.zero", "llvm.mlir.addressof")):
+            elif not _is_defined_by(clause, "llvm.mlir.zero", "llvm.mlir.addressof"):
                 raise self.plain_error(f"clause #{index} is not a known constant - null, addressof, bitcast")
 
     @classmethod
@@ -312,5 +315,5 @@ class Landingpad(Op, name="llvm.landingpad"):
     def print(self, p: Printer) -> None:
         p.write(" cleanup" * self.cleanup)
         for clause in self.clauses:
-            p.write(f" ({'filter' if isinstance(clause.type, ArrayType) else 'catch'} {p.typed_values([clause])})")
+            p.write(f" ({self.clause_kind(clause)} {p.typed_values([clause])})")
         p.write(f"{p.attr_dict(self)} : {p.type(self.result.type)}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from pyopt.dialects.llvm.attributes import COMDAT_KIND, UNNAMED_ADDRESS, ZeroAttr, other_attributes, words
 from pyopt.dialects.llvm.constraints import Pointer
+from pyopt.dialects.llvm.debug_info import DIGlobalVariableExpression
 from pyopt.dialects.llvm.functions import (
     BlockTag,
     Func,
@@ -27,12 +28,24 @@ from pyopt.dialects.llvm.types import (
     VoidType,
     is_compatible_outside,
 )
-from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
+from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr, to_unsigned
 from pyopt.ir.core import Op, Region, Value
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.fields import Body, Property, Result, prop, region, result
 from pyopt.ir.interfaces import ConstantLike
-from pyopt.ir.kinds import ANY_ATTRIBUTE, ARRAY, FLAG, FLAT_SYMBOL, INT32, INT64, STRING, SYMBOL_NAME, TYPE, ArrayKind
+from pyopt.ir.kinds import (
+    ANY_ATTRIBUTE,
+    ARRAY,
+    FLAG,
+    FLAT_SYMBOL,
+    INT32,
+    INT32_ARRAY,
+    INT64,
+    STRING,
+    SYMBOL_NAME,
+    TYPE,
+    ArrayKind,
+)
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
 from pyopt.ir.text import symbol, to_bytes
 from pyopt.ir.types import I8, Type
@@ -41,17 +54,13 @@ from pyopt.syntax.printer import Printer
 
 _ADDRESS_SPACE = INT32.where(f"{INT32.summary} whose value is non-negative", lambda value: value >= 0)
 _SYMBOLS = ArrayKind("flat symbol ref array attribute", FLAT_SYMBOL)
-_PRIORITIES = ArrayKind("32-bit integer array attribute", INT32)
+_EXPRESSIONS = ArrayKind("an array of variable expressions", DIGlobalVariableExpression.kind())
 _DEFINITION_LINKAGES = "private internal linkonce weak linkonce_odr weak_odr external".split()
 _PREFIX = "sym_name linkage visibility_ unnamed_addr thread_local_"
 
 
 def string_type(text: str) -> ArrayType:
     return ArrayType(len(to_bytes(text)), I8)
-
-
-def is_string_type(type: Type, value: StringAttr) -> bool:
-    return type is string_type(value.value)
 
 
 def _verify_at_module_level(op: Op) -> None:
@@ -108,14 +117,14 @@ class Global(Initialized, InComdat, name="llvm.mlir.global"):
     address_space: Property[int] = prop(_ADDRESS_SPACE, default=0, name="addr_space")
     externally_initialized: Property[bool] = prop(FLAG, default=False)
     section: Property[str | None] = prop(STRING, default=None)
-    dbg_exprs: Property[tuple[Attribute, ...] | None] = prop(ARRAY, default=None)
+    dbg_exprs: Property[tuple[DIGlobalVariableExpression, ...] | None] = prop(_EXPRESSIONS, default=None)
     target_specific_attrs: Property[tuple[Attribute, ...] | None] = prop(ARRAY, default=None)
 
     def verify(self) -> None:
         type, value = self.global_type, self.value
         self.verify_type(type, "global")
         _verify_at_module_level(self)
-        if isinstance(value, StringAttr) and not is_string_type(type, value):
+        if isinstance(value, StringAttr) and type is not string_type(value.value):
             raise self.error("requires an i8 array type of the length equal to that of the string attribute")
         if isinstance(type, TargetType) and not type.is_spirv:
             raise self.error("this target extension type cannot be used in a global")
@@ -125,7 +134,7 @@ class Global(Initialized, InComdat, name="llvm.mlir.global"):
             raise self.error("expected zero value for 'common' linkage")
         if self.linkage == "appending" and not isinstance(type, ArrayType):
             raise self.error("expected array type for 'appending' linkage")
-        if self.alignment is not None and self.alignment.bit_count() != 1:
+        if self.alignment is not None and to_unsigned(self.alignment, 64).bit_count() != 1:
             raise self.plain_error("alignment attribute is not a power of 2")
 
     def verify_regions(self) -> None:
@@ -320,7 +329,7 @@ class Structors(SymbolUser):
     """The functions to run before or after `main`."""
 
     functions: Property[tuple[str, ...]] = prop(_SYMBOLS)
-    priorities: Property[tuple[int, ...]] = prop(_PRIORITIES)
+    priorities: Property[tuple[int, ...]] = prop(INT32_ARRAY)
     data: Property[tuple[Attribute, ...]] = prop(ARRAY)
 
     def verify(self) -> None:

@@ -15,11 +15,8 @@ _COPIED_ARGUMENTS = ("llvm.byval", "llvm.inalloca", "llvm.preallocated")
 
 
 def _forbids_inlining(callee: llvm.Func) -> bool:
-    keys = [
-        key
-        for each in callee.passthrough or ()
-        for key in (each.elements[:1] if isinstance(each, ArrayAttr) else [each])
-    ]
+    entries = [each.elements if isinstance(each, ArrayAttr) else (each,) for each in callee.passthrough or ()]
+    keys = [entry[0] for entry in entries if entry]
     return callee.no_inline or any(isinstance(key, StringAttr) and key.value in _FORBIDDING for key in keys)
 
 

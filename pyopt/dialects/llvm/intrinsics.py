@@ -2,39 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import ClassVar
 
 from pyopt.dialects.llvm.calls import HasBundles, HasParameterAttributes
-from pyopt.dialects.llvm.constraints import (
-    AnyLLVM,
-    DefaultPointer,
-    Integers,
-    Pointer,
-    Pointers,
-)
+from pyopt.dialects.llvm.constraints import AnyLLVM, DefaultPointer, Int32, Pointer, Pointers, scalar_or_vector_of
 from pyopt.dialects.llvm.memory import HasAliasInfo
 from pyopt.dialects.llvm.metadata import AliasScope
 from pyopt.dialects.llvm.types import PTR, StructType
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
-from pyopt.ir.constraints import Bool, SignlessInteger, signless
+from pyopt.ir.constraints import AnyInteger, Bool, SignlessInteger, signless
 from pyopt.ir.core import Op, Value
-from pyopt.ir.fields import (
-    Operand,
-    OperandGroups,
-    Property,
-    Result,
-    inferred,
-    operand,
-    operand_groups,
-    prop,
-    result,
-)
+from pyopt.ir.fields import Operand, OperandGroups, Property, Result, inferred, operand, operand_groups, prop, result
 from pyopt.ir.kinds import BOOL, INT32, INT64, AttributeKind, IntegerKind
-from pyopt.ir.rules import (
-    AllTypesMatch,
-    SameOperandsAndResultType,
-)
+from pyopt.ir.rules import AllTypesMatch, SameOperandsAndResultType
 from pyopt.ir.types import F64, I8, Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
@@ -43,6 +24,7 @@ IMMEDIATE_BOOL = BOOL.named("1-bit signless integer attribute")
 _ANY_INTEGER = AttributeKind("arbitrary integer attribute", IntegerAttr)
 _PROBABILITY = AttributeKind("", FloatAttr).where("64-bit float attribute", lambda value: value.type is F64)
 _PROBABILITY.implied_type = F64
+SIGNATURE = "attr-dict `:` functional-type(operands, results)"
 _ON_POINTER = "$pointer attr-dict `:` type($pointer)"
 
 
@@ -73,6 +55,8 @@ class Intrinsic(Op):
         types = [value.type for value in self.results]
         returned = types[0].fields if types and isinstance(types[0], StructType) else types
         passed = [each.type if isinstance(each, Value) else each.value_type for each in self.call_arguments]
+        if len(returned) < len(self.overloaded_results):
+            raise self.error(f"must return {len(self.overloaded_results)} values to be a call of '{self.llvm_name}'")
         overloaded = [returned[i] for i in self.overloaded_results] + [passed[i] for i in self.overloaded_arguments]
         return [type for type in overloaded if type]
 
@@ -81,6 +65,14 @@ class GenericIntrinsic(Intrinsic):
     """One that has no custom form."""
 
     custom_form = False
+
+
+class Query(Intrinsic):
+    """One that takes no arguments, and gives a value of the type that is asked for."""
+
+    result: Result = result(AnyLLVM)
+    syntax = "attr-dict `:` type($result)"
+    overloaded_results, overloaded_arguments = (0,), ()
 
 
 # Blocks of memory
@@ -187,17 +179,15 @@ class InvariantEnd(Intrinsic, name="llvm.intr.invariant.end"):
     overloaded_arguments = (2,)
 
 
-class StackSave(Intrinsic, name="llvm.intr.stacksave"):
+class StackSave(Query, name="llvm.intr.stacksave"):
     result: Result = result(AnyLLVM, default=PTR)
-    syntax = "attr-dict `:` type($result)"
-    overloaded_results, overloaded_arguments = (0,), ()
 
 
 class PtrMask(Intrinsic, name="llvm.intr.ptrmask"):
     pointer: Operand = operand(Pointers, name="ptr")
-    mask: Operand = operand(Integers)
+    mask: Operand = operand(scalar_or_vector_of(AnyInteger))
     result: Result = inferred(Pointers, name="res")
-    syntax = "$pointer `,` $mask attr-dict `:` functional-type(operands, results)"
+    syntax = f"$pointer `,` $mask {SIGNATURE}"
     rules = (AllTypesMatch("pointer", "result"),)
     overloaded_arguments = (0, 1)
     pure = True
@@ -237,7 +227,7 @@ class VaCopy(Intrinsic, name="llvm.intr.vacopy"):
 class TypeIdFor(Intrinsic, name="llvm.intr.eh.typeid.for"):
     type_info: Operand = operand(Pointer)
     result: Result = result(AnyLLVM)
-    syntax = "$type_info attr-dict `:` functional-type(operands, results)"
+    syntax = f"$type_info {SIGNATURE}"
 
 
 # Hints and traps
@@ -247,10 +237,6 @@ class Assume(Intrinsic, HasBundles, name="llvm.intr.assume"):
     condition: Operand = operand(Bool)
     bundles: OperandGroups = operand_groups(AnyLLVM, sizes="op_bundle_sizes", default=())
     overloaded_arguments = ()
-
-    @property
-    def bundle_operands(self) -> Sequence[Sequence[Value]]:
-        return self.bundles
 
     @property
     def call_arguments(self) -> list[Value | Attribute]:
@@ -271,17 +257,18 @@ class Expectation(Intrinsic):
     value: Operand = operand(SignlessInteger, name="val")
     expected: Operand = operand(SignlessInteger)
     result: Result = inferred(AnyLLVM, name="res")
-    rules = (AllTypesMatch("value", "expected", "result"),)
     pure = True
 
 
 class Expect(Expectation, name="llvm.intr.expect"):
     syntax = "$value `,` $expected attr-dict `:` type($value)"
+    rules = (SameOperandsAndResultType,)
 
 
 class ExpectWithProbability(Expectation, name="llvm.intr.expect.with.probability"):
     probability: Property[FloatAttr] = prop(_PROBABILITY, name="prob")
     syntax = "$value `,` $expected `,` $probability attr-dict `:` type($value)"
+    rules = (AllTypesMatch("value", "expected", "result"),)
     immediates = {2: "prob"}
 
 
@@ -297,6 +284,33 @@ class SSACopy(Intrinsic, name="llvm.intr.ssa.copy"):
     syntax = "$value attr-dict `:` type($value)"
     rules = (SameOperandsAndResultType,)
     pure = True
+
+
+class Annotated(GenericIntrinsic):
+    """Attaches a string and a place in the source to a value, for other tools."""
+
+    subject: Operand = operand(Pointer, name="ptr")
+    annotation: Operand = operand(Pointer)
+    file_name: Operand = operand(Pointer, name="fileName")
+    line: Operand = operand(Int32)
+    overloaded_arguments = (0, 1)
+
+
+class Annotation(Annotated, name="llvm.intr.annotation"):
+    subject: Operand = operand(SignlessInteger, name="integer")
+    result: Result = inferred(SignlessInteger, name="res")
+    rules = (AllTypesMatch("result", "subject"), AllTypesMatch("annotation", "file_name"))
+
+
+class VarAnnotation(Annotated, name="llvm.intr.var.annotation"):
+    arguments: Operand = operand(Pointer, name="attr")
+    rules = (AllTypesMatch("annotation", "file_name", "arguments"),)
+
+
+class PtrAnnotation(Annotated, name="llvm.intr.ptr.annotation"):
+    arguments: Operand = operand(Pointer, name="attr")
+    result: Result = inferred(Pointer, name="res")
+    rules = (AllTypesMatch("result", "subject"), *VarAnnotation.rules)
 
 
 class Stop(Intrinsic):

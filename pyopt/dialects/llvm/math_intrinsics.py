@@ -4,30 +4,13 @@ from __future__ import annotations
 
 from pyopt.dialects.llvm.arithmetic import HasFastMath
 from pyopt.dialects.llvm.attributes import EXCEPTION_BEHAVIOR, ROUNDING_MODE
-from pyopt.dialects.llvm.constraints import (
-    AnyLLVM,
-    Floats,
-    Integers,
-)
-from pyopt.dialects.llvm.intrinsics import IMMEDIATE_BOOL, GenericIntrinsic, Intrinsic
+from pyopt.dialects.llvm.constraints import AnyLLVM, Float, Floats, Integers
+from pyopt.dialects.llvm.intrinsics import IMMEDIATE_BOOL, SIGNATURE, GenericIntrinsic, Intrinsic
 from pyopt.dialects.llvm.types import StructType
 from pyopt.ir.constraints import SignlessInteger
-from pyopt.ir.fields import (
-    Operand,
-    Property,
-    Result,
-    inferred,
-    operand,
-    prop,
-    result,
-)
+from pyopt.ir.fields import Operand, Property, Result, inferred, operand, prop, result
 from pyopt.ir.kinds import INT32
-from pyopt.ir.rules import (
-    SameOperandsAndResultType,
-    SameTypeOperands,
-)
-
-_TRAILER = "attr-dict `:` functional-type(operands, results)"
+from pyopt.ir.rules import SameOperandsAndResultType, SameTypeOperands, operands_share_element_type
 
 
 class Elementwise(Intrinsic):
@@ -40,18 +23,18 @@ class Elementwise(Intrinsic):
 
 class FloatUnaryIntrinsic(Elementwise, HasFastMath):
     input: Operand = operand(Floats)
-    syntax = f"`(` $input `)` {_TRAILER}"
+    syntax = f"`(` $input `)` {SIGNATURE}"
 
 
 class FloatBinaryIntrinsic(Elementwise, HasFastMath):
     lhs: Operand = operand(Floats)
     rhs: Operand = operand(Floats)
-    syntax = f"`(` $lhs `,` $rhs `)` {_TRAILER}"
+    syntax = f"`(` $lhs `,` $rhs `)` {SIGNATURE}"
 
 
 class MultiplyAdd(FloatBinaryIntrinsic):
     addend: Operand = operand(Floats)
-    syntax = f"`(` $lhs `,` $rhs `,` $addend `)` {_TRAILER}"
+    syntax = f"`(` $lhs `,` $rhs `,` $addend `)` {SIGNATURE}"
 
 
 class IntUnaryIntrinsic(Elementwise):
@@ -67,7 +50,7 @@ class IntBinaryIntrinsic(Elementwise):
 
 class FunnelShift(IntBinaryIntrinsic):
     amount: Operand = operand(Integers)
-    syntax = f"`(` $lhs `,` $rhs `,` $amount `)` {_TRAILER}"
+    syntax = f"`(` $lhs `,` $rhs `,` $amount `)` {SIGNATURE}"
 
 
 class CountZeros(IntUnaryIntrinsic, GenericIntrinsic):
@@ -79,7 +62,7 @@ class IntegerPower(Intrinsic, HasFastMath):
     base: Operand = operand(Floats)
     exponent: Operand = operand(SignlessInteger)
     result: Result = result(AnyLLVM)
-    syntax = f"`(` $base `,` $exponent `)` {_TRAILER}"
+    syntax = f"`(` $base `,` $exponent `)` {SIGNATURE}"
     overloaded_arguments = (0, 1)
     pure = True
 
@@ -113,6 +96,10 @@ class WithOverflow(GenericIntrinsic):
     result: Result = result(AnyLLVM)
     pure = True
 
+    def verify(self) -> None:
+        if not operands_share_element_type(self):
+            raise self.error("requires the same element type for all operands")
+
 
 class ConstrainedCast(Intrinsic):
     """Its enumerations are passed as metadata strings: `round.MODE` and `fpexcept.BEHAVIOR`."""
@@ -141,6 +128,10 @@ class Abs(GenericIntrinsic, name="llvm.intr.abs"):
 class IsFPClass(FromFloat, GenericIntrinsic, name="llvm.intr.is.fpclass"):
     classes: Property[int] = prop(INT32, name="bit")
     immediates = {1: "bit"}
+
+
+class LLRound(RoundToInteger, name="llvm.intr.llround"):
+    input: Operand = operand(Float)
 
 
 class Frexp(FromFloat, HasFastMath, name="llvm.intr.frexp"):
@@ -196,7 +187,6 @@ class PowI(IntegerPower, name="llvm.intr.powi"): ...
 class Ldexp(IntegerPower, name="llvm.intr.ldexp"): ...
 
 class LRound(RoundToInteger, name="llvm.intr.lround"): ...
-class LLRound(RoundToInteger, name="llvm.intr.llround"): ...
 class LRint(RoundToInteger, name="llvm.intr.lrint"): ...
 class LLRint(RoundToInteger, name="llvm.intr.llrint"): ...
 

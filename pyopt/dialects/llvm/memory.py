@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects.dlti.layout import DataLayout
 from pyopt.dialects.llvm.attributes import ATOMIC_OPERATION, NO_WRAP, ORDERING
-from pyopt.dialects.llvm.constraints import Float, Integers, Loadable, Pointer, Pointers, Struct, Vector
+from pyopt.dialects.llvm.constraints import Float, Integers, Loadable, Pointer, Pointers, Struct, Vector, checked_type
 from pyopt.dialects.llvm.metadata import AccessGroup, AliasScope, Dereferenceable, TBAATag
 from pyopt.dialects.llvm.types import PTR, ArrayType, PointerType, StructType, TargetType, is_float
 from pyopt.ir.attributes import IntegerAttr
@@ -214,7 +214,14 @@ class Store(LoadOrStore, name="llvm.store"):
         self.verify_atomicity(self.value.type, "acquire")
 
 
-_Updatable = Float | Pointer | SignlessInteger | Vector.named("LLVM dialect-compatible fixed-length vector type")
+_FixedVector = Vector.where(
+    "LLVM dialect-compatible fixed-length vector type",
+    lambda type: isinstance(type, VectorType) and not type.is_scalable,
+)
+_Updatable = Float | Pointer | SignlessInteger | _FixedVector
+_Exchangeable = SignlessInteger | Pointer
+DIRECTIVES["UpdatedType"] = checked_type("val", _Updatable)
+DIRECTIVES["ExchangedType"] = checked_type("val", _Exchangeable)
 
 
 class AtomicRMW(MemoryAccess, name="llvm.atomicrmw"):
@@ -224,14 +231,12 @@ class AtomicRMW(MemoryAccess, name="llvm.atomicrmw"):
     ordering: Property[str] = prop(ORDERING)
     result: Result = inferred(_Updatable)
     syntax = f"""(`volatile` $volatile^)? $operation $address `,` $value {_SYNC_SCOPE} $ordering attr-dict
-                 `:` type($address) `,` type($value)"""
+                 `:` type($address) `,` custom<UpdatedType>(type($value))"""
     rules = (TypesMatch("result #0 and operand #1 have the same type", "value", "result"),)
 
     def verify(self) -> None:
         type = self.value.type
         if self.operation.startswith("f"):
-            if isinstance(type, VectorType) and type.is_scalable:
-                raise self.error("expected LLVM IR fixed vector type")
             if not is_float(type.scalar):
                 place = " for vector element" * isinstance(type, VectorType)
                 raise self.error(f"expected LLVM IR floating point type{place}")
@@ -246,14 +251,15 @@ class AtomicRMW(MemoryAccess, name="llvm.atomicrmw"):
 
 class CmpXchg(MemoryAccess, name="llvm.cmpxchg"):
     address: Operand = operand(Pointer)
-    expected: Operand = operand(SignlessInteger | Pointer)
-    value: Operand = operand(SignlessInteger | Pointer)
+    expected: Operand = operand(_Exchangeable)
+    value: Operand = operand(_Exchangeable)
     success_ordering: Property[str] = prop(ORDERING)
     failure_ordering: Property[str] = prop(ORDERING)
     weak: Property[bool] = prop(FLAG, default=False)
     result: Result = inferred(Struct)
     syntax = f"""(`weak` $weak^)? (`volatile` $volatile^)? $address `,` $expected `,` $value {_SYNC_SCOPE}
-                 $success_ordering $failure_ordering attr-dict `:` type($address) `,` type($value)"""
+                 $success_ordering $failure_ordering attr-dict
+                 `:` type($address) `,` custom<ExchangedType>(type($value))"""
     rules = (
         TypesMatch("operand #1 and operand #2 have the same type", "value", "expected"),
         TypesMatch(

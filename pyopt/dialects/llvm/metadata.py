@@ -12,6 +12,7 @@ from pyopt.dialects.llvm.records import (
     INTEGER_ATTRIBUTE,
     NUMBER,
     TEXT,
+    AliasedRecord,
     Record,
     attribute_member,
     keyword_member,
@@ -38,10 +39,6 @@ from pyopt.syntax.parser import Parser
 _FOLLOWUP = nested("loop_annotation")
 _SYMBOL = attribute_member(SymbolRefAttr)
 _ACCESS = keyword_member("LLVM ModRefInfo", "none", "read", "write", "readwrite")
-
-
-class AliasedRecord(Record):
-    aliased = True
 
 
 # Loops
@@ -348,13 +345,14 @@ class ModuleFlag(DialectAttribute, name="llvm.mlir.module_flag"):
     behavior: str
     key: str
     value: Attribute
+    #: In the order of their numbers in LLVM IR, which start at 1.
+    behaviors = ("error", "warning", "require", "override", "append", "append_unique", "max", "min")
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
         start = p.position
         p.expect("<")
-        behaviors = ("error", "warning", "require", "override", "append", "append_unique", "max", "min")
-        behavior = parse_case(p, behaviors, "LLVM Module Flag Behavior")
+        behavior = parse_case(p, cls.behaviors, "LLVM Module Flag Behavior")
         p.expect(",")
         key = TEXT.parse(p)
         p.expect(",")

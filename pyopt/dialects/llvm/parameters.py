@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects.llvm.types import PointerType, is_compatible
-from pyopt.ir.attributes import Attribute, DictionaryAttr, IntegerAttr, TypeAttr, UnitAttr
+from pyopt.ir.attributes import Attribute, IntegerAttr, TypeAttr, UnitAttr
 from pyopt.ir.core import Op
 from pyopt.ir.types import IntegerType, Type
 
@@ -30,12 +30,12 @@ _ARGUMENTS_ONLY = frozenset(
 )
 
 
-def verify_parameter(function: Op, type: Type, attributes: DictionaryAttr, *, is_result: bool = False) -> None:
-    for name, value in attributes.entries:
-        if is_result and name in _ARGUMENTS_ONLY:
-            raise function.plain_error(f'"{name}" is not a valid result attribute')
-        value_class, type_class = _RULES.get(name, (Attribute, Type))
-        if not isinstance(value, value_class):
-            raise function.plain_error(f'"{name}" should be {_VALUE_NOUNS[value_class]}')
-        if is_compatible(type) and not isinstance(type, type_class):
-            raise function.plain_error(f'"{name}" attribute attached to non-{_TYPE_NOUNS[type_class]} LLVM type')
+def verify_parameter(function: Op, type: Type, name: str, value: Attribute, is_result: bool) -> None:
+    if is_result and name in _ARGUMENTS_ONLY:
+        raise function.plain_error(f'"{name}" is not a valid result attribute')
+    value_class, type_class = _RULES.get(name, (Attribute, Type))
+    if not isinstance(value, value_class):
+        raise function.plain_error(f'"{name}" should be {_VALUE_NOUNS[value_class]}')
+    # Any other type has yet to be lowered.
+    if is_compatible(type) and not isinstance(type, type_class):
+        raise function.plain_error(f'"{name}" attribute attached to non-{_TYPE_NOUNS[type_class]} LLVM type')

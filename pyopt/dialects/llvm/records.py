@@ -27,8 +27,6 @@ class Record(DialectAttribute):
     entries: tuple[tuple[str, Any], ...] = ()
     members: ClassVar[Mapping[str, Member]]
     required: ClassVar[tuple[str, ...]] = ()
-    #: Whether the printer gives it an alias.
-    aliased: ClassVar[bool] = False
     summary: ClassVar[str] = ""
 
     @classmethod
@@ -48,10 +46,8 @@ class Record(DialectAttribute):
         return dict(self.entries).get(name, self.members[name].default)
 
     def problem(self) -> str | None:
+        """Why it is invalid, if it is."""
         return None
-
-    def alias(self) -> str | None:
-        return self.name.partition(".")[2] if self.aliased else None
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -68,6 +64,8 @@ class Record(DialectAttribute):
         start = p.position
         p.delimited("<>", entry)
         if missing := next((name for name in cls.required if name not in values), None):
+            if len(cls.required) == len(cls.members) > 1:
+                raise p.syntax_error("expected ','", start).hint(f"'{missing}' is missing")
             raise p.error(f"struct is missing required parameter: {missing}", start)
         record = cls.of(**values)
         if problem := record.problem():
@@ -76,6 +74,13 @@ class Record(DialectAttribute):
 
     def spell_stripped(self, s: Speller) -> str:
         return f"<{', '.join([f'{name} = {self.members[name].spell(s, value)}' for name, value in self.entries])}>"
+
+
+class AliasedRecord(Record):
+    """One that the printer names by an alias."""
+
+    def alias(self) -> str:
+        return self.name.partition(".")[2]
 
 
 def attribute_member(kind: type[Attribute]) -> Member:

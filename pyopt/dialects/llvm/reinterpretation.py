@@ -58,9 +58,8 @@ class Reinterpreter:
         if self.layout.is_big_endian:
             new = b.fold(llvm.Shl(new, self._constant(spare, old.type)))
         kept = (1 << spare) - 1 if self.layout.is_big_endian else -1 << self.layout.of(part.type).bits
-        return self._from_integer(
-            b.fold(llvm.Or(b.fold(llvm.And(old, self._constant(kept, old.type))), new)), whole.type
-        )
+        old = b.fold(llvm.And(old, self._constant(kept, old.type)))
+        return self._from_integer(b.fold(llvm.Or(old, new)), whole.type)
 
     def repeat(self, byte: Value, type: IntegerType | FloatType) -> Value:
         """The `type` each of whose bytes is `byte`."""

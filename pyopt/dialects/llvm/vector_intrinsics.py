@@ -4,15 +4,8 @@ from __future__ import annotations
 
 from pyopt.dialects.llvm.arithmetic import HasFastMath
 from pyopt.dialects.llvm.calls import HasParameterAttributes
-from pyopt.dialects.llvm.constraints import (
-    AnyLLVM,
-    Float,
-    Mask,
-    Pointer,
-    Vector,
-    vector_of,
-)
-from pyopt.dialects.llvm.intrinsics import IMMEDIATE_BOOL, GenericIntrinsic, Intrinsic
+from pyopt.dialects.llvm.constraints import AnyLLVM, Float, FloatVector, IntVector, Mask, Pointer, PointerVector, Vector
+from pyopt.dialects.llvm.intrinsics import IMMEDIATE_BOOL, SIGNATURE, GenericIntrinsic, Intrinsic, Query
 from pyopt.ir.constraints import SignlessInteger
 from pyopt.ir.core import Value
 from pyopt.ir.fields import (
@@ -27,15 +20,10 @@ from pyopt.ir.fields import (
     result,
 )
 from pyopt.ir.kinds import FLAG, INT32, INT64
-from pyopt.ir.rules import (
-    AllTypesMatch,
-    Check,
-    SameOperandsAndResultElementType,
-)
+from pyopt.ir.rules import AllTypesMatch, Check, SameOperandsAndResultElementType
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import NumberType, Type
 
-_SIGNATURE = "attr-dict `:` functional-type(operands, results)"
 _LARGEST_VECTOR = 1 << 17
 
 
@@ -45,19 +33,19 @@ class Reduction(Intrinsic):
 
 
 class IntReduction(Reduction, GenericIntrinsic):
-    input: Operand = operand(vector_of(SignlessInteger))
+    input: Operand = operand(IntVector)
     result: Result = result(AnyLLVM)
 
 
 class FloatReduction(Reduction, HasFastMath):
-    input: Operand = operand(vector_of(Float).named("LLVM dialect-compatible vector of floating-point"))
+    input: Operand = operand(FloatVector)
     result: Result = result(AnyLLVM)
-    syntax = f"`(` $input `)` {_SIGNATURE}"
+    syntax = f"`(` $input `)` {SIGNATURE}"
 
 
 class OrderedReduction(Reduction, GenericIntrinsic, HasFastMath):
     start: Operand = operand(Float.named("floating-point"))
-    input: Operand = operand(vector_of(Float).named("LLVM dialect-compatible vector of floating-point"))
+    input: Operand = operand(FloatVector)
     result: Result = result(AnyLLVM)
     overloaded_arguments = (1,)
 
@@ -98,13 +86,13 @@ class MaskedLoad(MaskedAccess, name="llvm.intr.masked.load"):
     mask: Operand = operand(Mask)
     pass_through: OptionalOperand = optional_operand(Vector, default=None)
     nontemporal: Property[bool] = prop(FLAG, default=False)
-    syntax = f"$address `,` $mask (`,` $pass_through^)? {_SIGNATURE}"
+    syntax = f"$address `,` $mask (`,` $pass_through^)? {SIGNATURE}"
     overloaded_results = (0,)
 
 
 class MaskedGather(MaskedAccess, name="llvm.intr.masked.gather"):
     result: Result = result(Vector)
-    address: Operand = operand(vector_of(Pointer))
+    address: Operand = operand(PointerVector)
     mask: Operand = operand(Mask)
     pass_through: OptionalOperand = optional_operand(Vector, default=None)
     syntax = MaskedLoad.syntax
@@ -124,7 +112,7 @@ class MaskedStore(MaskedAccess, name="llvm.intr.masked.store"):
 
 class MaskedScatter(MaskedAccess, name="llvm.intr.masked.scatter"):
     value: Operand = operand(Vector)
-    address: Operand = operand(vector_of(Pointer))
+    address: Operand = operand(PointerVector)
     mask: Operand = operand(Mask)
     syntax = MaskedStore.syntax
     overloaded_arguments = (0, 1)
@@ -156,15 +144,11 @@ class ActiveLaneMask(Intrinsic, name="llvm.intr.get.active.lane.mask"):
     pure = True
 
 
-class VScale(GenericIntrinsic, name="llvm.intr.vscale"):
-    result: Result = result(AnyLLVM)
-    overloaded_results, overloaded_arguments = (0,), ()
+class VScale(Query, GenericIntrinsic, name="llvm.intr.vscale"): ...
 
 
-class StepVector(Intrinsic, name="llvm.intr.stepvector"):
-    result: Result = result(vector_of(SignlessInteger))
-    syntax = "attr-dict `:` type($result)"
-    overloaded_results, overloaded_arguments = (0,), ()
+class StepVector(Query, name="llvm.intr.stepvector"):
+    result: Result = result(IntVector)
     pure = True
 
 
@@ -277,6 +261,6 @@ class MatrixMultiply(Intrinsic, name="llvm.intr.matrix.multiply"):
     lhs_rows: Property[int] = prop(INT32)
     lhs_columns: Property[int] = prop(INT32)
     rhs_columns: Property[int] = prop(INT32)
-    syntax = f"$lhs `,` $rhs {_SIGNATURE}"
+    syntax = f"$lhs `,` $rhs {SIGNATURE}"
     immediates = {2: "lhs_rows", 3: "lhs_columns", 4: "rhs_columns"}
     overloaded_results, overloaded_arguments = (0,), (0, 1)

@@ -52,3 +52,19 @@ llvm.func @volatile_load_stays(%p: !llvm.ptr) {
   %dropped = llvm.load %p : !llvm.ptr -> i8
   llvm.return
 }
+
+// CHECK-LABEL: @element_of_sparse_constant
+// CHECK-NEXT: llvm.mlir.constant(9 : i16)
+llvm.func @element_of_sparse_constant() -> i16 {
+  %table = llvm.mlir.constant(sparse<[[0], [2]], [8, 9]> : tensor<4xi16>) : !llvm.array<4 x i16>
+  %r = llvm.extractvalue %table[2] : !llvm.array<4 x i16>
+  llvm.return %r : i16
+}
+
+// CHECK-LABEL: @constant_of_another_shape_stays
+// CHECK: llvm.extractvalue
+llvm.func @constant_of_another_shape_stays() -> i8 {
+  %table = llvm.mlir.constant(dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi8>) : !llvm.array<3 x array<2 x i8>>
+  %r = llvm.extractvalue %table[1, 0] : !llvm.array<3 x array<2 x i8>>
+  llvm.return %r : i8
+}
