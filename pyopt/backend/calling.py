@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pyopt.backend.llvm_ir.instructions import calling_convention
+from pyopt.backend.llvm_ir.annotations import calling_convention, parameter_attributes
 from pyopt.backend.llvm_ir.types import TypeWriter, global_name
 from pyopt.dialects import llvm
 from pyopt.ir.types import NumberType, Type
@@ -39,16 +39,16 @@ def trampoline(function: llvm.Func) -> str:
     lines = [f"define void {global_name(trampoline_name(function.sym_name))}(ptr %slots) {{"]
     for slot in range(len(signature.inputs) + len(results)):
         lines.append(f"%slot{slot} = getelementptr i8, ptr %slots, i64 {slot * SLOT_SIZE}")
-    arguments = [f"{spell(type)} %argument{slot}" for slot, type in enumerate(signature.inputs)]
-    lines += [
-        f"%argument{slot} = load {spell(type)}, ptr %slot{slot}, align 1" for slot, type in enumerate(signature.inputs)
-    ]
+    arguments = []
+    for slot, (type, attributes) in enumerate(zip(signature.inputs, function.argument_attributes, strict=True)):
+        lines.append(f"%argument{slot} = load {spell(type)}, ptr %slot{slot}, align 1")
+        # Some attributes, such as `signext` and `byval`, change how the argument is passed.
+        arguments.append(f"{spell(type)} {parameter_attributes(spell, attributes)}%argument{slot}")
     callee = f"{calling_convention(function.calling_convention)}{spell(signature)} {global_name(function.sym_name)}"
     lines.append(f"{'%result = ' * (signature.result is not llvm.VOID)}call {callee}({', '.join(arguments)}) noinline")
     for slot, (type, position) in enumerate(results, len(signature.inputs)):
         if position:
-            lines.append(
-                f"%part{slot} = extractvalue {spell(signature.result)} %result, {', '.join(map(str, position))}"
-            )
+            indices = ", ".join(map(str, position))
+            lines.append(f"%part{slot} = extractvalue {spell(signature.result)} %result, {indices}")
         lines.append(f"store {spell(type)} {f'%part{slot}' if position else '%result'}, ptr %slot{slot}, align 1")
     return "\n".join([*lines, "ret void", "}", ""])

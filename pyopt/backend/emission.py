@@ -10,7 +10,6 @@ from pyopt.dialects import llvm
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.text import to_bytes
 from pyopt.ir.types import I32
@@ -49,9 +48,8 @@ def emit_code(module: Op, form: str, settings: Settings, target: Target) -> byte
 def _give_main_a_status(module: Op) -> None:
     """C takes the result of `main` for the exit status, so one that returns nothing must return zero."""
     main = SymbolTables().lookup(module, "main")
-    if not isinstance(main, FunctionLike) or main.is_external:
+    if not isinstance(main, llvm.Func) or main.is_external:
         raise error_at(module.loc, "an executable needs a function called 'main'")
-    assert isinstance(main, llvm.Func)
     if main.function_type.result is llvm.VOID:
         main.function_type = main.function_type.replace(result=I32)
         for exit in main.find_all(llvm.Return):

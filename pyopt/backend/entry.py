@@ -15,7 +15,7 @@ from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import F32, F64, I32, I64, FloatType, IntegerType, Type
 
-_RESULT_TYPES: dict[str, Type] = {"void": llvm.VOID, "i32": I32, "i64": I64, "f32": F32, "f64": F64}
+_RESULT_TYPES: dict[str, Type] = {"i32": I32, "i64": I64, "f32": F32, "f64": F64}
 
 
 def run_entry(module: Op, name: str, stated_result: str | None, settings: Settings, target: str) -> str:
@@ -34,9 +34,7 @@ def run_entry(module: Op, name: str, stated_result: str | None, settings: Settin
 def _find_entry(module: Op, name: str) -> FunctionLike:
     function = SymbolTables().lookup(module, name)
     if not isinstance(function, FunctionLike) or function.is_external:
-        defined = [
-            symbol_name(op) for op in module.find_all(FunctionLike) if not op.is_external and not op.argument_types
-        ]
+        defined = [symbol_name(op) for op in module.find_all(FunctionLike) if not (op.is_external or op.argument_types)]
         error = error_at(module.loc, f"entry point '{name}' not found")
         raise error.hint(f"choose one with -e: {', '.join(map(str, defined))}") if defined else error
     if function.argument_types:
@@ -47,7 +45,7 @@ def _find_entry(module: Op, name: str) -> FunctionLike:
 def _check_result(function: llvm.Func, stated: str | None) -> Type:
     """The type of the result to show: the function's own, unless `-entry-point-result` said otherwise."""
     actual = function.function_type.result
-    if stated not in (None, "void") and _RESULT_TYPES[stated or ""] is not actual:
+    if stated and stated != "void" and _RESULT_TYPES[stated] is not actual:
         error = error_at(function.loc, f"only single {stated} function result supported")
         raise error.hint(f"'{function.sym_name}' returns '{actual}'; without -entry-point-result that is inferred")
     if stated is None and not (actual is llvm.VOID or isinstance(actual, IntegerType | FloatType)):

@@ -10,6 +10,7 @@ from pyopt.backend.calling import SLOT_SIZE, can_be_called, scalars_of
 from pyopt.backend.host_values import Call, is_supported
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
+from pyopt.conversions.to_llvm.func import BARE_POINTERS
 from pyopt.dialects import llvm
 from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.core import Op
@@ -27,22 +28,24 @@ def compile_functions(module: Op, settings: Settings, target: str) -> dict[str, 
     }
     for op in module.regions[0].entry:
         if symbol_name(op) in signatures:
-            op.set_attribute("llvm.bareptr", None)
+            # Python passes descriptors.
+            op.set_attribute(BARE_POINTERS, None)
     offload = offload_kernels(module, target)
     lower(module, settings)
-    lowered = {op.sym_name: op for op in module.find_all(llvm.Func) if op.sym_name in signatures}
-    callable_ones = [
-        lowered[name]
-        for name, (inputs, results) in signatures.items()
-        if all(map(is_supported, (*inputs, *results))) and can_be_called(lowered[name])
-    ]
-    code = LoadedModule(module, callable_ones, settings.opt_level, offload)
+    callables = {
+        op.sym_name: op
+        for op in module.regions[0].entry
+        if isinstance(op, llvm.Func) and op.sym_name in signatures and _is_callable(op, *signatures[op.sym_name])
+    }
+    code = LoadedModule(module, list(callables.values()), settings.opt_level, offload)
     return {
-        name: _Function(code, lowered[name], *signature)
-        if lowered[name] in callable_ones
-        else _refusal(name, *signature)
+        name: _Function(code, callables[name], *signature) if name in callables else _refusal(name, *signature)
         for name, signature in signatures.items()
     }
+
+
+def _is_callable(lowered: llvm.Func, inputs: Sequence[Type], results: Sequence[Type]) -> bool:
+    return all(map(is_supported, (*inputs, *results))) and can_be_called(lowered)
 
 
 def _refusal(name: str, inputs: Sequence[Type], results: Sequence[Type]) -> Callable[..., Any]:
@@ -78,9 +81,7 @@ class _Function:
         packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
         slots = ctypes.create_string_buffer(packed, len(packed) + SLOT_SIZE * self._result_slots + 1)
         self._entry(slots)
-        raw = slots.raw
-        returned = (
-            int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in range(len(packed), len(raw), SLOT_SIZE)
-        )
+        raw = slots.raw[len(packed) :]
+        returned = (int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in range(0, len(raw), SLOT_SIZE))
         results = tuple([call.value_of(returned, type, self._code) for type in self._results])
         return results if len(results) > 1 else next(iter(results), None)

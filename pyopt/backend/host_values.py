@@ -9,14 +9,15 @@ import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pyopt.backend.calling import SLOT_SIZE
+from pyopt.conversions.to_llvm.representations import NOT_ALLOCATED
 from pyopt.dialects import llvm
 from pyopt.ir.attributes import to_signed, to_unsigned, wrap
 from pyopt.ir.destination import is_tensor
 from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, UnrankedType, VectorType, compatible_sizes
-from pyopt.ir.types import I1, ComplexType, FloatType, IntegerType, NumberType, Type
+from pyopt.ir.types import F32, F64, I1, ComplexType, FloatType, IntegerType, NumberType, Type
 
-# What the lowering puts in place of the allocated pointer of a global.
-_NOT_ALLOCATED = 0xDEADBEEF
+_COMPLEX_DTYPES: dict[Type, list[str]] = {F32: ["complex64"], F64: ["complex128"]}
 
 
 def _numpy() -> Any:
@@ -30,9 +31,7 @@ def _numpy() -> Any:
 def _dtype_names(element: Type) -> list[str]:
     """The dtypes that an array of `element` may have; a result has the first."""
     if isinstance(element, ComplexType):
-        return [
-            f"complex{2 * int(name[5:])}" for name in _dtype_names(element.element) if name in ("float32", "float64")
-        ]
+        return _COMPLEX_DTYPES.get(element.element, [])
     if isinstance(element, FloatType):
         return [f"float{element.bits}"] if element.name in ("f16", "f32", "f64") else []
     if not isinstance(element, NumberType) or element.bits not in (8, 16, 32, 64):
@@ -44,7 +43,7 @@ def _dtype_names(element: Type) -> list[str]:
 def is_supported(type: Type) -> bool:
     if isinstance(type, ShapedType | UnrankedType):
         return not isinstance(type, VectorType) and bool(_dtype_names(type.element))
-    return type is llvm.PTR or (isinstance(type, NumberType) and type.bits <= 128)
+    return type is llvm.PTR or (isinstance(type, NumberType) and type.bits <= 8 * SLOT_SIZE)
 
 
 def _as_bits(value: Any, type: NumberType) -> int:
@@ -116,13 +115,9 @@ class Call:
         """A result, from its scalars. An array that lies in a global keeps `code` loaded."""
         if isinstance(type, NumberType):
             bits = to_unsigned(next(words), type.bits)
-            return (
-                type.format.to_float(bits)
-                if isinstance(type, FloatType)
-                else bool(bits)
-                if type is I1
-                else wrap(bits, type)
-            )
+            if isinstance(type, FloatType):
+                return type.format.to_float(bits)
+            return bool(bits) if type is I1 else wrap(bits, type)
         if type is llvm.PTR:
             return next(words)
         if isinstance(type, ShapedType):
@@ -137,7 +132,7 @@ class Call:
         numpy = _numpy()
         allocated, aligned, offset, *extents = descriptor
         dtype, rank = numpy.dtype(_dtype_names(element)[0]), len(extents) // 2
-        is_global = allocated == _NOT_ALLOCATED
+        is_global = allocated == NOT_ALLOCATED
         if allocated not in self._owners:
             self._owners[allocated] = code if is_global else _Allocation(allocated)
         if 0 in extents[:rank]:

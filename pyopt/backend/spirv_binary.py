@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import count
 
 from pyopt.conversions.to_spirv.finishing import lower_abi_attributes, update_requirements
@@ -51,18 +51,8 @@ OPCODES = {
     "Phi": 245,
     "Label": 248,
 }
-_SECTIONS = (
-    "capabilities",
-    "extensions",
-    "imports",
-    "model",
-    "entries",
-    "modes",
-    "names",
-    "decorations",
-    "globals",
-    "code",
-)
+_SECTIONS = "capabilities extensions imports model entries modes names decorations globals code".split()
+_GLSL = "GLSL.std.450"
 _BLOCK_STORAGE = ("StorageBuffer", "Uniform", "PushConstant")
 
 
@@ -89,6 +79,7 @@ class _Writer:
         #: Of values, blocks and symbols' names; and of types and constants.
         self.ids: dict[object, int] = {}
         self.declared: dict[object, int] = {}
+        self.decorated: set[tuple[int, int | None, str]] = set()
         self.label = 0
         #: The label of the binary's block in which each branch ends up; a selection or loop splits a block.
         self.exit_labels: dict[Op, int] = {}
@@ -110,9 +101,8 @@ class _Writer:
         return struct.pack(f"<{len(words)}I", *[word & 0xFFFFFFFF for word in words])
 
     def add(self, section: str, opcode: str | int, *operands: int) -> list[int]:
-        self.sections[section].append(
-            instruction := [OPCODES[opcode] if isinstance(opcode, str) else opcode, *operands]
-        )
+        instruction = [OPCODES[opcode] if isinstance(opcode, str) else opcode, *operands]
+        self.sections[section].append(instruction)
         return instruction
 
     def id_of(self, key: object) -> int:
@@ -121,10 +111,10 @@ class _Writer:
         return self.ids[key]
 
     def decorate(self, target: int, name: str, *values: int, member: int | None = None) -> None:
-        place = ("Decorate", target) if member is None else ("MemberDecorate", target, member)
-        instruction = [OPCODES[place[0]], *place[1:], spirv.DECORATIONS[name], *values]
-        if instruction not in self.sections["decorations"]:
-            self.sections["decorations"].append(instruction)
+        if (target, member, name) not in self.decorated:
+            self.decorated.add((target, member, name))
+            opcode, place = ("Decorate", [target]) if member is None else ("MemberDecorate", [target, member])
+            self.add("decorations", opcode, *place, spirv.DECORATIONS[name], *values)
 
     def known(self, table: dict[str, int], name: str, noun: str) -> int:
         if name not in table:
@@ -137,24 +127,25 @@ class _Writer:
             self.add("capabilities", "Capability", self.known(numbers, capability, "capability"))
         for extension in self.requires.extensions:
             self.add("extensions", "Extension", *_string(extension))
-        models = (
-            spirv.AddressingModelAttr(self.module.addressing_model),
-            spirv.MemoryModelAttr(self.module.memory_model),
-        )
-        self.add("model", "MemoryModel", *[model.number for model in models])
+        addressing = spirv.AddressingModelAttr(self.module.addressing_model)
+        self.add("model", "MemoryModel", addressing.number, spirv.MemoryModelAttr(self.module.memory_model).number)
 
     # Types and constants
 
     def type(self, type: Type) -> int:
-        # Signed and signless integers differ here; unsigned and signless do not.
-        type = IntegerType(type.width) if isinstance(type, IntegerType) and type.signedness == "u" else type
         if type not in self.declared:
             opcode, operands = self.describe(type)
-            self.add("globals", opcode, self.declared.setdefault(type, next(self.numbers)), *operands)
-            self.lay_out(type, self.declared[type])
+            # Only aggregates may be declared twice, and `ui32` is described just like `i32`.
+            is_aggregate = isinstance(type, spirv.ArrayType | spirv.RuntimeArrayType | spirv.StructType)
+            key = type if is_aggregate else (opcode, *operands)
+            if key not in self.declared:
+                self.declared[key] = next(self.numbers)
+                self.add("globals", opcode, self.declared[key], *operands)
+                self.lay_out(type, self.declared[key])
+            self.declared[type] = self.declared[key]
         return self.declared[type]
 
-    def describe(self, type: Type) -> tuple[str, Iterable[int]]:
+    def describe(self, type: Type) -> tuple[str, Sequence[int]]:
         if type in (NONE, I1):
             return "TypeBool" if type is I1 else "TypeVoid", ()
         if isinstance(type, IntegerType):
@@ -228,9 +219,8 @@ class _Writer:
             model = spirv.ExecutionModelAttr(op.execution_model).number
             self.add("entries", "EntryPoint", model, self.id_of(op.function), *_string(op.function), *interface)
         elif isinstance(op, spirv.ExecutionMode):
-            self.add(
-                "modes", "ExecutionMode", self.id_of(op.function), spirv.ExecutionModeAttr(op.mode).number, *op.values
-            )
+            mode = spirv.ExecutionModeAttr(op.mode).number
+            self.add("modes", "ExecutionMode", self.id_of(op.function), mode, *op.values)
         else:
             raise op.plain_error(f"cannot serialize '{op.name}' here")
 
@@ -242,19 +232,15 @@ class _Writer:
         for name, value in (("DescriptorSet", op.descriptor_set), ("Binding", op.binding), ("BuiltIn", built_in)):
             if isinstance(value, int):
                 self.decorate(number, name, value)
-        if (
-            type.storage in _BLOCK_STORAGE
-            and isinstance(type.pointee, spirv.StructType)
-            and not type.pointee.decorations
-        ):
-            self.decorate(self.type(type.pointee), "Block")
+        pointee = type.pointee
+        if type.storage in _BLOCK_STORAGE and isinstance(pointee, spirv.StructType) and not pointee.decorations:
+            self.decorate(self.type(pointee), "Block")
 
     def function(self, op: spirv.Func) -> None:
         number, control = self.id_of(op.sym_name), spirv.FunctionControlAttr(op.control).number
         self.add("names", "Name", number, *_string(op.sym_name))
-        self.add(
-            "code", "Function", self.type((*op.result_types, NONE)[0]), number, control, self.type(op.function_type)
-        )
+        result = self.type(next(iter(op.result_types), NONE))
+        self.add("code", "Function", result, number, control, self.type(op.function_type))
         for argument in op.body.arguments:
             self.add("code", "FunctionParameter", self.type(argument.type), self.id_of(argument))
         for block in op.body:
@@ -270,11 +256,10 @@ class _Writer:
         self.label = self.id_of(block)
         self.add("code", "Label", self.label)
         for argument in block.arguments if block.uses else ():
-            self.phis.append(
-                (self.add("code", "Phi", self.type(argument.type), self.id_of(argument)), block, argument.index)
-            )
+            phi = self.add("code", "Phi", self.type(argument.type), self.id_of(argument))
+            self.phis.append((phi, block, argument.index))
 
-    def contents(self, block: Block, merge: Iterable[int] = ()) -> None:
+    def contents(self, block: Block, merge: Sequence[int] = ()) -> None:
         """`merge` is the instruction that declares a construct, just before its header's branch."""
         for self.current in block:
             op = self.current
@@ -290,9 +275,12 @@ class _Writer:
 
     def construct(self, op: spirv.Construct) -> None:
         blocks = list(op.body)
-        if isinstance(op, spirv.Loop) and blocks:
+        if not blocks:
+            return
+        if isinstance(op, spirv.Loop):
             header, extra = blocks[1], [self.id_of(blocks[-2]), spirv.LoopControlAttr(op.control).number]
-        elif isinstance(op, spirv.Selection) and blocks:
+        else:
+            assert isinstance(op, spirv.Selection)
             header, extra = blocks[0], [spirv.SelectionControlAttr(op.control).number]
         for block in blocks:
             if not block.is_entry:
@@ -305,22 +293,19 @@ class _Writer:
         words = [self.word(each) for each in op.words]
         result = [self.type(op.results[0].type), self.id_of(op.results[0])] if op.results else []
         if isinstance(op, spirv.GL):
-            if "GLSL" not in self.declared:
-                self.add(
-                    "imports",
-                    "ExtInstImport",
-                    self.declared.setdefault("GLSL", next(self.numbers)),
-                    *_string("GLSL.std.450"),
-                )
-            self.add("code", "ExtInst", *result, self.declared["GLSL"], op.opcode, *words)
+            if _GLSL not in self.declared:
+                self.declared[_GLSL] = next(self.numbers)
+                self.add("imports", "ExtInstImport", self.declared[_GLSL], *_string(_GLSL))
+            self.add("code", "ExtInst", *result, self.declared[_GLSL], op.opcode, *words)
         elif isinstance(op, spirv.FunctionCall):
-            self.add(
-                "code", op.opcode, *(result or [self.type(NONE), next(self.numbers)]), self.id_of(op.callee), *words
-            )
+            result = result or [self.type(NONE), next(self.numbers)]
+            self.add("code", op.opcode, *result, self.id_of(op.callee), *words)
         elif op.successors:
             self.exit_labels[op] = self.label
-            is_conditional = isinstance(op, spirv.BranchConditional)
-            weights = op.branch_weights or () if isinstance(op, spirv.BranchConditional) else ()
-            self.add("code", op.opcode, *words[:is_conditional], *map(self.id_of, op.successors), *weights)
+            labels = [self.id_of(block) for block in op.successors]
+            if isinstance(op, spirv.BranchConditional):
+                self.add("code", op.opcode, self.word(op.condition), *labels, *op.branch_weights or ())
+            else:
+                self.add("code", op.opcode, *labels)
         else:
             self.add("code", op.opcode, *result, *words)

@@ -10,7 +10,7 @@ from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAtt
 from pyopt.ir.core import Op
 from pyopt.ir.text import quote
 
-_PLAIN_PARAMETER_ATTRIBUTES = frozenset(
+_PARAMETER_ATTRIBUTES = frozenset(
     "noalias readonly readnone writeonly nest nofree nonnull signext zeroext noundef inreg returned allocalign "
     "allocptr sret byval byref elementtype inalloca preallocated dereferenceable dereferenceable_or_null "
     "alignstack align nocapture".split()
@@ -24,14 +24,7 @@ _FLAGS = {
     "will_return": "willreturn",
     "optimize_none": "optnone",
 }
-_TEXT_OPTIONS = (
-    "target_cpu",
-    "tune_cpu",
-    "prefer_vector_width",
-    "denormal_fp_math",
-    "denormal_fp_math_f32",
-    "fp_contract",
-)
+_TEXT_OPTIONS = "target_cpu tune_cpu prefer_vector_width denormal_fp_math denormal_fp_math_f32 fp_contract".split()
 # The attributes of LLVM that `passthrough` may name; any other name is a string attribute.
 _KEYWORDS = frozenset(
     "alwaysinline builtin cold convergent hot inlinehint minsize mustprogress naked nobuiltin nocallback noduplicate "
@@ -39,7 +32,7 @@ _KEYWORDS = frozenset(
     "null_pointer_is_valid optnone optsize returns_twice safestack speculatable ssp sspreq sspstrong strictfp "
     "willreturn".split()
 )
-# LLVM's name for each member of a loop annotation, and whether the value is negated or merely present.
+# LLVM's name for each member of a loop annotation. After `!` the value is negated; after `?` it is left out.
 _LOOP_OPTIONS = {
     "vectorize": {"disable": "!vectorize.enable", "width": "vectorize.width"},
     "interleave": {"count": "interleave.count"},
@@ -52,7 +45,7 @@ def parameter_attributes(types: TypeWriter, attributes: DictionaryAttr) -> str:
     texts = []
     for key, value in attributes.entries:
         name = key.removeprefix("llvm.")
-        if name == key or name not in _PLAIN_PARAMETER_ATTRIBUTES:
+        if name == key or name not in _PARAMETER_ATTRIBUTES:
             continue
         if isinstance(value, IntegerAttr):
             texts.append(f"align {value.value} " if name == "align" else f"{name}({value.value}) ")
@@ -65,10 +58,8 @@ def function_attributes(op: llvm.Func | llvm.Call) -> str:
     """The attributes of a function or call, each after a space."""
     texts = [keyword for name, keyword in _FLAGS.items() if name in op.properties]
     if effects := op.memory_effects:
-        default, arguments, hidden = (effects.get(name) for name in ("other", "argMem", "inaccessibleMem"))
-        texts.append(
-            f"memory({default}, argmem: {arguments}, inaccessiblemem: {hidden}, errnomem: {effects.get('errnoMem')})"
-        )
+        places = [f"{name.lower()}: {effects.get(name)}" for name in ("argMem", "inaccessibleMem", "errnoMem")]
+        texts.append(f"memory({effects.get('other')}, {', '.join(places)})")
     if isinstance(op, llvm.Func):
         options = {name.replace("_", "-"): getattr(op, name) for name in (*_TEXT_OPTIONS, "frame_pointer")}
         options["target-features"] = op.target_features and ",".join(op.target_features.features)
@@ -94,8 +85,19 @@ def linkage_of(op: llvm.GlobalValue, *, implied: str = "external") -> str:
     return "".join(f"{word} " for word in words if word)
 
 
+def calling_convention(name: str) -> str:
+    """Followed by a space, unless it is the default."""
+    if name.startswith(("ptx_", "spir_", "amdgpu_")):
+        name = name.removesuffix("cc")
+    return "" if name == "ccc" else f"{name.replace('cc_', 'cc ')} "
+
+
+def comdat_name(name: str) -> str:
+    return "$" + global_name(name).removeprefix("@")
+
+
 def comdat_of(op: llvm.InComdat) -> str:
-    return f"comdat(${global_name((op.comdat.root, *op.comdat.nested)[-1])[1:]})" if op.comdat else ""
+    return f"comdat({comdat_name((op.comdat.root, *op.comdat.nested)[-1])})" if op.comdat else ""
 
 
 class MetadataWriter:

@@ -47,9 +47,13 @@ def _member_types(type: Type) -> list[Type]:
     if not isinstance(type, llvm.ArrayType | VectorType):
         raise UntranslatableError(f"'{type}' has no members")
     count = type.count if isinstance(type, llvm.ArrayType) else type.element_count
+    _check_length(count)
+    return [type.element] * count
+
+
+def _check_length(count: int) -> None:
     if count > MAX_WRITTEN_ELEMENTS:
         raise UntranslatableError(f"a constant that is not all zero can have at most {MAX_WRITTEN_ELEMENTS} elements")
-    return [type.element] * count
 
 
 def _dense_form(value: Attribute) -> Attribute:
@@ -60,8 +64,7 @@ def _dense_form(value: Attribute) -> Attribute:
         return DenseElementsAttr(value.type, data)
     if not (isinstance(value, SparseElementsAttr) and isinstance(value.values, DenseElementsAttr)):
         return value
-    if value.type.element_count > MAX_WRITTEN_ELEMENTS:
-        raise UntranslatableError(f"a sparse constant can have at most {MAX_WRITTEN_ELEMENTS} elements")
+    _check_length(value.type.element_count)
     size, indices, stored = element_size(value.type.element), iter(value.indices.numbers), value.values
     dense = bytearray(size * value.type.element_count)
     for number in range(stored.type.element_count):
@@ -111,10 +114,7 @@ class ConstantWriter:
     def _dense(self, value: DenseElementsAttr, type: Type) -> str:
         if not any(value.data):
             return "zeroinitializer"
-        if value.is_splat and value.type.element_count > MAX_WRITTEN_ELEMENTS:
-            raise UntranslatableError(
-                f"a constant that is not all zero can have at most {MAX_WRITTEN_ELEMENTS} elements"
-            )
+        _check_length(value.type.element_count)
         if isinstance(type, VectorType) and value.is_splat:
             return f"splat ({self.types(type.element)} {number_text(value.stored_numbers[0], type.element)})"
         numbers = iter(value.numbers)
@@ -130,15 +130,16 @@ class ConstantWriter:
 
     def _aggregate(self, members: Sequence[Partial], type: Type) -> str:
         pairs = zip(members, _member_types(type), strict=True)
-        text = ", ".join(
-            [f"{self.types(member_type)} {self._finish(member, member_type)}" for member, member_type in pairs]
-        )
+        text = ", ".join([self._typed(member, member_type) for member, member_type in pairs])
         if isinstance(type, llvm.StructType):
             return braced(text, type)
         return f"<{text}>" if isinstance(type, VectorType) else f"[{text}]"
 
     def _finish(self, constant: Partial, type: Type) -> str:
         return constant if isinstance(constant, str) else self._aggregate(constant, type)
+
+    def _typed(self, constant: Partial, type: Type) -> str:
+        return f"{self.types(type)} {self._finish(constant, type)}"
 
     def of_initializer(self, block: Block) -> str:
         """The value that a global's region returns."""
@@ -151,15 +152,14 @@ class ConstantWriter:
 
     def _evaluate(self, op: Op, known: dict[Value, Partial]) -> Partial:
         def typed(value: Value) -> str:
-            return f"{self.types(value.type)} {self._finish(known[value], value.type)}"
+            return self._typed(known[value], value.type)
 
         opcode = op.name.removeprefix("llvm.")
         if isinstance(op, ConstantLike):
             return self.of_op(op)
         if isinstance(op, llvm.InsertValue):
-            return _inserted(
-                known[op.container], op.result.type, op.position, known[op.value], op.container.has_one_use
-            )
+            whole = op.container
+            return _inserted(known[whole], whole.type, op.position, known[op.value], whole.has_one_use)
         if isinstance(op, llvm.InsertElement) and (lane := constant_integer(op.position)) is not None:
             return _inserted(known[op.vector], op.result.type, [lane], known[op.value], op.vector.has_one_use)
         if isinstance(op, llvm.GEP):

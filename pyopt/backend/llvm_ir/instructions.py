@@ -6,7 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeVar
 
-from pyopt.backend.llvm_ir.annotations import MetadataWriter, function_attributes, parameter_attributes
+from pyopt.backend.llvm_ir.annotations import (
+    MetadataWriter,
+    calling_convention,
+    function_attributes,
+    parameter_attributes,
+)
 from pyopt.backend.llvm_ir.constants import ConstantWriter, number_text
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_name, mangled
 from pyopt.dialects import llvm
@@ -154,14 +159,9 @@ def _comparison(w: FunctionWriter, op: llvm.ICmp | llvm.FCmp) -> str:
     return f"{_opcode(op)} {op.predicate.lstrip('_')} {w.typed(op.lhs)}, {w.names[op.rhs]}"
 
 
-@_writes(llvm.FNeg, llvm.Select, llvm.Freeze, llvm.ExtractElement, llvm.Resume, llvm.Unreachable)
+@_writes(llvm.FNeg, llvm.Select, llvm.Freeze, llvm.ExtractElement, llvm.InsertElement, llvm.Resume, llvm.Unreachable)
 def _plain(w: FunctionWriter, op: Op) -> str:
     return f"{_opcode(op)} {w.all_typed(op.operands)}"
-
-
-@_writes(llvm.InsertElement)
-def _insert_element(w: FunctionWriter, op: llvm.InsertElement) -> str:
-    return f"insertelement {w.all_typed([op.vector, op.value, op.position])}"
 
 
 @_writes(llvm.Cast)
@@ -172,6 +172,8 @@ def _cast(w: FunctionWriter, op: llvm.Cast) -> str:
 
 @_writes(llvm.ExtractValue, llvm.InsertValue)
 def _member(w: FunctionWriter, op: llvm.ExtractValue | llvm.InsertValue) -> str:
+    if not op.position:
+        raise UntranslatableError("a position of LLVM IR needs at least one index")
     return f"{_opcode(op)} {w.all_typed(op.operands)}, {', '.join(map(str, op.position))}"
 
 
@@ -246,10 +248,8 @@ def _branch(w: FunctionWriter, op: llvm.CondBr) -> str:
 
 @_writes(llvm.Switch)
 def _switch(w: FunctionWriter, op: llvm.Switch) -> str:
-    type = op.flag.type
-    cases = [
-        f"{w.type(type)} {number_text(value, type)}, {w.label(op, index)}" for index, value in enumerate(op.cases, 1)
-    ]
+    type, numbered = op.flag.type, enumerate(op.cases, 1)
+    cases = [f"{w.type(type)} {number_text(value, type)}, {w.label(op, index)}" for index, value in numbered]
     return f"switch {w.typed(op.flag)}, {w.label(op, 0)} [ {' '.join(cases)} ]"
 
 
@@ -260,9 +260,7 @@ def _indirect_branch(w: FunctionWriter, op: llvm.IndirectBr) -> str:
 
 @_writes(llvm.Landingpad)
 def _landing_pad(w: FunctionWriter, op: llvm.Landingpad) -> str:
-    clauses = [
-        f" {'filter' if isinstance(each.type, llvm.ArrayType) else 'catch'} {w.typed(each)}" for each in op.clauses
-    ]
+    clauses = [f" {op.clause_kind(clause)} {w.typed(clause)}" for clause in op.clauses]
     return f"landingpad {w.type(op.result.type)}{' cleanup' * op.cleanup}{''.join(clauses)}"
 
 
@@ -274,9 +272,8 @@ def _variadic_argument(w: FunctionWriter, op: llvm.VaArg) -> str:
 def _arguments(w: FunctionWriter, values: Sequence[Value], attributes: Sequence[Attribute] | None) -> str:
     prefixes = [parameter_attributes(w.type, each) for each in attributes or () if isinstance(each, DictionaryAttr)]
     prefixes += [""] * (len(values) - len(prefixes))
-    return ", ".join(
-        [f"{w.type(value.type)} {prefix}{w.names[value]}" for value, prefix in zip(values, prefixes, strict=False)]
-    )
+    pairs = zip(values, prefixes, strict=False)
+    return ", ".join([f"{w.type(value.type)} {prefix}{w.names[value]}" for value, prefix in pairs])
 
 
 def _bundles(w: FunctionWriter, op: Op) -> str:
@@ -289,13 +286,6 @@ def _bundles(w: FunctionWriter, op: Op) -> str:
 
 def _returned(w: FunctionWriter, op: Op) -> str:
     return w.type(op.results[0].type) if op.results else "void"
-
-
-def calling_convention(name: str) -> str:
-    """Followed by a space, unless it is the default."""
-    if name.startswith(("ptx_", "spir_", "amdgpu_")):
-        name = name.removesuffix("cc")
-    return "" if name == "ccc" else f"{name.replace('cc_', 'cc ')} "
 
 
 @_writes(llvm.FunctionCall)
@@ -334,9 +324,8 @@ def _intrinsic_arguments(w: FunctionWriter, op: llvm.Intrinsic) -> list[tuple[st
     for each in op.call_arguments:
         type = each.type if isinstance(each, Value) else each.value_type
         assert type
-        arguments.append(
-            (w.type(type), w.names[each] if isinstance(each, Value) else w.constants.of_attribute(each, type))
-        )
+        text = w.names[each] if isinstance(each, Value) else w.constants.of_attribute(each, type)
+        arguments.append((w.type(type), text))
     if isinstance(op, llvm.MaskedAccess):
         position = int(isinstance(op, llvm.MaskedStore | llvm.MaskedScatter))
         arguments[position] = arguments[position][0], f"align {op.alignment or 1} {arguments[position][1]}"

@@ -6,21 +6,22 @@ from collections import Counter
 
 from pyopt.backend.llvm_ir.annotations import (
     MetadataWriter,
+    calling_convention,
+    comdat_name,
     comdat_of,
     function_attributes,
     linkage_of,
     parameter_attributes,
 )
 from pyopt.backend.llvm_ir.constants import ConstantWriter
-from pyopt.backend.llvm_ir.instructions import FunctionWriter, calling_convention
+from pyopt.backend.llvm_ir.instructions import FunctionWriter
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_name
 from pyopt.dialects import llvm
+from pyopt.dialects.llvm.target import DATA_LAYOUT
 from pyopt.ir.attributes import ArrayAttr, IntegerAttr, StringAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
 from pyopt.ir.text import quote
-
-_FLAG_BEHAVIORS = ("error", "warning", "require", "override", "append", "append_unique", "max", "min")
 
 
 def export_module(module: Op) -> str:
@@ -60,7 +61,7 @@ class _ModuleWriter:
 
     def text(self, module: Op) -> str:
         header = ['source_filename = "LLVMDialectModule"']
-        for name, keyword in (("llvm.data_layout", "datalayout"), ("llvm.target_triple", "triple")):
+        for name, keyword in ((DATA_LAYOUT, "datalayout"), ("llvm.target_triple", "triple")):
             if isinstance(value := module.attributes.get(name), StringAttr):
                 header.append(f"target {keyword} = {quote(value.value)}")
         if isinstance(assembly := module.attributes.get("llvm.module_asm"), ArrayAttr):
@@ -79,34 +80,36 @@ class _ModuleWriter:
         elif isinstance(op, llvm.Global):
             self.lines.append(self._global(op))
         elif isinstance(op, llvm.Alias):
-            target = (
-                f"{self.type(llvm.PointerType(op.address_space))} {self.constants.of_initializer(op.initializer.entry)}"
-            )
-            self.lines.append(f"{self._head(op)}alias {self.type(op.alias_type)}, {target}")
+            pointer, target = llvm.PointerType(op.address_space), self.constants.of_initializer(op.initializer.entry)
+            self.lines.append(f"{self._head(op)}alias {self.type(op.alias_type)}, {self.type(pointer)} {target}")
         elif isinstance(op, llvm.IFunc):
             self.lines.append(f"{self._head(op)}ifunc {self.type(op.function_type)}, ptr {global_name(op.resolver)}")
         elif isinstance(op, llvm.Comdat):
             selectors = op.find_all(llvm.ComdatSelector)
-            self.lines += [f"${global_name(each.sym_name)[1:]} = comdat {each.selection}" for each in selectors]
+            self.lines += [f"{comdat_name(each.sym_name)} = comdat {each.selection}" for each in selectors]
         elif isinstance(op, llvm.Structors):
-            self.structors.setdefault(op.name.removeprefix("llvm.mlir."), []).extend(
-                f"{{ i32, ptr, ptr }} {{ i32 {priority}, ptr {global_name(function)}, ptr null }}"
-                for function, priority in zip(op.functions, op.priorities, strict=True)
-            )
+            self._structors(op)
         elif isinstance(op, llvm.LinkerOptions):
             self._name_node("llvm.linker.options", [f"!{quote(option)}" for option in op.options])
         elif isinstance(op, llvm.ModuleFlags):
             for flag in op.flags:
-                if isinstance(flag, llvm.ModuleFlag) and isinstance(flag.value, IntegerAttr | StringAttr):
-                    value = (
-                        f"i32 {flag.value.value}"
-                        if isinstance(flag.value, IntegerAttr)
-                        else f"!{quote(flag.value.value)}"
-                    )
-                    behavior = _FLAG_BEHAVIORS.index(flag.behavior) + 1
-                    self._name_node("llvm.module.flags", [f"i32 {behavior}", f"!{quote(flag.key)}", value])
+                assert isinstance(flag, llvm.ModuleFlag)
+                self._module_flag(flag)
         elif not op.pure:
             raise UntranslatableError(f"'{op.name}' cannot stand outside a function in LLVM IR")
+
+    def _structors(self, op: llvm.Structors) -> None:
+        entries = self.structors.setdefault(op.name.removeprefix("llvm.mlir."), [])
+        for function, priority, data in zip(op.functions, op.priorities, op.data, strict=True):
+            key = self.constants.of_attribute(data, llvm.PTR)
+            entries.append(f"{{ i32, ptr, ptr }} {{ i32 {priority}, ptr {global_name(function)}, ptr {key} }}")
+
+    def _module_flag(self, flag: llvm.ModuleFlag) -> None:
+        """Those that hold profiles are left out."""
+        if isinstance(flag.value, IntegerAttr | StringAttr):
+            value = f"i32 {flag.value.value}" if isinstance(flag.value, IntegerAttr) else f"!{quote(flag.value.value)}"
+            behavior = flag.behaviors.index(flag.behavior) + 1
+            self._name_node("llvm.module.flags", [f"i32 {behavior}", f"!{quote(flag.key)}", value])
 
     def _name_node(self, name: str, members: list[str]) -> None:
         self.named_metadata.setdefault(name, []).append(self.metadata.node(members))

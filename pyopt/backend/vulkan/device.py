@@ -105,9 +105,8 @@ class Device:
 
     def create(self, cleanup: ExitStack, kind: str, **settings: Any) -> Any:
         """A Vulkan object of this kind, destroyed by `cleanup`."""
-        handle = getattr(self.vk, f"vkCreate{kind}")(
-            self.handle, getattr(self.vk, f"Vk{kind}CreateInfo")(**settings), None
-        )
+        info = getattr(self.vk, f"Vk{kind}CreateInfo")(**settings)
+        handle = getattr(self.vk, f"vkCreate{kind}")(self.handle, info, None)
         cleanup.callback(getattr(self.vk, f"vkDestroy{kind}"), self.handle, handle, None)
         return handle
 
@@ -117,19 +116,16 @@ class Device:
         if size > (limit := self.properties.limits.maxStorageBufferRange):
             raise _error(f"a buffer of {size} bytes is over the Vulkan device's limit of {limit}")
         buffer = self.create(cleanup, "Buffer", size=size, usage=vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT)
-        needs, kinds = (
-            vk.vkGetBufferMemoryRequirements(self.handle, buffer),
-            vk.vkGetPhysicalDeviceMemoryProperties(self.physical),
-        )
+        needs = vk.vkGetBufferMemoryRequirements(self.handle, buffer)
+        kinds = vk.vkGetPhysicalDeviceMemoryProperties(self.physical)
         shared = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
         kind = next(
             index
             for index in range(kinds.memoryTypeCount)
             if needs.memoryTypeBits >> index & 1 and kinds.memoryTypes[index].propertyFlags & shared == shared
         )
-        memory = vk.vkAllocateMemory(
-            self.handle, vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=kind), None
-        )
+        info = vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=kind)
+        memory = vk.vkAllocateMemory(self.handle, info, None)
         cleanup.callback(vk.vkFreeMemory, self.handle, memory, None)
         vk.vkBindBufferMemory(self.handle, buffer, memory, 0)
         mapped = memoryview(vk.vkMapMemory(self.handle, memory, 0, size, 0))[: len(data)]
@@ -188,13 +184,9 @@ class Kernel:
 
     def _record(self, cleanup: ExitStack, descriptors: Any, workgroups: int) -> Any:
         device, vk = self.device, self.device.vk
-        pool, compute = (
-            device.create(cleanup, "CommandPool", queueFamilyIndex=device.family),
-            vk.VK_PIPELINE_BIND_POINT_COMPUTE,
-        )
-        commands = vk.vkAllocateCommandBuffers(
-            device.handle, vk.VkCommandBufferAllocateInfo(commandPool=pool, commandBufferCount=1)
-        )[0]
+        pool = device.create(cleanup, "CommandPool", queueFamilyIndex=device.family)
+        info = vk.VkCommandBufferAllocateInfo(commandPool=pool, commandBufferCount=1)
+        commands, compute = vk.vkAllocateCommandBuffers(device.handle, info)[0], vk.VK_PIPELINE_BIND_POINT_COMPUTE
         vk.vkBeginCommandBuffer(commands, vk.VkCommandBufferBeginInfo())
         vk.vkCmdBindPipeline(commands, compute, self._pipeline)
         vk.vkCmdBindDescriptorSets(commands, compute, self._layout, 0, 1, [descriptors], 0, None)

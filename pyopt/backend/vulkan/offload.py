@@ -11,16 +11,18 @@ from typing import Any
 
 from pyopt.backend.spirv_binary import serialize
 from pyopt.backend.vulkan.device import Device, Kernel
+from pyopt.conversions.to_llvm.wrappers import C_PREFIX, request_c_wrappers
 from pyopt.conversions.to_spirv.linalg import WORKGROUP_COUNT, convert_linalg_to_spirv
 from pyopt.conversions.to_spirv.matching import structured_ops
 from pyopt.dialects import arith, func, linalg, spirv
-from pyopt.ir.attributes import UNIT, IntegerAttr
+from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import BlockArgument, Op, Region
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
 from pyopt.rewrite.builder import Builder
 
+# How each scalar comes from the host, and its `struct` format in a kernel, where an index has 32 bits.
 _SCALARS: dict[Type, tuple[Any, str]] = {
     I32: (ctypes.c_int32, "i"),
     I64: (ctypes.c_int64, "q"),
@@ -78,10 +80,8 @@ class Offload:
         signature = [_SCALARS[type][0] if type in _SCALARS else ctypes.POINTER(ctypes.c_int64) for type in types]
         self._callbacks.append(callback := ctypes.CFUNCTYPE(None, *signature)(dispatch))
         name, b = f"pyopt.dispatch.{function.sym_name}", Builder.preceding(function)
-        self.imports[f"_mlir_ciface_{name}"] = ctypes.cast(callback, ctypes.c_void_p).value or 0
-        b.insert(func.Func(name, function.function_type, Region(), "private")).set_attribute(
-            "llvm.emit_c_interface", UNIT
-        )
+        self.imports[C_PREFIX + name] = ctypes.cast(callback, ctypes.c_void_p).value or 0
+        request_c_wrappers(b.insert(func.Func(name, function.function_type, Region(), "private")))
         b.insert(func.Call(name, b.add_block(function.body, types).arguments, []))
         b.insert(func.Return())
 
@@ -107,10 +107,7 @@ def _buffers(arguments: Sequence[Any], types: Sequence[Type]) -> list[memoryview
             continue
         _, data, _, *shape = argument[: 3 + type.rank]
         byte_count = math.prod(shape) * arith.element_bits(type) // 8
-        buffers.append(
-            memoryview((ctypes.c_ubyte * byte_count).from_address(data)).cast("B")
-            if byte_count
-            else memoryview(bytearray())
-        )
+        elements = (ctypes.c_ubyte * byte_count).from_address(data)
+        buffers.append(memoryview(elements).cast("B") if byte_count else memoryview(bytearray()))
         sizes += [size for size, declared in zip(shape, type.shape, strict=True) if declared == DYNAMIC]
     return buffers + [memoryview(struct.pack("i", size)) for size in sizes]

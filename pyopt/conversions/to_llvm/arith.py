@@ -15,6 +15,7 @@ from pyopt.rewrite.patterns import PatternSet
 from pyopt.transforms.arith_expand import rounded_divisions
 
 patterns = PatternSet(rounded_divisions)
+complete_patterns = PatternSet()
 
 _COUNTERPARTS: Mapping[type[Op], type[Op]] = {
     arith.AddI: llvm.Add,
@@ -97,8 +98,41 @@ def truncate_with_rounding(op: arith.TruncF, b: LLVMRewriter) -> bool:
     )
 
 
+@complete_patterns(arith.TruncF)
+def truncate_to_nearest_and_correct(op: arith.TruncF, b: LLVMRewriter) -> bool:
+    """The nearest value or its neighbour. LLVM's intrinsic only assumes a rounding mode, and does not set it."""
+    narrow = op.result.type.scalar
+    assert isinstance(narrow, FloatType)
+    # The bits of any other float count its magnitudes in order.
+    if op.rounding is None or not has_only_llvm_floats(op) or narrow.name == "f80":
+        return False
+
+    def build(type: Type, operands: list[Value]) -> Value:
+        (exact,), integer = operands, type.with_element(IntegerType(narrow.bits))
+        nearest = b.emit(llvm.FPTrunc(exact, type))
+        if op.rounding == "to_nearest_even":
+            return nearest
+        bits = b.emit(llvm.Bitcast(nearest, integer))
+        inner, outer = (b.emit(llvm.Bitcast(b.add(bits, b.constant(step, integer)), type)) for step in (-1, 1))
+        wanted, found = b.emit(llvm.FAbs(exact)), magnitude(nearest, exact.type)
+        if op.rounding == "to_nearest_away":
+            above, below = b.emit(llvm.FSub(magnitude(outer, exact.type), wanted)), b.emit(llvm.FSub(wanted, found))
+            return b.select(b.emit(llvm.FCmp("oeq", above, below)), outer, nearest)
+        inwards = b.select(b.emit(llvm.FCmp("ogt", found, wanted)), inner, nearest)
+        if op.rounding == "toward_zero":
+            return inwards
+        outwards = b.select(b.emit(llvm.FCmp("olt", found, wanted)), outer, nearest)
+        grows = b.icmp("sge" if op.rounding == "upward" else "slt", bits, b.constant(0, integer))
+        return b.select(grows, outwards, inwards)
+
+    def magnitude(value: Value, wide: Type) -> Value:
+        return b.emit(llvm.FAbs(b.emit(llvm.FPExt(value, wide))))
+
+    return b.replace_by_rows(op, build)
+
+
 @patterns(*_COUNTERPARTS)
-def counterpart(op: Op, b: LLVMRewriter) -> bool:
+def one_to_one(op: Op, b: LLVMRewriter) -> bool:
     return has_only_llvm_floats(op) and lower_one_to_one(op, _COUNTERPARTS[type(op)], b)
 
 

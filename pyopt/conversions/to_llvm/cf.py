@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.dialects import cf, llvm
-from pyopt.ir.core import Op, Region
+from pyopt.ir.core import Op
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.shaped import TensorType
@@ -42,7 +42,7 @@ def assertion(op: cf.Assert, b: LLVMRewriter) -> bool:
     head, rest = b.split_before(op)
     assert head.region
     failure = b.add_block(head.region)
-    print_line(b, op.message, "assert_msg")
+    _print_message(b, op.message)
     if b.options.complete:
         # `abort` would drop what is still buffered, the message included.
         b.call("fflush", [b.emit(llvm.Zero(llvm.PTR))], I32)
@@ -53,12 +53,11 @@ def assertion(op: cf.Assert, b: LLVMRewriter) -> bool:
     return True
 
 
-def print_line(b: LLVMRewriter, text: str, stem: str) -> None:
-    """Call `puts` on a new global whose name starts with `stem`."""
+def _print_message(b: LLVMRewriter, text: str) -> None:
     data = to_bytes(text) + b"\0"
-    name, type = b.fresh_name(stem), llvm.ArrayType(len(data), I8)
-    contents = DenseElementsAttr(TensorType((len(data),), I8), data)
-    b.add_symbol(llvm.Global(name, type, Region(), contents, constant=True, linkage="private"))
+    type = llvm.ArrayType(len(data), I8)
+    address = b.global_constant("assert_msg", type, DenseElementsAttr(TensorType((len(data),), I8), data))
+    # MLIR declares `puts` without a result, but the program may have declared it as C does.
     declared = b.symbols.symbols_in(b.module).get("puts")
     result = next(iter(declared.result_types), None) if isinstance(declared, FunctionLike) else None
-    b.call("puts", [b.gep(type, b.emit(llvm.AddressOf(name)), 0)], result)
+    b.call("puts", [b.gep(type, address, 0)], result)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.conversions.to_llvm import wrappers
-from pyopt.conversions.to_llvm.lifetimes import underlying_buffer
 from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED, BarePointer
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.unranked import Unranked
@@ -13,8 +12,8 @@ from pyopt.dialects import func, llvm
 from pyopt.ir.attributes import TRUE, Attribute, DictionaryAttr, TypeAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.diagnostics import report
-from pyopt.ir.interfaces import unless_all_empty
+from pyopt.ir.diagnostics import CompileError, report
+from pyopt.ir.interfaces import FunctionLike, behind_views, unless_all_empty
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import NumberType, Type
 from pyopt.rewrite.patterns import PatternSet
@@ -23,12 +22,26 @@ patterns = PatternSet()
 
 #: On a function, asks for bare pointers as the option does for all.
 BARE_POINTERS = "llvm.bareptr"
-_LINKAGE, _VARIADIC, _NO_EFFECTS = "llvm.linkage", "func.varargs", "llvm.readnone"
+_CONSUMED = _LINKAGE, _VARIADIC, _NO_EFFECTS = "llvm.linkage", "func.varargs", "llvm.readnone"
 _TYPED_ATTRIBUTES = ("llvm.byval", "llvm.byref", "llvm.sret", "llvm.inalloca")
 
 
 def uses_bare_pointers(function: Op | None, b: LLVMRewriter) -> bool:
     return b.options.bare_calls or (function is not None and BARE_POINTERS in function.attributes)
+
+
+def _stays(function: Op | None, b: LLVMRewriter) -> bool:
+    """Whether it is a function that cannot be lowered. Then no op of llvm may refer to it."""
+    if not isinstance(function, func.Func):
+        return False
+    bare = uses_bare_pointers(function, b)
+    return not all(b.types.can_pass(type, bare) for type in (*function.argument_types, *function.result_types))
+
+
+def _is_variadic(function: Op) -> bool:
+    if isinstance(function, llvm.Func):
+        return function.function_type.is_variadic
+    return function.attributes.get(_VARIADIC) is TRUE
 
 
 def why_not_bare(function: func.Func, *, allow_unranked_arguments: bool = False) -> tuple[str, Value | None] | None:
@@ -49,7 +62,7 @@ def why_not_bare(function: func.Func, *, allow_unranked_arguments: bool = False)
 @patterns(func.Func)
 def function(op: func.Func, b: LLVMRewriter) -> bool:
     bare = uses_bare_pointers(op, b)
-    if not all(b.types.can_pass(type, bare) for type in (*op.argument_types, *op.result_types)):
+    if _stays(op, b):
         if bare and (problem := why_not_bare(op)):
             warning = op.warning(f"{problem[0]}, so the function is not lowered")
             report(warning.hint("give it a static shape, or drop use-bare-ptr-memref-call-conv to pass a descriptor"))
@@ -61,7 +74,7 @@ def function(op: func.Func, b: LLVMRewriter) -> bool:
     inputs = tuple([type for group in groups for type in group])
     lowered = llvm.Func(
         op.sym_name,
-        llvm.FuncType(b.types.result_type(op.result_types, bare), inputs, op.attributes.get(_VARIADIC) is TRUE),
+        llvm.FuncType(b.types.result_type(op.result_types, bare), inputs, _is_variadic(op)),
         op.body.take(),
         unless_all_empty(_argument_attributes(op, groups, bare, b)),
         op.res_attrs if len(op.result_types) == 1 else None,
@@ -69,14 +82,13 @@ def function(op: func.Func, b: LLVMRewriter) -> bool:
         linkage=linkage.value,
         no_inline=op.no_inline and b.options.complete,
     )
-    attributes = {
-        name: value for name, value in op.attributes.items() if name not in (_LINKAGE, _VARIADIC, _NO_EFFECTS)
-    }
+    attributes = {name: value for name, value in op.attributes.items() if name not in _CONSUMED}
     if _NO_EFFECTS in op.attributes:
         lowered.memory_effects = llvm.MemoryEffects.of(**dict.fromkeys(llvm.MemoryEffects.members, "none"))
     b.symbols.insert(b.module, b.insert(lowered.with_attributes(attributes)))
     if not lowered.is_external:
         b.convert_block(lowered.body.entry, groups)
+    _check_llvm_parts(op, lowered)
     if wrappers.C_INTERFACE in op.attributes:
         if bare and not b.options.complete:
             warning = op.warning(f"no C wrapper is made for @{op.sym_name}, because it uses bare pointers")
@@ -85,6 +97,17 @@ def function(op: func.Func, b: LLVMRewriter) -> bool:
             wrappers.add_wrapper(op, lowered, attributes, bare, b)
     b.erase(op)
     return True
+
+
+def _check_llvm_parts(original: func.Func, lowered: llvm.Func) -> None:
+    """What a `func.func` already holds of LLVM is not checked against its signature until that is LLVM's too."""
+    try:
+        FunctionLike.verify_interface(lowered)
+        for block in lowered.body:
+            if isinstance(block.last, llvm.Return):
+                block.last.verify()
+    except CompileError as error:
+        raise error.hint(f"lowering turns '{original.function_type}' into '{lowered.function_type}'") from None
 
 
 def _argument_attributes(
@@ -107,6 +130,8 @@ def _argument_attributes(
 
 @patterns(func.Constant)
 def function_address(op: func.Constant, b: LLVMRewriter) -> bool:
+    if _stays(b.symbols.lookup(op, op.value), b):
+        return False
     b.replace_with(op, llvm.AddressOf(op.value).with_attributes(op.attributes))
     return True
 
@@ -117,7 +142,7 @@ def call(op: func.Call | func.CallIndirect, b: LLVMRewriter) -> bool:
     callee = b.symbols.lookup(op, name) if name else None
     bare = uses_bare_pointers(callee, b)
     checked = [value.type for value in op.operands if isinstance(value.type, UnrankedMemRefType)]
-    if not all(b.types.can_pass(type, bare) for type in (*checked, *types_of(op.outputs))):
+    if _stays(callee, b) or not all(b.types.can_pass(type, bare) for type in (*checked, *types_of(op.outputs))):
         return False
     arguments = [part for value in op.operands for part in b.to_arguments(value.type, b.converted(value), bare)]
     result_type = b.types.result_type(types_of(op.outputs), bare)
@@ -125,9 +150,7 @@ def call(op: func.Call | func.CallIndirect, b: LLVMRewriter) -> bool:
     lowered.with_attributes(op.attributes)
     if isinstance(op, func.Call):
         lowered.no_inline = op.no_inline
-    if callee and (
-        callee.attributes.get(_VARIADIC) is TRUE or (isinstance(callee, llvm.Func) and callee.function_type.is_variadic)
-    ):
+    if callee and _is_variadic(callee):
         lowered.variadic_type = llvm.FuncType(result_type, types_of(arguments), True)
     if len(arguments) == len(op.operands) and len(op.outputs) <= 1:
         lowered.arg_attrs, lowered.res_attrs = op.arg_attrs, op.res_attrs
@@ -162,16 +185,15 @@ def _returned(op: func.Return, value: Value, bare: bool, b: LLVMRewriter) -> Val
     if b.options.complete:
         return b.memref(value).read(ALIGNED)
     if _has_padding(value):
-        warning = op.warning(
-            "a bare pointer returns the start of the allocation, but this buffer's data lies further in"
-        )
-        report(warning.hint("--convert-std-to-llvm=use-bare-ptr returns a pointer that can be both read and freed"))
+        problem = "a bare pointer returns the start of the allocation, but this buffer's data lies further in"
+        cure = "--convert-std-to-llvm=use-bare-ptr returns a pointer that can be both read and freed"
+        report(op.warning(problem).hint(cure))
     return b.memref(value).read(ALLOCATED)
 
 
 def _has_padding(memref: Value) -> bool:
     """Whether it is known to come from an allocation that is aligned by skipping bytes."""
-    origin = underlying_buffer(memref).op
+    origin = behind_views(memref).op
     if origin and origin.name == "memref.alloc":
         return "alignment" in origin.properties or not isinstance(memref.type.scalar, NumberType)
     # The allocation may have been lowered already.

@@ -11,6 +11,7 @@ from pyopt.ir.types import I1
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet()
+complete_patterns = PatternSet()
 
 _COUNTERPARTS: Mapping[type[Op], Callable[[Value, Value], Op]] = {
     index.Add: llvm.Add,
@@ -34,7 +35,7 @@ _COUNTERPARTS: Mapping[type[Op], Callable[[Value, Value], Op]] = {
 
 
 @patterns(*_COUNTERPARTS)
-def counterpart(op: index.Binary, b: LLVMRewriter) -> bool:
+def one_to_one(op: index.Binary, b: LLVMRewriter) -> bool:
     b.replace_with(op, _COUNTERPARTS[type(op)](b.converted(op.lhs), b.converted(op.rhs)).with_attributes(op.attributes))
     return True
 
@@ -91,4 +92,15 @@ def signed_floor(op: index.FloorDivS, b: LLVMRewriter) -> bool:
     positive = b.emit(llvm.SDiv(n, m))
     signs_differ = b.icmp("ne", b.icmp("slt", n, zero), m_is_negative)
     b.replace(op, b.select(b.emit(llvm.And(signs_differ, b.icmp("ne", n, zero))), negative, positive))
+    return True
+
+
+@complete_patterns(index.CeilDivS, index.FloorDivS)
+def signed_rounding(op: index.CeilDivS | index.FloorDivS, b: LLVMRewriter) -> bool:
+    """n / m, moved by one if truncation went the wrong way. MLIR's forms overflow at the ends of the range."""
+    (n, m), upwards = b.converted_all(op.operands), isinstance(op, index.CeilDivS)
+    zero, quotient, remainder = b.constant(0, n.type), b.emit(llvm.SDiv(n, m)), b.emit(llvm.SRem(n, m))
+    has_sign = b.icmp("sge" if upwards else "slt", b.emit(llvm.Xor(n, m)), zero)
+    is_off = b.emit(llvm.And(has_sign, b.icmp("ne", remainder, zero)))
+    b.replace(op, b.select(is_off, b.add(quotient, b.constant(1 if upwards else -1, n.type)), quotient))
     return True

@@ -6,23 +6,16 @@ from collections.abc import Iterator
 
 from pyopt.dialects import func
 from pyopt.ir.core import Op, Value
+from pyopt.ir.destination import is_buffer
 from pyopt.ir.interfaces import ViewLike
-from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.symbols import SymbolTables
 
+# Ops of memref go by name here, so that lowering functions alone does not import that dialect.
 _ADDRESS_OF = "memref.extract_aligned_pointer_as_index"
 
 
-def is_memref(value: Value) -> bool:
-    return isinstance(value.type, MemRefType | UnrankedMemRefType)
-
-
-def underlying_buffer(memref: Value) -> Value:
-    seen = set()
-    while isinstance(memref.op, ViewLike) and memref not in seen:
-        seen.add(memref)
-        memref = memref.op.view_source
-    return memref
+def gives_buffer(op: Op) -> bool:
+    return any(is_buffer(result.type) for result in op.results)
 
 
 def uses_through_views(buffer: Value) -> Iterator[tuple[Op, int]]:
@@ -40,7 +33,7 @@ def uses_through_views(buffer: Value) -> Iterator[tuple[Op, int]]:
 def only_accesses(user: Op, position: int) -> bool:
     """Whether an op at most reads or writes the elements of this operand, and keeps no reference to it."""
     operand = user.operands[position]
-    if user.terminator or user.name == _ADDRESS_OF or any(map(is_memref, user.results)):
+    if user.terminator or user.name == _ADDRESS_OF or gives_buffer(user):
         return False
     if any(each.type.scalar is operand.type for each in user.operands):
         # It may be stored in that other buffer.
@@ -56,7 +49,7 @@ def may_be_freed(buffer: Value, symbols: SymbolTables) -> bool:
     for value in pending:
         for user, position in uses_through_views(value):
             callee = symbols.lookup(user, user.callee) if isinstance(user, func.Call) else None
-            if isinstance(callee, func.Func) and not callee.is_external and not any(map(is_memref, user.results)):
+            if isinstance(callee, func.Func) and not callee.is_external and not gives_buffer(user):
                 if (argument := callee.body.arguments[position]) not in seen:
                     seen.add(argument)
                     pending.append(argument)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from pyopt.conversions.math_to_libm import libm_name
 from pyopt.conversions.to_llvm.arith import carried_attributes, has_only_llvm_floats, lower_one_to_one
-from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED_ROWS, LLVMRewriter
+from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter
 from pyopt.dialects import arith, llvm, math
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
@@ -99,10 +99,10 @@ def reciprocal_root(op: math.Rsqrt, b: LLVMRewriter) -> bool:
 @exact_patterns(math.IsNaN, math.IsFinite)
 @complete_patterns(math.IsInf, math.IsNormal)
 def classify(op: math.Classification, b: LLVMRewriter) -> bool:
-    classes = _CLASSES[type(op)]
-    return has_only_llvm_floats(op) and b.replace_by_rows(
-        op, lambda type, xs: b.emit(llvm.IsFPClass(xs[0], type, classes))
-    )
+    def build(type: Type, operands: list[Value]) -> Value:
+        return b.emit(llvm.IsFPClass(operands[0], type, _CLASSES[op.__class__]))
+
+    return has_only_llvm_floats(op) and b.replace_by_rows(op, build)
 
 
 @exact_patterns(math.Sincos)
@@ -128,7 +128,7 @@ def _replace_by_elements(op: Op, b: LLVMRewriter, build: Callable[..., Value]) -
         return result
 
     type = op.results[0].type
-    can_unroll = not isinstance(type, VectorType) or (not type.is_scalable and type.element_count <= MAX_UNROLLED_ROWS)
+    can_unroll = not isinstance(type, VectorType) or (not type.is_scalable and type.element_count <= MAX_UNROLLED)
     return can_unroll and has_only_llvm_floats(op) and b.replace_by_rows(op, row)
 
 
@@ -171,7 +171,7 @@ def float_power(op: math.FPowI, b: LLVMRewriter) -> bool:
         power = _by_squaring(b, base, b.emit(llvm.Abs(exponent, exponent.type, False)), one, llvm.FMul)
         return b.select(b.icmp("slt", exponent, b.constant(0, exponent.type)), b.emit(llvm.FDiv(one, power)), power)
 
-    return has_only_llvm_floats(op) and b.replace_by_rows(op, build)
+    return _has_short_exponent(op) and has_only_llvm_floats(op) and b.replace_by_rows(op, build)
 
 
 @complete_patterns(math.IPowI)
@@ -185,7 +185,12 @@ def integer_power(op: math.IPowI, b: LLVMRewriter) -> bool:
         is_large = b.icmp("ne", b.emit(llvm.Abs(base, type, False)), one)
         return b.select(b.emit(llvm.And(b.icmp("slt", exponent, zero), is_large)), zero, power)
 
-    return b.replace_by_rows(op, build)
+    return _has_short_exponent(op) and b.replace_by_rows(op, build)
+
+
+def _has_short_exponent(op: math.FPowI | math.IPowI) -> bool:
+    """Each of its bits takes several ops."""
+    return arith.element_bits(op.rhs.type) <= MAX_UNROLLED
 
 
 def _by_squaring(

@@ -13,7 +13,7 @@ from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, contiguous_strides
-from pyopt.ir.types import I1, FloatType, IntegerType, Type
+from pyopt.ir.types import I1, FloatType, IntegerType, NumberType, Type
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet()
@@ -53,23 +53,34 @@ def store(op: memref.Store, b: LLVMRewriter) -> bool:
 
 @patterns(memref.Prefetch)
 def prefetch(op: memref.Prefetch, b: LLVMRewriter) -> bool:
-    b.replace_with(
-        op, llvm.Prefetch(b.element_address(op.memref, op.indices), op.is_write, op.locality, op.is_data_cache)
-    )
+    address = b.element_address(op.memref, op.indices)
+    b.replace_with(op, llvm.Prefetch(address, op.is_write, op.locality, op.is_data_cache))
     return True
 
 
 @patterns(memref.AtomicRMW)
 def atomic_update(op: memref.AtomicRMW, b: LLVMRewriter) -> bool:
-    if operation := _ATOMIC_OPERATIONS.get(op.kind):
-        address = b.element_address(op.memref, op.indices)
-        b.replace_with(op, llvm.AtomicRMW(operation, address, b.converted(op.value), "acq_rel"))
-    return operation is not None
+    operation = _ATOMIC_OPERATIONS.get(op.kind)
+    if operation is None or not _has_atomic(operation, op.result.type):
+        return False
+    address = b.element_address(op.memref, op.indices)
+    b.replace_with(op, llvm.AtomicRMW(operation, address, b.converted(op.value), "acq_rel"))
+    return True
+
+
+def _has_atomic(operation: str, element: Type) -> bool:
+    """Whether LLVM has this operation on an element of a memref. `cmpxchg` takes the same types as `xchg`."""
+    if operation.startswith("f"):
+        return llvm.is_float(element)
+    assert isinstance(element, NumberType)
+    return element.bits >= 8 and element.bits.bit_count() == 1 and (operation == "xchg" or element.bits <= 64)
 
 
 @complete_patterns(memref.AtomicRMW)
 def atomic_product(op: memref.AtomicRMW, b: LLVMRewriter) -> bool:
-    if op.kind in _ATOMIC_OPERATIONS or not may_branch(op):
+    if op.kind in _ATOMIC_OPERATIONS or not (may_branch(op) and _has_atomic("xchg", op.result.type)):
+        return False
+    if not llvm.is_compatible(op.result.type):
         return False
     multiply = llvm.FMul if op.kind == "mulf" else llvm.Mul
     _compare_and_swap(op, b, lambda current: b.emit(multiply(current, b.converted(op.value))))
@@ -79,7 +90,9 @@ def atomic_product(op: memref.AtomicRMW, b: LLVMRewriter) -> bool:
 @patterns(memref.GenericAtomicRMW)
 def generic_atomic_update(op: memref.GenericAtomicRMW, b: LLVMRewriter) -> bool:
     body = op.body.entry
-    if not (may_branch(op) and all(map(b.may_legalize, body.without_terminator()))):
+    if not (may_branch(op) and _has_atomic("xchg", op.result.type)):
+        return False
+    if not all(map(b.may_legalize, body.without_terminator())):
         return False
 
     def update(current: Value) -> Value:
@@ -187,11 +200,7 @@ def rank(op: memref.Rank, b: LLVMRewriter) -> bool:
 
 @patterns(memref.ExtractAlignedPointerAsIndex)
 def aligned_address(op: memref.ExtractAlignedPointerAsIndex, b: LLVMRewriter) -> bool:
-    if isinstance(op.source.type, MemRefType):
-        pointer = b.memref(op.source).read(ALIGNED)
-    else:
-        source = b.unranked(op.source)
-        pointer = source.read_pointer(source.descriptor(), ALIGNED)
+    (pointer,) = b.header(op.source, ALIGNED)
     b.replace_with(op, llvm.PtrToInt(pointer, b.types.index))
     return True
 

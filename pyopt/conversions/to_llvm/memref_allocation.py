@@ -5,16 +5,16 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from pyopt.conversions.to_llvm.representations import ALLOCATED, OFFSET, MemRef, size, stride
+from pyopt.conversions.to_llvm.representations import ALLOCATED, NOT_ALLOCATED, OFFSET, MemRef, size, stride
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.types import nested_arrays
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.dlti import DataLayout, next_power_of_two
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.core import Op, Region, Value, types_of
+from pyopt.ir.core import Region, Value, types_of
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr
 from pyopt.ir.mixed import Mixed
-from pyopt.ir.shaped import DYNAMIC, MemRefType, UnrankedMemRefType, VectorType
+from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType
 from pyopt.ir.types import I8, INDEX, IntegerType, NumberType
 from pyopt.rewrite.patterns import PatternSet
 
@@ -22,8 +22,6 @@ patterns = PatternSet()
 complete_patterns = PatternSet()
 
 _MALLOC_ALIGNMENT = 16
-#: The allocated pointer of a global: freeing it by mistake fails recognizably.
-_NOT_FREEABLE = 0xDEADBEEF
 
 
 class _Shape(NamedTuple):
@@ -62,14 +60,6 @@ def _round_up(b: LLVMRewriter, value: Value, alignment: Value) -> Value:
     return b.sub(bumped, b.emit(llvm.URem(bumped, alignment)))
 
 
-def _natural_alignment(b: LLVMRewriter, op: Op, type: MemRefType) -> tuple[int, int]:
-    """The size of an element, and the power of two to which it is aligned."""
-    layout = DataLayout.at(op)
-    footprint = layout.find(type.element) or layout.find(b.types[type.element])
-    element_size = footprint.size if footprint else 1
-    return element_size, max(_MALLOC_ALIGNMENT, next_power_of_two(element_size))
-
-
 @patterns(memref.Alloc)
 def allocate_on_heap(op: memref.Alloc, b: LLVMRewriter) -> bool:
     if not _is_plain(b, op.type):
@@ -105,8 +95,10 @@ def _padded_malloc(b: LLVMRewriter, op: memref.Alloc, byte_count: Value) -> tupl
 
 
 def _aligned_alloc(b: LLVMRewriter, op: memref.Alloc, byte_count: Value) -> Value:
-    element_size, natural = _natural_alignment(b, op, op.type)
-    alignment = op.alignment or natural
+    layout = DataLayout.at(op)
+    footprint = layout.find(op.type.element) or layout.find(b.types[op.type.element])
+    element_size = footprint.size if footprint else 1
+    alignment = op.alignment or max(_MALLOC_ALIGNMENT, next_power_of_two(element_size))
     if b.options.complete:
         alignment = max(alignment, _MALLOC_ALIGNMENT)
     value = b.index(alignment)
@@ -136,19 +128,14 @@ def allocate_with_layout(op: memref.AllocLike, b: LLVMRewriter) -> bool:
         return False
     last = layout.offset + sum((extent - 1) * step for extent, step in zip(op.type.shape, layout.strides, strict=True))
     flat = type(op)(MemRefType((max(last + 1, 0),), op.type.element, None, op.type.memory_space), (), (), op.alignment)
-    b.replace_with(
-        op, memref.ReinterpretCast.build(b.emit(flat), layout.offset, op.type.shape, layout.strides, op.type)
-    )
+    view = memref.ReinterpretCast.build(b.emit(flat), layout.offset, op.type.shape, layout.strides, op.type)
+    b.replace_with(op, view)
     return True
 
 
 @patterns(memref.Dealloc)
 def deallocate(op: memref.Dealloc, b: LLVMRewriter) -> bool:
-    if isinstance(op.memref.type, UnrankedMemRefType):
-        buffer = b.unranked(op.memref)
-        b.free(buffer.read_pointer(buffer.descriptor(), ALLOCATED))
-    else:
-        b.free(b.memref(op.memref).read(ALLOCATED))
+    b.free(*b.header(op.memref, ALLOCATED))
     b.erase(op)
     return True
 
@@ -224,6 +211,6 @@ def get_global(op: memref.GetGlobal, b: LLVMRewriter) -> bool:
     b.size_in_bytes(element, shape.element_count)
     address = b.emit(llvm.AddressOf(op.symbol, pointer_type))
     first = b.gep(nested_arrays(type.shape, element), address, *[0] * (type.rank + 1))
-    marker = b.emit(llvm.Constant(IntegerAttr(_NOT_FREEABLE, INDEX), IntegerType(8 * b.options.pointer_size)))
+    marker = b.emit(llvm.Constant(IntegerAttr(NOT_ALLOCATED, INDEX), IntegerType(8 * b.options.pointer_size)))
     b.replace(op, _buffer(b, type, b.emit(llvm.IntToPtr(marker, pointer_type)), first, shape).value)
     return True

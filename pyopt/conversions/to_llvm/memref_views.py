@@ -8,7 +8,7 @@ from functools import reduce
 from pyopt.conversions.to_llvm.lifetimes import only_accesses
 from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED, OFFSET, Descriptor, MemRef, size, stride
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
-from pyopt.conversions.to_llvm.unranked import Unranked
+from pyopt.conversions.to_llvm.unranked import HEADER, Unranked
 from pyopt.dialects import llvm, memref
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value
@@ -30,7 +30,9 @@ def _lowered(b: LLVMRewriter, entries: Sequence[Mixed]) -> list[Mixed]:
 def _times(b: LLVMRewriter, lhs: Mixed, rhs: Mixed) -> Mixed:
     if isinstance(lhs, int) and isinstance(rhs, int):
         return lhs * rhs
-    return 0 if 0 in (lhs, rhs) else rhs if lhs == 1 else lhs if rhs == 1 else b.mul(b.index(lhs), b.index(rhs))
+    if 0 in (lhs, rhs):
+        return 0
+    return rhs if lhs == 1 else lhs if rhs == 1 else b.mul(b.index(lhs), b.index(rhs))
 
 
 def _plus(b: LLVMRewriter, lhs: Mixed, rhs: Mixed) -> Mixed:
@@ -42,12 +44,7 @@ def _plus(b: LLVMRewriter, lhs: Mixed, rhs: Mixed) -> Mixed:
 def _view_of(b: LLVMRewriter, source: Value, result: Value) -> MemRef:
     """A blank memref for `result`, with the pointers of `source`."""
     view = b.blank_memref(result.type)
-    if isinstance(source.type, MemRefType):
-        view.write_pointers(b.memref(source).read(ALLOCATED), b.memref(source).read(ALIGNED))
-    else:
-        unranked = b.unranked(source)
-        descriptor = unranked.descriptor()
-        view.write_pointers(unranked.read_pointer(descriptor, ALLOCATED), unranked.read_pointer(descriptor, ALIGNED))
+    view.write_pointers(*b.header(source, ALLOCATED, ALIGNED))
     return view
 
 
@@ -64,9 +61,8 @@ def cast(op: memref.Cast, b: LLVMRewriter) -> bool:
     if not b.types.convert(type):
         return False
     if isinstance(type, MemRefType):
-        source = (
-            b.memref(op.source) if isinstance(op.source.type, MemRefType) else b.unranked(op.source).as_ranked(type)
-        )
+        is_ranked = isinstance(op.source.type, MemRefType)
+        source = b.memref(op.source) if is_ranked else b.unranked(op.source).as_ranked(type)
         b.replace(op, source.held_as(b.types.representation(type), type).value)
     else:
         source = b.memref(op.source)
@@ -104,7 +100,7 @@ def cast_memory_space(op: memref.MemorySpaceCast, b: LLVMRewriter) -> bool:
     source = b.unranked(op.source)
     rank, original = source.rank(), source.descriptor()
     target, descriptor, byte_count = Unranked.on_stack(b, type, rank)
-    pointers = moved([source.read_pointer(original, part) for part in (ALLOCATED, ALIGNED)])
+    pointers = moved([source.read_header(original, part) for part in (ALLOCATED, ALIGNED)])
     for part, pointer in zip((ALLOCATED, ALIGNED), pointers, strict=True):
         b.store(pointer, target.header_address(descriptor, part))
     numbers, new_numbers = source.header_address(original, OFFSET), target.header_address(descriptor, OFFSET)
@@ -138,7 +134,7 @@ def transpose(op: memref.Transpose, b: LLVMRewriter) -> bool:
         b.replace(op, source.value)
         return True
     view = b.blank_memref(op.result.type)
-    for part in (ALLOCATED, ALIGNED, OFFSET):
+    for part in HEADER:
         view.write(part, source.read(part))
     for dim, origin in enumerate(op.order):
         view.write(size(dim), source.read(size(origin)))
@@ -201,7 +197,7 @@ def reshape_to_unranked(op: memref.Reshape, b: LLVMRewriter) -> bool:
     shape = b.memref(op.shape)
     rank = shape.read(size(0))
     result, descriptor, _ = Unranked.on_stack(b, type, rank)
-    for part, value in zip((ALLOCATED, ALIGNED, OFFSET), _header(b, op.source), strict=True):
+    for part, value in zip(HEADER, b.header(op.source, *HEADER), strict=True):
         b.store(value, result.header_address(descriptor, part))
     pointer = b.types.pointer_to(type)
     sizes = b.gep(llvm.StructType((pointer, pointer, index, index)), descriptor, 0, 3)
@@ -226,16 +222,6 @@ def reshape_to_unranked(op: memref.Reshape, b: LLVMRewriter) -> bool:
     b.insert(llvm.Br(condition, [b.sub(dim, one), next_step]))
     b.replace(op, result.value)
     return True
-
-
-def _header(b: LLVMRewriter, source: Value) -> list[Value]:
-    """The two pointers and the offset."""
-    if isinstance(source.type, MemRefType):
-        return [b.memref(source).read(part) for part in (ALLOCATED, ALIGNED, OFFSET)]
-    unranked = b.unranked(source)
-    descriptor = unranked.descriptor()
-    pointers = [unranked.read_pointer(descriptor, part) for part in (ALLOCATED, ALIGNED)]
-    return [*pointers, b.load(b.types.index, unranked.header_address(descriptor, OFFSET))]
 
 
 @complete_patterns(memref.SubView)

@@ -25,6 +25,8 @@ class Part(NamedTuple):
 
 #: The pointer to free, the pointer through which elements are reached, and where the first element lies.
 ALLOCATED, ALIGNED, OFFSET = Part("allocated"), Part("aligned"), Part("offset")
+#: The allocated pointer of a global: freeing it by mistake fails recognizably.
+NOT_ALLOCATED = 0xDEADBEEF
 
 
 def size(dim: int) -> Part:
@@ -33,10 +35,6 @@ def size(dim: int) -> Part:
 
 def stride(dim: int) -> Part:
     return Part("stride", dim)
-
-
-def all_parts(rank: int) -> list[Part]:
-    return [ALLOCATED, ALIGNED, OFFSET, *map(size, range(rank)), *map(stride, range(rank))]
 
 
 class MemRef:
@@ -125,9 +123,8 @@ class MemRef:
             return representation(self.b, type, self.value)
         other, dims = representation.blank(self.b, type), range(type.rank)
         other.write_pointers(self.read(ALLOCATED), self.read(ALIGNED))
-        other.write_layout(
-            self.known(OFFSET), [self.known(size(d)) for d in dims], [self.known(stride(d)) for d in dims]
-        )
+        offset = self.known(OFFSET)
+        other.write_layout(offset, [self.known(size(dim)) for dim in dims], [self.known(stride(dim)) for dim in dims])
         return other
 
     def first_element(self) -> Value:
@@ -147,9 +144,8 @@ class MemRef:
             total = b.emit(llvm.Add(total, term, overflow=overflow)) if total else term
         if total is None:
             return base
-        return b.emit(
-            llvm.GEP.of(b.types[self.type.element], base, [total], flags | {"inbounds"} if in_bounds else flags)
-        )
+        no_wrap = flags | {"inbounds"} if in_bounds else flags
+        return b.emit(llvm.GEP.of(b.types[self.type.element], base, [total], no_wrap))
 
 
 class Descriptor(MemRef):
@@ -185,7 +181,8 @@ class Descriptor(MemRef):
         return 1
 
     def unpack(self) -> Sequence[Value]:
-        return [self.read(part) for part in all_parts(self.type.rank)]
+        dims = range(self.type.rank)
+        return [self.read(part) for part in (ALLOCATED, ALIGNED, OFFSET, *map(size, dims), *map(stride, dims))]
 
     @classmethod
     def pack(cls, b: LLVMRewriter, type: MemRefType, arguments: Sequence[Value]) -> Self:

@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, product
 
-from pyopt.conversions.to_llvm.representations import ALIGNED, BarePointer, MemRef
+from pyopt.conversions.to_llvm.representations import ALIGNED, BarePointer, MemRef, Part
 from pyopt.conversions.to_llvm.types import LLVMTypes, Options
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import llvm
-from pyopt.ir.attributes import FloatAttr, IntegerAttr
+from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.elements import DenseElementsAttr
@@ -21,8 +21,8 @@ from pyopt.ir.symbols import SymbolTables, nearest_symbol_table
 from pyopt.ir.types import I64, INDEX, FloatType, IntegerType, Type
 from pyopt.rewrite.conversion import ConversionRewriter, Values
 
-#: An op on a vector of more rows than this is not unrolled.
-MAX_UNROLLED_ROWS = 1 << 16
+#: An op is not unrolled into more rows, or single elements, than this.
+MAX_UNROLLED = 1 << 12
 
 
 class LLVMRewriter(ConversionRewriter[LLVMTypes]):
@@ -36,18 +36,17 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
 
     def index(self, value: Mixed) -> Value:
         """A number as a constant of the index type. A value stays as it is."""
-        return (
-            self.emit(llvm.Constant(IntegerAttr(value, INDEX), self.types.index)) if isinstance(value, int) else value
-        )
+        if isinstance(value, Value):
+            return value
+        return self.emit(llvm.Constant(IntegerAttr(value, INDEX), self.types.index))
 
     def constant(self, value: float, type: Type) -> Value:
         """A number of an LLVM scalar type, or a splat of it."""
         element = type.scalar
         assert isinstance(element, IntegerType | FloatType)
         scalar = FloatAttr.of(value, element) if isinstance(element, FloatType) else IntegerAttr(int(value), element)
-        return self.emit(
-            llvm.Constant(DenseElementsAttr.of(type, [scalar]) if isinstance(type, VectorType) else scalar, type)
-        )
+        contents = DenseElementsAttr.of(type, [scalar]) if isinstance(type, VectorType) else scalar
+        return self.emit(llvm.Constant(contents, type))
 
     def poison(self, type: Type) -> Value:
         return self.emit(llvm.Poison(type))
@@ -75,9 +74,8 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
         assert isinstance(source, IntegerType) and isinstance(target, IntegerType)
         if source is target:
             return value
-        return self.emit(
-            (llvm.Trunc if target.width < source.width else llvm.SExt if signed else llvm.ZExt)(value, type)
-        )
+        extension = llvm.SExt if signed else llvm.ZExt
+        return self.emit((llvm.Trunc if target.width < source.width else extension)(value, type))
 
     # Aggregates
 
@@ -106,7 +104,7 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
         if not (isinstance(original, VectorType) and isinstance(operands[0].type, llvm.ArrayType)):
             self.replace(op, build(types, operands))
             return True
-        if math.prod(original.shape[:-1]) > MAX_UNROLLED_ROWS:
+        if math.prod(original.shape[:-1]) > MAX_UNROLLED:
             return False
         results = [self.poison(type) for type in types]
         row_types = [llvm.type_at(type, [0] * (original.rank - 1)) for type in types]
@@ -128,7 +126,7 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
         self.insert(llvm.Store(value, address))
 
     def spill(self, value: Value, one: Value | None = None) -> Value:
-        """The address of a copy of `value` on the stack."""
+        """The address of a copy of `value` on the stack. `one` is that constant, if it has been emitted already."""
         address = self.emit(llvm.Alloca(value.type, one or self.emit(llvm.Constant(IntegerAttr(1, INDEX), I64))))
         self.store(value, address)
         return address
@@ -167,6 +165,14 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
         assert isinstance(original.type, UnrankedMemRefType)
         return Unranked(self, original.type, self.converted(original))
 
+    def header(self, original: Value, *parts: Part) -> list[Value]:
+        """Pointers or the offset of a memref, whether it is ranked or not."""
+        if isinstance(original.type, MemRefType):
+            return [self.memref(original).read(part) for part in parts]
+        unranked = self.unranked(original)
+        descriptor = unranked.descriptor()
+        return [unranked.read_header(descriptor, part) for part in parts]
+
     def element_address(self, memref: Value, indices: Sequence[Value], *, in_bounds: bool = False) -> Value:
         """A pointer to `memref[indices]`, all of which are values of the op being lowered."""
         return self.memref(memref).address(self.converted_all(indices), in_bounds=in_bounds)
@@ -197,13 +203,14 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
             raise owner.error("needs a module around it, in which library functions can be declared")
         return table
 
-    def fresh_name(self, stem: str) -> str:
-        """`stem`, or `stem_N` if the module has that already."""
+    def global_constant(self, stem: str, type: Type, contents: Attribute) -> Value:
+        """The address of a new global, which is called `stem`, or `stem_N` if the module has that already."""
         taken, name = self.symbols.symbols_in(self.module), stem
         suffixes = self._suffixes.setdefault((self.module, stem), count())
         while name in taken:
             name = f"{stem}_{next(suffixes)}"
-        return name
+        self.add_symbol(llvm.Global(name, type, Region(), contents, constant=True, linkage="private"))
+        return self.emit(llvm.AddressOf(name))
 
     def add_symbol(self, symbol: Op) -> None:
         """Put a symbol at the start of the module."""
@@ -223,10 +230,9 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
     def _signature_of(self, function: Op) -> Type | None:
         if isinstance(function, llvm.Func):
             return function.function_type
-        if not (
-            isinstance(function, FunctionLike)
-            and self.types.convert_all([*function.argument_types, *function.result_types]) is not None
-        ):
+        if not isinstance(function, FunctionLike):
+            return None
+        if self.types.convert_all([*function.argument_types, *function.result_types]) is None:
             return None
         inputs = [part for type in function.argument_types for part in self.types.argument_types(type, False)]
         return llvm.FuncType(self.types.result_type(function.result_types, False), tuple(inputs))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.conversions.to_llvm.lifetimes import is_memref, only_accesses, uses_through_views
+from pyopt.conversions.to_llvm.lifetimes import gives_buffer, only_accesses, uses_through_views
 from pyopt.dialects import func, memref
 from pyopt.dialects.dlti import DataLayout
 from pyopt.ir.core import Op
@@ -47,7 +47,7 @@ def _deallocations_of_local(alloc: memref.Alloc) -> Sequence[Op] | None:
     # A callee cannot have freed or kept what its caller goes on to free.
     is_lent = any(op.block is alloc.block for op in deallocations)
     for user, position in uses:
-        is_loan = is_lent and isinstance(user, func.Call) and not any(map(is_memref, user.results))
+        is_loan = is_lent and isinstance(user, func.Call) and not gives_buffer(user)
         if not (is_loan or isinstance(user, memref.Dealloc) or only_accesses(user, position)):
             return None
     return deallocations

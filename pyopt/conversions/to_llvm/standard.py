@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from pyopt.conversions.threads import WORKER_ATTRIBUTE
 from pyopt.conversions.to_llvm.func import BARE_POINTERS, why_not_bare
-from pyopt.conversions.to_llvm.lifetimes import is_memref, may_be_freed
+from pyopt.conversions.to_llvm.lifetimes import may_be_freed
 from pyopt.conversions.to_llvm.memref_access import is_contiguous
 from pyopt.conversions.to_llvm.passes import dialects_in, patterns_of
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
-from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
+from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter
 from pyopt.conversions.to_llvm.stack_buffers import move_buffers_to_stack
 from pyopt.conversions.to_llvm.types import Options, address_space
 from pyopt.conversions.to_llvm.wrappers import request_c_wrappers
 from pyopt.dialects import arith, func, memref
 from pyopt.dialects.dlti import DataLayout
-from pyopt.dialects.llvm.target import DATA_LAYOUT, pointer_width, verify_module_attribute
+from pyopt.dialects.llvm.target import DATA_LAYOUT, pointer_size, pointer_width, verify_module_attribute
 from pyopt.ir.attributes import DictionaryAttr, StringAttr
 from pyopt.ir.builtin import Module, UnrealizedCast
 from pyopt.ir.core import Op, types_of
+from pyopt.ir.destination import is_buffer, is_tensor
 from pyopt.ir.diagnostics import CompileError, error_at, report
 from pyopt.ir.effects import is_trivially_dead
 from pyopt.ir.interfaces import unless_all_empty
-from pyopt.ir.shaped import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType
+from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
@@ -57,11 +58,13 @@ def convert_std_to_llvm(
     memrefs = (*([representation] if representation else []), *([BarePointer] if use_bare_ptr else []), Descriptor)
     pointer_bits = _apply_data_layout(root, data_layout)
     index_width = index_bitwidth or pointer_bits or DataLayout.at(root).index_width
-    options = Options(index_width, (pointer_bits or 64) // 8, memrefs, use_bare_ptr_memref_call_conv, complete=True)
-    symbols = SymbolTables()
-    for function in root.find_all(func.Func):
-        bare = use_bare_ptr or use_bare_ptr_memref_call_conv or BARE_POINTERS in function.attributes
-        if bare:
+    options = Options(index_width, pointer_size(root), memrefs, use_bare_ptr_memref_call_conv, complete=True)
+    symbols, functions = SymbolTables(), root.find_all(func.Func)
+    if any(BARE_POINTERS in function.attributes for function in functions):
+        # Any buffer may pass through that function, and come out as one pointer to both read and free.
+        options = options._replace(aligned_alloc=True)
+    for function in functions:
+        if use_bare_ptr or use_bare_ptr_memref_call_conv or BARE_POINTERS in function.attributes:
             _check_bare_signature(function, "use-bare-ptr" if use_bare_ptr else "use-bare-ptr-memref-call-conv")
         else:
             _drop_unsound_noalias(function, symbols)
@@ -76,16 +79,20 @@ def convert_std_to_llvm(
         move_buffers_to_stack(root)
     patterns = PatternSet(*filter(None, [extra_patterns]), patterns_of(dialects_in(root), complete=True))
     _Rewriter(options).convert(root, patterns, _is_final)
-    for op in reversed(root.walk()):
-        if is_trivially_dead(op) and op is not root:
-            op.erase()
-    for cast in reconcile_casts(root.find_all(UnrealizedCast)):
-        source, target = (", ".join(f"'{t}'" for t in types_of(each)) for each in (cast.inputs, cast.outputs))
-        raise cast.plain_error(f"cannot lower the cast from {source or 'nothing'} to {target}: no op undoes it")
+    _erase_leftovers(root)
     if any(WORKER_ATTRIBUTE in op.attributes for op in root.regions[0].entry):
         from pyopt.conversions.threads.dispatch import dispatch_on_threads
 
         dispatch_on_threads(root)
+
+
+def _erase_leftovers(root: Op) -> None:
+    for op in reversed(root.walk()):
+        if is_trivially_dead(op) and op is not root:
+            op.erase()
+    if cast := next(iter(reconcile_casts(root.find_all(UnrealizedCast))), None):
+        source, target = (", ".join(f"'{t}'" for t in types_of(each)) for each in (cast.inputs, cast.outputs))
+        raise cast.plain_error(f"cannot lower the cast from {source or 'nothing'} to {target}: no op undoes it")
 
 
 def _is_final(op: Op) -> bool:
@@ -100,6 +107,10 @@ class _Rewriter(LLVMRewriter):
             types = (*op.argument_types, *op.result_types) if isinstance(op, func.Func) else (op.type,)
         if stubborn := next((type for type in types if not self.types.convert(type)), None):
             return error.hint(_advice_on(stubborn))
+        if any(isinstance(type, VectorType) and type.element_count > MAX_UNROLLED for type in types):
+            return error.hint("its vectors are too large to unroll; loop over the data in smaller tiles")
+        if isinstance(op, memref.AtomicRMW | memref.GenericAtomicRMW):
+            return error.hint(f"LLVM has no such atomic operation on '{op.result.type}'")
         if earlier := _EARLIER_PASS.get(op.dialect):
             return error.hint(f"run {earlier} first, or use --lower-to-llvm, which picks the passes")
         if op.dialect in ("arith", "math"):
@@ -108,7 +119,7 @@ class _Rewriter(LLVMRewriter):
 
 
 def _advice_on(type: Type) -> str:
-    if isinstance(type, TensorType | UnrankedTensorType):
+    if is_tensor(type):
         return f"'{type}' is a tensor: run {_BUFFERIZE} first, or use --lower-to-llvm, which picks the passes"
     if isinstance(type, MemRefType) and not type.strided:
         return f"the layout of '{type}' is not a list of strides and an offset"
@@ -168,7 +179,7 @@ def _drop_unsound_noalias(function: func.Func, symbols: SymbolTables) -> None:
     attributes = function.argument_attributes
     for argument in function.body.arguments:
         entries = attributes[argument.index].as_dict()
-        if is_memref(argument) and _NO_ALIAS in entries and may_be_freed(argument, symbols):
+        if is_buffer(argument.type) and _NO_ALIAS in entries and may_be_freed(argument, symbols):
             del entries[_NO_ALIAS]
             attributes[argument.index] = DictionaryAttr.of(entries)
             warning = function.warning(f"'{_NO_ALIAS}' is dropped from argument {argument.index}, which may be freed")

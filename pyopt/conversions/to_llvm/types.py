@@ -68,9 +68,9 @@ class LLVMTypes(TypeConverter):
         if isinstance(type, ComplexType | VectorType | llvm.ArrayType) and (element := self.convert(type.element)):
             if isinstance(type, VectorType):
                 return _vector(type, element)
-            return (
-                llvm.StructType((element, element)) if isinstance(type, ComplexType) else type.replace(element=element)
-            )
+            if isinstance(type, ComplexType):
+                return llvm.StructType((element, element))
+            return type.replace(element=element)
         return self._struct(type) if isinstance(type, llvm.StructType) else None
 
     def _struct(self, type: llvm.StructType) -> Type | None:
@@ -118,9 +118,14 @@ class LLVMTypes(TypeConverter):
         return self.unranked.fields if isinstance(type, UnrankedMemRefType) else (self[type],)
 
     def result_type(self, types: Sequence[Type], bare: bool) -> Type:
-        """The one type as which any number of results is returned."""
+        """What a function with these results returns."""
         members = [self.passed_as(t, bare).llvm_type(self, t) if isinstance(t, MemRefType) else self[t] for t in types]
-        return llvm.StructType(tuple(members)) if len(members) > 1 else next(iter(members), llvm.VOID)
+        return one_result(members)
+
+
+def one_result(types: Sequence[Type]) -> Type:
+    """The one type as which any number of LLVM values is returned."""
+    return llvm.StructType(tuple(types)) if len(types) > 1 else next(iter(types), llvm.VOID)
 
 
 @cache

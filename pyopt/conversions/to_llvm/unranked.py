@@ -13,7 +13,8 @@ from pyopt.ir.types import I8
 if TYPE_CHECKING:
     from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 
-_HEADER = (ALLOCATED, ALIGNED, OFFSET)
+#: The parts whose place does not depend on the rank.
+HEADER = (ALLOCATED, ALIGNED, OFFSET)
 
 
 class Unranked:
@@ -49,11 +50,12 @@ class Unranked:
 
     def header_address(self, descriptor: Value, part: Part) -> Value:
         """Where one of the pointers, or the offset, lies in `descriptor`."""
-        position = _HEADER.index(part)
+        position = HEADER.index(part)
         return self.b.gep(self.b.types.pointer_to(self.type), descriptor, position) if position else descriptor
 
-    def read_pointer(self, descriptor: Value, part: Part) -> Value:
-        return self.b.load(self.b.types.pointer_to(self.type), self.header_address(descriptor, part))
+    def read_header(self, descriptor: Value, part: Part) -> Value:
+        type = self.b.types.index if part is OFFSET else self.b.types.pointer_to(self.type)
+        return self.b.load(type, self.header_address(descriptor, part))
 
     def descriptor_size(self) -> Value:
         """2 * sizeof(pointer) + (1 + 2 * rank) * sizeof(index)"""

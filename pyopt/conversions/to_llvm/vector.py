@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.conversions.to_llvm.arith import has_only_llvm_floats
 from pyopt.conversions.to_llvm.passes import lower_dialect
 from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
@@ -10,14 +11,13 @@ from pyopt.conversions.vector.contracting import contractions
 from pyopt.conversions.vector.lanes import Lanes, shape_of
 from pyopt.conversions.vector.rearranging import rearrangements
 from pyopt.dialects import llvm, vector
-from pyopt.dialects.arith import element_bits
 from pyopt.dialects.dlti import DataLayout
 from pyopt.ir.attributes import StringAttr
-from pyopt.ir.core import Op, Region, Value
+from pyopt.ir.core import Op, Value
 from pyopt.ir.enums import NO_FLAGS
 from pyopt.ir.mixed import Mixed, with_constants
 from pyopt.ir.shaped import MemRefType, VectorType, contiguous_strides
-from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, IntegerType, Type
+from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, IntegerType, NumberType, Type
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet(rearrangements, contractions)
@@ -72,11 +72,9 @@ def _is_undefined(rows: list[int], lane: Mixed | None, whole: Value) -> bool:
 def _splat(b: LLVMRewriter, scalar: Value, type: Type) -> Value:
     assert isinstance(type, VectorType)
     first = b.emit(llvm.InsertElement(b.poison(type), scalar, b.constant(0, I32)))
-    return (
-        b.emit(llvm.ShuffleVector.of(first, first, [0] * type.shape[0]))
-        if type.shape[0] > 1 or type.is_scalable
-        else first
-    )
+    if type.shape[0] == 1 and not type.is_scalable:
+        return first
+    return b.emit(llvm.ShuffleVector.of(first, first, [0] * type.shape[0]))
 
 
 @patterns(vector.Extract)
@@ -142,7 +140,7 @@ def bitcast(op: vector.BitCast, b: LLVMRewriter) -> bool:
 
 @patterns(vector.Fma)
 def multiply_add(op: vector.Fma, b: LLVMRewriter) -> bool:
-    if convertible := _on_rows(op):
+    if convertible := _on_rows(op) and has_only_llvm_floats(op):
         b.replace_with(op, llvm.FMulAdd(b.converted(op.lhs), b.converted(op.rhs), b.converted(op.acc)))
     return convertible
 
@@ -161,7 +159,7 @@ def scale(op: vector.VScale, b: LLVMRewriter) -> bool:
 
 @patterns(vector.Reduction)
 def reduction(op: vector.Reduction, b: LLVMRewriter) -> bool:
-    if isinstance(op.parent, vector.Mask):
+    if isinstance(op.parent, vector.Mask) or not has_only_llvm_floats(op):
         return False
     row, type, flags, acc = b.converted(op.source), b.types[op.result.type], op.fastmath or NO_FLAGS, op.acc
     if isinstance(type, FloatType) and op.kind in ("add", "mul"):
@@ -185,16 +183,31 @@ def _is_row_access(op: Op, base: Value) -> bool:
     return isinstance(base.type, MemRefType) and (_on_rows(op) or isinstance(base.type.element, VectorType))
 
 
+def _in_memory(b: LLVMRewriter, op: Op, base: Value, row: Type) -> Type:
+    """A vector packs its integers bit to bit, but in a buffer each is padded to its alignment."""
+    element = b.types[base.type.scalar]
+    if not isinstance(element, IntegerType):
+        return row
+    return row.with_element(IntegerType(8 * DataLayout.at(op).of(element).stride))
+
+
+def _resized(b: LLVMRewriter, row: Value, type: Type) -> Value:
+    return row if row.type is type else b.resize(row, type, signed=False)
+
+
 @patterns(vector.Load, vector.Store)
 def plain_access(op: vector.Load | vector.Store, b: LLVMRewriter) -> bool:
     if not _is_row_access(op, op.base):
         return False
     address, alignment = b.element_address(op.base, op.indices), _alignment(op, op.base, op.alignment, b)
+    type = b.types[(op.result if isinstance(op, vector.Load) else op.value).type]
+    stored = _in_memory(b, op, op.base, type)
     if isinstance(op, vector.Load):
-        new: Op = llvm.Load(b.types[op.result.type], address, alignment=alignment, nontemporal=op.nontemporal)
+        row = b.emit(llvm.Load(stored, address, alignment=alignment, nontemporal=op.nontemporal))
+        b.replace(op, _resized(b, row, type))
     else:
-        new = llvm.Store(b.converted(op.value), address, alignment=alignment, nontemporal=op.nontemporal)
-    b.replace_with(op, new)
+        row = _resized(b, b.converted(op.value), stored)
+        b.replace_with(op, llvm.Store(row, address, alignment=alignment, nontemporal=op.nontemporal))
     return True
 
 
@@ -204,7 +217,8 @@ def masked_access(op: vector.LoadUnderMask | vector.StoreUnderMask, b: LLVMRewri
         return False
     address, mask = b.element_address(op.base, op.indices), b.converted(op.mask)
     alignment = _alignment(op, op.base, op.alignment, b)
-    row = b.converted(op.pass_thru if isinstance(op, vector.LoadUnderMask) else op.value)
+    given = b.converted(op.pass_thru if isinstance(op, vector.LoadUnderMask) else op.value)
+    row = _resized(b, given, _in_memory(b, op, op.base, given.type))
     if isinstance(op, vector.MaskedLoad):
         new: Op = llvm.MaskedLoad(row.type, address, mask, row, alignment=alignment)
     elif isinstance(op, vector.MaskedStore):
@@ -213,7 +227,7 @@ def masked_access(op: vector.LoadUnderMask | vector.StoreUnderMask, b: LLVMRewri
         new = llvm.ExpandLoad(row.type, address, mask, row)
     else:
         new = llvm.CompressStore(row, address, mask)
-    b.replace_with(op, new)
+    b.replace(op, [_resized(b, loaded, given.type) for loaded in b.insert(new).results])
     return True
 
 
@@ -248,9 +262,8 @@ def type_cast(op: vector.TypeCast, b: LLVMRewriter) -> bool:
 @patterns(vector.Print)
 def print_scalar(op: vector.Print, b: LLVMRewriter) -> bool:
     if op.text is not None:
-        name, type = b.fresh_name("vector_print_str"), llvm.string_type(op.text + "\0")
-        b.add_symbol(llvm.Global(name, type, Region(), StringAttr(op.text + "\0"), constant=True, linkage="private"))
-        b.call("printString", [b.emit(llvm.AddressOf(name, llvm.PTR))])
+        text = op.text + "\0"
+        b.call("printString", [b.global_constant("vector_print_str", llvm.string_type(text), StringAttr(text))])
         b.erase(op)
         return True
     if op.source and not _print_number(b, op.source):
@@ -263,18 +276,15 @@ def print_scalar(op: vector.Print, b: LLVMRewriter) -> bool:
 
 def _print_number(b: LLVMRewriter, number: Value) -> bool:
     type, value = number.type, b.converted(number)
-    if (
-        isinstance(type, VectorType)
-        or element_bits(type) > 64
-        or (isinstance(type, FloatType) and type is not value.type)
-    ):
+    if not isinstance(type, NumberType) or type.bits > 64:
         return False
     if isinstance(type, FloatType):
-        b.call(
-            "printF64" if type is F64 else "printF32", [value if type in (F32, F64) else b.emit(llvm.FPExt(value, F32))]
-        )
+        if not llvm.is_float(type):
+            return False
+        wide = value if type in (F32, F64) else b.emit(llvm.FPExt(value, F32))
+        b.call("printF64" if type is F64 else "printF32", [wide])
     else:
         is_unsigned = type is INDEX or (isinstance(type, IntegerType) and type.signedness == "u")
-        wide = b.resize(value, I64, signed=not is_unsigned and element_bits(type) > 1)
+        wide = b.resize(value, I64, signed=not is_unsigned and type.bits > 1)
         b.call("printU64" if is_unsigned else "printI64", [wide])
     return True

@@ -10,24 +10,22 @@ from itertools import islice
 
 from pyopt.conversions.to_llvm.representations import Descriptor
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
+from pyopt.conversions.to_llvm.types import one_result
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import func, llvm
 from pyopt.ir.attributes import UNIT, Attribute, DictionaryAttr
 from pyopt.ir.core import Op, Region, Value
+from pyopt.ir.destination import is_buffer
 from pyopt.ir.interfaces import unless_all_empty
-from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
+from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import Type
 
 C_INTERFACE = "llvm.emit_c_interface"
 C_PREFIX = "_mlir_ciface_"
 
 
-def request_c_wrappers(root: Op) -> None:
-    root.set_attribute(C_INTERFACE, UNIT)
-
-
-def _is_memref(type: Type) -> bool:
-    return isinstance(type, MemRefType | UnrankedMemRefType)
+def request_c_wrappers(function: Op) -> None:
+    function.set_attribute(C_INTERFACE, UNIT)
 
 
 def _c_type(b: LLVMRewriter, type: Type) -> Type:
@@ -35,8 +33,7 @@ def _c_type(b: LLVMRewriter, type: Type) -> Type:
 
 
 def _c_result(b: LLVMRewriter, types: Sequence[Type]) -> Type:
-    members = tuple([_c_type(b, type) for type in types])
-    return llvm.StructType(members) if len(members) > 1 else next(iter(members), llvm.VOID)
+    return one_result([_c_type(b, type) for type in types])
 
 
 def add_wrapper(
@@ -47,10 +44,10 @@ def add_wrapper(
         raise original.plain_error("C interface for variadic functions is not supported yet.")
     result = _c_result(b, original.result_types)
     by_pointer = isinstance(result, llvm.StructType)
-    inputs = [llvm.PTR] * by_pointer + [llvm.PTR if _is_memref(t) else b.types[t] for t in original.argument_types]
+    inputs = [llvm.PTR] * by_pointer + [llvm.PTR if is_buffer(t) else b.types[t] for t in original.argument_types]
     # The attributes of a memref speak of its elements, not of its descriptor.
     described = zip(original.argument_types, original.argument_attributes, strict=True)
-    argument_attributes = [DictionaryAttr() if _is_memref(t) and b.options.complete else each for t, each in described]
+    argument_attributes = [DictionaryAttr() if is_buffer(t) and b.options.complete else each for t, each in described]
     wrapper = llvm.Func(
         C_PREFIX + original.sym_name,
         llvm.FuncType(llvm.VOID if by_pointer else result, tuple(inputs)),
@@ -72,7 +69,7 @@ def _call_function(original: func.Func, lowered: llvm.Func, wrapper: llvm.Func, 
     by_pointer = len(given) > len(original.argument_types)
     arguments: list[Value] = []
     for type, argument in zip(original.argument_types, given[by_pointer:], strict=True):
-        value = b.load(_c_type(b, type), argument) if _is_memref(type) else argument
+        value = b.load(_c_type(b, type), argument) if is_buffer(type) else argument
         if isinstance(type, MemRefType):
             arguments += Descriptor(b, type, value).held_as(b.types.passed_as(type, bare)).unpack()
         else:
@@ -92,9 +89,9 @@ def _call_wrapper(original: func.Func, lowered: llvm.Func, wrapper: llvm.Func, b
         parts: list[Value] = list(islice(given, len(b.types.argument_types(type, bare))))
         if isinstance(type, MemRefType):
             parts = [b.types.passed_as(type, bare).pack(b, type, parts).held_as(Descriptor).value]
-        elif _is_memref(type):
+        elif is_buffer(type):
             parts = [Unranked.pack(b, *parts)]
-        arguments.append(b.spill(parts[0], b.index(1)) if _is_memref(type) else parts[0])
+        arguments.append(b.spill(parts[0], b.index(1)) if is_buffer(type) else parts[0])
     returned: Value | None = next(iter(b.insert(llvm.Call.to(wrapper, arguments)).results), None)
     if by_pointer:
         returned = _convert_results(b, original.result_types, b.load(result, arguments[0]), bare, to_c=False)

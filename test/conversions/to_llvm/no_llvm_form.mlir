@@ -12,3 +12,17 @@ func.func @constant_buffer() {
   %buffer = arith.constant dense<1.0> : memref<2xf32>
   return
 }
+
+// CHECK-LABEL: llvm.func @address_of_function_that_stays
+// CHECK-NEXT: func.constant @function_by_value
+func.func @address_of_function_that_stays() {
+  %address = func.constant @function_by_value : (!llvm.func<void ()>) -> ()
+  return
+}
+
+// CHECK-LABEL: @body_of_named_op
+// CHECK: linalg.dot
+func.func @body_of_named_op(%row: memref<4xf32>, %sum: memref<f32>) {
+  linalg.dot ins(%row, %row : memref<4xf32>, memref<4xf32>) outs(%sum : memref<f32>)
+  return
+}
