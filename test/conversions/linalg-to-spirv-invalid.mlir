@@ -48,3 +48,21 @@ func.func @k(%a: memref<8xf64>, %b: memref<8xf64>) {
 func.func @k() attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64, 64, 1]>} {
   return
 }
+
+// -----
+
+func.func @k(%a: memref<?xf32>) {
+  %one = arith.constant 1 : index
+  // expected-error @below {{only Linalg ops and scalar arithmetic, not 'memref.dim'}}
+  %beyond_the_rank = memref.dim %a, %one : memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @k(%a: memref<4xf32>) {
+  // expected-error @below {{only Linalg ops and scalar arithmetic, not 'arith.constant'}}
+  %table = arith.constant dense<1.0> : memref<4xf32>
+  linalg.copy ins(%table : memref<4xf32>) outs(%a : memref<4xf32>)
+  return
+}

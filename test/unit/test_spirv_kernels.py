@@ -180,3 +180,18 @@ def test_a_parallel_op_then_a_reduction_with_a_scalar_argument():
     kernel(2.5, a, scaled := np.zeros_like(a), total := np.array(0, np.float32))
     np.testing.assert_allclose(scaled, np.sqrt(a) * 2.5 + np.arange(1000), rtol=1e-5)
     np.testing.assert_allclose(total, scaled.sum(), rtol=TOLERANCES["f32"])
+
+
+def test_unsigned_and_signless_vectors_share_one_declaration():
+    if not shutil.which("spirv-val"):
+        pytest.skip("needs spirv-val")
+    module = pyopt.parse("""
+        spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
+          spirv.func @k() "None" attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [1]>} {
+            %signless = spirv.Undef : vector<2xi32>
+            %unsigned = spirv.Undef : vector<2xui32>
+            spirv.Return
+          }
+        }""")._op
+    (kernel,) = module.find_all(spirv.Module)
+    subprocess.run(["spirv-val", "-"], input=serialize(kernel), check=True)

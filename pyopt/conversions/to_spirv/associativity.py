@@ -22,9 +22,8 @@ _MOST_SAMPLES = 50
 
 def is_associative(ops: Sequence[Op], first: Value, second: Value) -> bool:
     """Whether the last of `ops` is an associative function of two values, rounding aside. False if unknown."""
-    samples = list(
-        dict.fromkeys(arith.number_of(number, first.type) for number in _deciding_numbers(ops, first, second))
-    )
+    numbers = _deciding_numbers(ops, first, second)
+    samples = list(dict.fromkeys(arith.number_of(number, first.type) for number in numbers))
 
     @cache
     def combine(a: Attribute | None, b: Attribute | None) -> Attribute | None:

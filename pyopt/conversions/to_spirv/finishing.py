@@ -44,13 +44,25 @@ def _make_entry_point(function: spirv.Func, abi: spirv.EntryPointABIAttr, module
     function.function_type, function.arg_attrs = FunctionType((), function.function_type.results), None
     function.set_attribute(spirv.ENTRY_POINT_ABI, None)
     # Before version 1.4 an entry point lists only its inputs and outputs; the serializer adds the rest from then on.
-    addresses = [op for op in module.find_all(spirv.AddressOf) if function.contains(op)]
+    addresses = _addresses_reached(function, symbols)
     interface = [op.variable for op in addresses if spirv.pointer_type(op.result).storage in ("Input", "Output")]
     b.at_end(module.body.entry)
     model = "Kernel" if module.memory_model == "OpenCL" else "GLCompute"
     b.insert(spirv.EntryPoint(model, function.sym_name, tuple(dict.fromkeys(interface))))
     if abi.workgroup_size:
         b.insert(spirv.ExecutionMode(function.sym_name, "LocalSize", (*abi.workgroup_size, 1, 1)[:3]))
+
+
+def _addresses_reached(function: spirv.Func, symbols: SymbolTables) -> list[spirv.AddressOf]:
+    """Those in the function and in all that it calls."""
+    reached: list[Op] = [function]
+    seen = {function.sym_name}
+    for caller in reached:
+        for call in caller.find_all(spirv.FunctionCall):
+            if call.callee not in seen and (callee := symbols.lookup(call, call.callee)):
+                seen.add(call.callee)
+                reached.append(callee)
+    return [address for each in reached for address in each.find_all(spirv.AddressOf)]
 
 
 def _through_variable(

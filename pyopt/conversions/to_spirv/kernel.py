@@ -22,7 +22,8 @@ from pyopt.transforms.loop_builder import LoopBuilder
 #: A kernel walks through its data in strides, so more workgroups than this would only add atomics.
 MOST_WORKGROUPS = 1024
 
-_ORDERED = frozenset(("AcquireRelease", "UniformMemory"))
+#: Orders the accesses to storage buffers.
+BUFFER_MEMORY = frozenset(("AcquireRelease", "UniformMemory"))
 _WORKGROUP_MEMORY = frozenset(("AcquireRelease", "WorkgroupMemory"))
 _INTEGER_COMBINERS: dict[str | None, tuple[type[spirv.GroupReduction], type[spirv.AtomicUpdate]]] = {
     "add": (spirv.GroupNonUniformIAdd, spirv.AtomicIAdd),
@@ -54,7 +55,7 @@ class KernelBuilder(LoopBuilder):
         self.is_linear = self.lanes == workgroup_size[0]
         self.mapping: CloneMap = {}
         self.shapes: dict[Value, list[Mixed]] = {}
-        self._globals: dict[str, spirv.PointerType] = {}
+        self._globals: set[str] = set()
         self.before(function.body.entry.insert(spirv.Return()))
 
     def value(self, entry: Mixed) -> Value:
@@ -65,7 +66,7 @@ class KernelBuilder(LoopBuilder):
 
     def variable(self, name: str, type: spirv.PointerType, built_in: str | None = None) -> Value:
         if name not in self._globals:
-            self._globals[name] = type
+            self._globals.add(name)
             with self.before(self.function):
                 self.insert(spirv.GlobalVariable(name, type, built_in=built_in))
         return self.emit(spirv.AddressOf(name, type))
@@ -87,10 +88,6 @@ class KernelBuilder(LoopBuilder):
             self.mapping[op.results[0]] = self.as_index(self.shapes[op.source][known_integer(op.index) or 0])
         else:
             self.clone(op, self.mapping)
-
-    def separate_ops(self) -> None:
-        """Let what one op wrote be seen by the next, in a kernel of one workgroup."""
-        self.barrier(_ORDERED)
 
 
 class OpLowering:
@@ -166,10 +163,8 @@ class OpLowering:
         return mapping
 
     def term(self, reduction: Reduction, output: Point, number: Mixed) -> Value:
-        mapping = self.run_body(
-            output | self.point(self.reduced, number), range(self.op.input_count), reduction.combiner
-        )
-        term: Value = mapping[reduction.term]
+        point = output | self.point(self.reduced, number)
+        term: Value = self.run_body(point, range(self.op.input_count), reduction.combiner)[reduction.term]
         return term
 
     def combine(self, reduction: Reduction, earlier: Value, later: Value) -> Value:
@@ -220,43 +215,39 @@ class OpLowering:
         """All workgroups share the terms of the one output, and update it atomically."""
         b, output, workgroups = self.b, self.point(self.parallel, 0), 1
         # Vulkan makes subgroup operations on 64-bit integers optional.
-        has_subgroups = (
-            b.target.minor >= 3 and b.target.offers("GroupNonUniformArithmetic") and reduction.term.type is not I64
-        )
+        has_subgroups = b.target.minor >= 3 and b.target.offers("GroupNonUniformArithmetic")
+        has_subgroups &= reduction.term.type is not I64
         if self.terms == b.lanes:
             partial = self.term(reduction, output, b.lane())
         else:
             share, workgroups = self.across_all_lanes(self.terms)
             partial = self.accumulate(reduction, output, share, self.neutral(reduction))
-        total = (
-            b.emit(group_op("Subgroup", "Reduce", partial)) if has_subgroups else self.tree(reduction, partial, b.lanes)
-        )
+        if has_subgroups:
+            total = b.emit(group_op("Subgroup", "Reduce", partial))
+        else:
+            total = self.tree(reduction, partial, b.lanes)
         address = self.address(self.op.input_count, output)
         is_leader = b.emit(spirv.GroupNonUniformElect("Subgroup")) if has_subgroups else b.compare("eq", b.lane(), 0)
-        b.guarded(is_leader, lambda: b.insert(atomic("Device", _ORDERED, address, total)).results[:0])
+        b.guarded(is_leader, lambda: b.insert(atomic("Device", BUFFER_MEMORY, address, total)).results[:0])
         return workgroups
 
     def emit_workgroup_for_each_output(self, reduction: Reduction) -> int:
         """The lanes of a workgroup share the terms of an output, and combine them through workgroup memory."""
         b = self.b
         with b.before(b.function.body.entry.terminator):
-            output = self.point(
-                self.parallel, b.enter_for(b.built_in("WorkgroupId"), self.outputs, b.built_in("NumWorkgroups"))
-            )
-            lane = b.lane()
+            number = b.enter_for(b.built_in("WorkgroupId"), self.outputs, b.built_in("NumWorkgroups"))
+            output, lane = self.point(self.parallel, number), b.lane()
             if reduction.kind:
                 used: Mixed = b.lanes
-                partial = self.accumulate(
-                    reduction, output, LoopRange(lane, self.terms, b.lanes), self.neutral(reduction)
-                )
+                share = LoopRange(lane, self.terms, b.lanes)
+                partial = self.accumulate(reduction, output, share, self.neutral(reduction))
             else:
                 partial, used = self.accumulate_in_order(reduction, output, lane)
             total, address = self.tree(reduction, partial, used), self.address(self.op.input_count, output)
 
             def update() -> Sequence[Value]:
-                return b.insert(
-                    spirv.Store(address, self.combine(reduction, b.emit(spirv.Load(address)), total))
-                ).results
+                b.insert(spirv.Store(address, self.combine(reduction, b.emit(spirv.Load(address)), total)))
+                return ()
 
             b.guarded(b.compare("slt", lane, b.min(used, 1)), update)
             b.barrier()
@@ -282,9 +273,8 @@ class OpLowering:
     def tree(self, reduction: Reduction, partial: Value, used: Mixed) -> Value:
         """Combine the values of the first `used` lanes, always neighbour with neighbour. Lane 0 gets the result."""
         b, lane = self.b, self.b.lane()
-        shared = b.variable(
-            f"__partials_{partial.type}__", spirv.PointerType(spirv.ArrayType(b.lanes, partial.type), "Workgroup")
-        )
+        type = spirv.PointerType(spirv.ArrayType(b.lanes, partial.type), "Workgroup")
+        shared = b.variable(f"__partials_{partial.type}__", type)
         own = b.emit(spirv.AccessChain.build(shared, lane))
         b.insert(spirv.Store(own, partial))
         for level in range((b.lanes - 1).bit_length()):
@@ -293,10 +283,9 @@ class OpLowering:
             is_left = b.compare("eq", b.apply(arith.AndI, lane, (2 << level) - 1), 0)
 
             def merge(neighbour: Value = neighbour) -> Sequence[Value]:
-                values = [
-                    b.emit(spirv.Load(address)) for address in (own, b.emit(spirv.AccessChain.build(shared, neighbour)))
-                ]
-                return b.insert(spirv.Store(own, self.combine(reduction, *values))).results
+                other = b.emit(spirv.AccessChain.build(shared, neighbour))
+                b.insert(spirv.Store(own, self.combine(reduction, b.emit(spirv.Load(own)), b.emit(spirv.Load(other)))))
+                return ()
 
             b.guarded(b.emit(arith.AndI(is_left, b.compare("slt", neighbour, used))), merge)
         return b.emit(spirv.Load(own))

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pyopt.conversions.to_spirv.kernel import KernelBuilder, OpLowering
+from pyopt.conversions.to_spirv.kernel import BUFFER_MEMORY, KernelBuilder, OpLowering
 from pyopt.conversions.to_spirv.matching import structured_ops
 from pyopt.conversions.to_spirv.patterns import lower_to_spirv
 from pyopt.dialects import arith, func, linalg, spirv
@@ -39,6 +39,7 @@ def convert_linalg_to_spirv(root: Op, *, kernels: Sequence[str] = (), workgroup_
         if not isinstance(symbols.lookup(root, name), func.Func):
             raise root.plain_error(f"there is no function '{name}' to make a kernel of")
     marked = [op for op in root.find_all(func.Func) if spirv.ENTRY_POINT_ABI in op.attributes or op.sym_name in kernels]
+    # A function that cannot be a kernel is refused before anything changes.
     for function in marked:
         structured_ops(function)
     for function in marked:
@@ -49,12 +50,9 @@ def _kernel_type(type: Type) -> Type:
     if not isinstance(type, MemRefType):
         return I32 if type is INDEX else type
     stride = arith.element_bits(type) // 8
-    is_sized = type.is_static and type.element_count
-    array = (
-        spirv.ArrayType(type.element_count, type.element, stride)
-        if is_sized
-        else spirv.RuntimeArrayType(type.element, stride)
-    )
+    array: Type = spirv.RuntimeArrayType(type.element, stride)
+    if type.is_static and type.element_count:
+        array = spirv.ArrayType(type.element_count, type.element, stride)
     return spirv.PointerType(spirv.StructType(((array, 0, ()),)), "StorageBuffer")
 
 
@@ -74,10 +72,8 @@ def _convert(function: func.Func, default_size: int) -> None:
     target, abi = spirv.target_of(function) or DEFAULT_TARGET, function.attributes.get(spirv.ENTRY_POINT_ABI)
     abi = abi if isinstance(abi, spirv.EntryPointABIAttr) else spirv.EntryPointABIAttr()
     size = abi.workgroup_size or (default_size, 1, 1)
-    if math.prod(size) > (limit := target.limits.by_name["max_compute_workgroup_invocations"]):
-        error = function.plain_error(
-            f"a workgroup of {math.prod(size)} invocations is over the target's limit of {limit}"
-        )
+    if (invocations := math.prod(size)) > (limit := target.limits.by_name["max_compute_workgroup_invocations"]):
+        error = function.plain_error(f"a workgroup of {invocations} invocations is over the target's limit of {limit}")
         raise error.hint("raise max_compute_workgroup_invocations in the spirv.target_env, if the device allows it")
     outside = Builder.preceding(function)
     module = outside.insert(spirv.Module(Region(Block())).with_attributes({spirv.TARGET_ENV: target}))
@@ -97,13 +93,14 @@ def _convert(function: func.Func, default_size: int) -> None:
             b.copy_scalar_op(op)
             continue
         if counts:
-            b.separate_ops()
+            b.barrier(BUFFER_MEMORY)
         counts.append(OpLowering(b, op).emit())
     lower_to_spirv(kernel)
     for constant in reversed(kernel.find_all(spirv.Constant)):
         kernel.body.entry.insert(constant, kernel.body.entry.first)
     eliminate_common_subexpressions(kernel)
     erase_dead_values(kernel.body)
+    # For its errors: the target has to offer all that the kernel needs.
     least_requirements(module, target.version)
 
     for block in function.body:

@@ -8,9 +8,10 @@ from pyopt.conversions.to_spirv.associativity import is_associative
 from pyopt.dialects import func, linalg, memref, spirv
 from pyopt.dialects.arith.combiners import combining_kind
 from pyopt.dialects.linalg.dependences import touches_only_its_elements
-from pyopt.ir.core import Op, Value
+from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.destination import is_buffer, is_tensor
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.interfaces import constant_of
+from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
 
@@ -37,19 +38,21 @@ def structured_ops(function: func.Func) -> list[linalg.StructuredOp]:
         raise function.plain_error("a kernel needs a body of one block")
     for argument in function.body.arguments:
         if problem := _argument_problem(argument.type):
-            raise error_at(
-                argument.loc, f"argument {argument.index} of a kernel cannot be '{argument.type}': {problem}"
-            )
+            refusal = f"argument {argument.index} of a kernel cannot be '{argument.type}'"
+            raise error_at(argument.loc, f"{refusal}: {problem}")
     ops = function.body.entry.without_terminator()
     for op in ops:
-        if isinstance(op, linalg.StructuredOp):
-            if not touches_only_its_elements(op):
-                raise op.plain_error(
-                    f"cannot run '{op.name}' in parallel: its operands overlap, or its body has effects"
-                )
-        elif op.dialect not in ("arith", "math") and not (isinstance(op, memref.Dim) and constant_of(op.index)):
+        if not (isinstance(op, linalg.StructuredOp) or _computes_scalars(op)):
             raise op.plain_error(f"a kernel can hold only Linalg ops and scalar arithmetic, not '{op.name}'")
+        if isinstance(op, linalg.StructuredOp) and not touches_only_its_elements(op):
+            raise op.plain_error(f"cannot run '{op.name}' in parallel: its operands overlap, or its body has effects")
     return [op for op in ops if isinstance(op, linalg.StructuredOp)]
+
+
+def _computes_scalars(op: Op) -> bool:
+    if isinstance(op, memref.Dim):
+        return constant_integer(op.index) in range(memref.type_of(op.source).rank)
+    return op.dialect in ("arith", "math") and not any(is_buffer(t) or is_tensor(t) for t in types_of(op.results))
 
 
 def _argument_problem(type: Type) -> str | None:

@@ -104,13 +104,32 @@ _ON_BOOLS: dict[type[Op], type[Op]] = {
     arith.OrI: spirv.LogicalOr,
     arith.XorI: spirv.LogicalNotEqual,
 }
-_RELATIONS = {
-    "eq": "Equal",
-    "ne": "NotEqual",
-    "lt": "LessThan",
-    "le": "LessThanEqual",
-    "gt": "GreaterThan",
-    "ge": "GreaterThanEqual",
+_BOOL_COMPARISONS: dict[str, type[Op]] = {"eq": spirv.LogicalEqual, "ne": spirv.LogicalNotEqual}
+_INTEGER_COMPARISONS: dict[str, type[Op]] = {
+    "eq": spirv.IEqual,
+    "ne": spirv.INotEqual,
+    "slt": spirv.SLessThan,
+    "sle": spirv.SLessThanEqual,
+    "sgt": spirv.SGreaterThan,
+    "sge": spirv.SGreaterThanEqual,
+    "ult": spirv.ULessThan,
+    "ule": spirv.ULessThanEqual,
+    "ugt": spirv.UGreaterThan,
+    "uge": spirv.UGreaterThanEqual,
+}
+_FLOAT_COMPARISONS: dict[str, type[spirv.Comparison]] = {
+    "oeq": spirv.FOrdEqual,
+    "one": spirv.FOrdNotEqual,
+    "olt": spirv.FOrdLessThan,
+    "ole": spirv.FOrdLessThanEqual,
+    "ogt": spirv.FOrdGreaterThan,
+    "oge": spirv.FOrdGreaterThanEqual,
+    "ueq": spirv.FUnordEqual,
+    "une": spirv.FUnordNotEqual,
+    "ult": spirv.FUnordLessThan,
+    "ule": spirv.FUnordLessThanEqual,
+    "ugt": spirv.FUnordGreaterThan,
+    "uge": spirv.FUnordGreaterThanEqual,
 }
 
 
@@ -160,9 +179,9 @@ def integer_cast(op: arith.Cast, b: SPIRVRewriter) -> bool:
 
 @patterns(arith.CmpI)
 def integer_comparison(op: arith.CmpI, b: SPIRVRewriter) -> bool:
-    family = "Logical" if op.lhs.type.scalar is I1 else op.predicate[:-2].upper() or "I"
-    if op_class := getattr(spirv, family + _RELATIONS[op.predicate[-2:]], None):
-        b.replace_with(op, op_class(*b.converted_all(op.operands)))
+    table = _BOOL_COMPARISONS if op.lhs.type.scalar is I1 else _INTEGER_COMPARISONS
+    if op_class := table.get(op.predicate):
+        b.replace_with(op, op_class.create(b.converted_all(op.operands), [op.result.type]))
     return op_class is not None
 
 
@@ -175,9 +194,7 @@ def float_comparison(op: arith.CmpF, b: SPIRVRewriter) -> bool:
         unordered = b.emit(spirv.LogicalOr(b.emit(spirv.IsNan(lhs)), b.emit(spirv.IsNan(rhs))))
         b.replace(op, unordered if predicate == "uno" else b.emit(spirv.LogicalNot(unordered)))
     else:
-        b.replace_with(
-            op, getattr(spirv, f"F{'Ord' if predicate[0] == 'o' else 'Unord'}{_RELATIONS[predicate[1:]]}")(lhs, rhs)
-        )
+        b.replace_with(op, _FLOAT_COMPARISONS[predicate](lhs, rhs))
     return True
 
 
@@ -230,13 +247,8 @@ def selection(op: scf.If, b: SPIRVRewriter) -> bool:
 @patterns(scf.For)
 def loop(op: scf.For, b: SPIRVRewriter) -> bool:
     lower, upper, step, *inits = b.converted_all(op.operands)
-    entry, header, body, continuing, merge = (
-        Block(),
-        Block(types_of((lower, *inits)), op.loc),
-        Block(),
-        Block(),
-        Block(),
-    )
+    entry, body, continuing, merge = (Block() for _ in range(4))
+    header = Block(types_of((lower, *inits)), op.loc)
     new = b.insert(spirv.Loop(types_of(inits), Region(entry, header, body, continuing, merge)))
     variable, *carried = header.arguments
     for old, argument in zip(op.body.arguments, header.arguments, strict=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.spirv.instruction import Instruction, Word
-from pyopt.dialects.spirv.types import AnySPIRV, member_count, member_type
+from pyopt.dialects.spirv.types import AnySPIRV, Composite, member_count, member_type
 from pyopt.ir.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
 from pyopt.ir.kinds import INT32_ARRAY
 from pyopt.ir.rules import AllTypesMatch
@@ -14,13 +14,15 @@ from pyopt.ir.types import Type
 
 
 def _type_at(op: CompositeExtract | CompositeInsert) -> Type:
-    type: Type | None = op.composite.type
-    for index in op.indices:
-        if not (type and 0 <= index < member_count(type)):
-            raise op.plain_error(f"index {index} out of bounds for '{type}'")
-        type = member_type(type, index)
-    if type is None or not op.indices:
+    if not op.indices:
         raise op.plain_error(f"expected at least one index for {op.name}")
+    type = op.composite.type
+    for index in op.indices:
+        if not Composite.accepts(type):
+            raise op.plain_error(f"cannot extract from non-composite type '{type}' with index {index}")
+        if index >= member_count(type) or (member := member_type(type, index)) is None:
+            raise op.plain_error(f"index {index} out of bounds for '{type}'")
+        type = member
     return type
 
 
@@ -59,7 +61,7 @@ class CompositeInsert(Instruction, name="spirv.CompositeInsert", opcode=82):
 
 class CompositeConstruct(Instruction, name="spirv.CompositeConstruct", opcode=80):
     parts: Operands = operands(AnySPIRV)
-    result: Result = result(AnySPIRV)
+    result: Result = result(Composite)
     syntax = "$parts attr-dict `:` functional-type($parts, $result)"
     pure = True
 
@@ -67,7 +69,8 @@ class CompositeConstruct(Instruction, name="spirv.CompositeConstruct", opcode=80
         whole, given = self.result.type, [part.type for part in self.parts]
         if isinstance(whole, VectorType):
             given = [type.scalar for type in given for _ in range(max(member_count(type), 1))]
-        if len(given) != member_count(whole) or any(
-            type is not member_type(whole, at) for at, type in enumerate(given)
-        ):
-            raise self.error(f"has operands that do not make up a '{whole}'")
+        if len(given) != (count := member_count(whole)):
+            raise self.error(f"has incorrect number of operands: expected {count}, but provided {len(given)}")
+        for index, type in enumerate(given):
+            if type is not (expected := member_type(whole, index)):
+                raise self.error(f"operand type mismatch: expected operand type '{expected}', but provided '{type}'")

@@ -7,12 +7,14 @@ from typing import Any
 
 from pyopt.dialects.cf import Jump, TwoWayBranch
 from pyopt.dialects.spirv.enums import LoopControlAttr, SelectionControlAttr
-from pyopt.dialects.spirv.instruction import Instruction
+from pyopt.dialects.spirv.instruction import InFunction, Instruction
+from pyopt.dialects.spirv.types import AnySPIRV
 from pyopt.ir.core import Block, Op, types_of
 from pyopt.ir.enums import NO_FLAGS, Flags
 from pyopt.ir.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
 from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.kinds import INT32_ARRAY
+from pyopt.ir.types import Type
 from pyopt.syntax.format.groups import DIRECTIVES, Directive
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
@@ -24,36 +26,56 @@ DIRECTIVES["BranchWeights"] = Directive(
 )
 
 
-class Branch(Jump, Instruction, name="spirv.Branch", opcode=249): ...
+class Branch(Jump, InFunction, Instruction, name="spirv.Branch", opcode=249): ...
 
 
-class BranchConditional(TwoWayBranch, Instruction, name="spirv.BranchConditional", opcode=250):
+class BranchConditional(TwoWayBranch, InFunction, Instruction, name="spirv.BranchConditional", opcode=250):
     branch_weights: Property[tuple[int, ...] | None] = prop(INT32_ARRAY, default=None)
     syntax = """$condition (custom<BranchWeights>($branch_weights)^)? `,`
                 $true_destination (`(` $true_arguments^ `:` type($true_arguments) `)`)? `,`
                 $false_destination (`(` $false_arguments^ `:` type($false_arguments) `)`)? attr-dict"""
 
+    def verify(self) -> None:
+        weights = self.branch_weights
+        if weights is not None and len(weights) != 2:
+            raise self.error("must have exactly two branch weights")
+        if weights and not any(weights):
+            raise self.error("branch weights cannot both be zero")
 
-class Exit(Instruction):
+
+class Exit(InFunction, Instruction):
     syntax = "attr-dict"
     terminator = True
 
+    @property
+    def declared_results(self) -> Sequence[Type]:
+        function = self.enclosing(FunctionLike)
+        assert function
+        return function.result_types
+
+
+class Return(Exit, name="spirv.Return", opcode=253):
     def verify(self) -> None:
-        if (function := self.enclosing(FunctionLike)) and tuple(function.result_types) != types_of(self.operands):
-            raise self.error("does not return what its function declares")
-
-
-class Return(Exit, name="spirv.Return", opcode=253): ...
+        if declared := self.declared_results:
+            raise self.error(f"cannot be used in functions returning value{'s' * (len(declared) > 1)}")
 
 
 class ReturnValue(Exit, name="spirv.ReturnValue", opcode=254):
-    value: Operand = operand()
+    value: Operand = operand(AnySPIRV)
     syntax = "$value attr-dict `:` type($value)"
 
+    def verify(self) -> None:
+        declared, type = self.declared_results, self.value.type
+        if len(declared) != 1:
+            raise self.error(f"returns 1 value but enclosing function requires {len(declared)} results")
+        if declared[0] is not type:
+            raise self.error(f" return value's type ('{type}') mismatch with function's result type ('{declared[0]}')")
 
-class Unreachable(Instruction, name="spirv.Unreachable", opcode=255):
-    syntax = "attr-dict"
-    terminator = True
+
+class Unreachable(Exit, name="spirv.Unreachable", opcode=255):
+    def verify(self) -> None:
+        if self.block and self.block.is_entry:
+            raise self.error("cannot be used in reachable block")
 
 
 class Merge(Op, name="spirv.mlir.merge"):
@@ -63,7 +85,7 @@ class Merge(Op, name="spirv.mlir.merge"):
     parents = ("spirv.mlir.selection", "spirv.mlir.loop")
 
 
-class Construct(Instruction):
+class Construct(InFunction, Instruction):
     """Its last block is where control merges again, and gives its results."""
 
     outputs: Results = results()
@@ -119,8 +141,12 @@ class Loop(Construct, name="spirv.mlir.loop", opcode=246):
     control: Property[Flags] = prop(LoopControlAttr.kind(), default=NO_FLAGS, name="loop_control")
 
     def verify_blocks(self, blocks: Sequence[Block]) -> None:
+        if len(blocks) < 2:
+            raise self.error("must have an entry block branching to the loop header block")
+        if len(blocks) < 3:
+            raise self.error("must have a loop header block branched from the entry block")
         if len(blocks) < 4:
-            raise self.error("requires an entry, a loop header and a loop continue block")
+            raise self.error("requires a loop continue block branching to the loop header block")
         entry, header, *body, continuing, _ = blocks
         if entry.first is not entry.last or entry.successors != (header,):
             raise self.error("entry block must only have one 'spirv.Branch' op to the second block")

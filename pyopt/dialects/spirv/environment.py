@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from pyopt.dialects.spirv.enums import CAPABILITIES, StorageClassAttr
-from pyopt.ir.attributes import ArrayAttr, IntegerAttr
+from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.interning import Speller
+from pyopt.ir.types import NumberType, Type
 from pyopt.syntax.parser import Parser
 
 TARGET_ENV = "spirv.target_env"
@@ -160,3 +161,29 @@ def parse_binding(p: Parser) -> list[int]:
     if len(numbers) != 2:
         raise p.error("expected a descriptor set and a binding", start)
     return numbers
+
+
+def verify_discardable(op: Op, name: str, value: Attribute) -> None:
+    if name not in (ENTRY_POINT_ABI, TARGET_ENV):
+        raise op.plain_error(f"found unsupported '{name}' attribute on operation")
+    if name == ENTRY_POINT_ABI and not isinstance(value, EntryPointABIAttr):
+        raise op.plain_error(f"'{name}' attribute must be an entry point ABI attribute")
+    if name == TARGET_ENV and not isinstance(value, TargetAttr):
+        raise op.plain_error(f"'{name}' must be a spirv::TargetEnvAttr")
+
+
+def verify_parameter(function: Op, type: Type, name: str, value: Attribute, is_result: bool) -> None:
+    if is_result:
+        raise function.plain_error(
+            "cannot attach SPIR-V attributes to region result which is not part of a spirv::GraphARMOp type"
+        )
+    if name not in (INTERFACE_VAR_ABI, "spirv.decoration"):
+        raise function.plain_error(f"found unsupported '{name}' attribute on region argument")
+    if name != INTERFACE_VAR_ABI:
+        return
+    if not isinstance(value, InterfaceVarABIAttr):
+        raise function.plain_error(f"'{name}' must be a spirv::InterfaceVarABIAttr")
+    if value.storage and not isinstance(type, NumberType):
+        raise function.plain_error(
+            f"'{name}' attribute cannot specify storage class when attaching to a non-scalar value"
+        )

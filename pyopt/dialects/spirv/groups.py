@@ -6,18 +6,26 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from pyopt.dialects.spirv.enums import SCOPE, SEMANTICS, GroupOperationAttr
+from pyopt.dialects.spirv.environment import target_of
 from pyopt.dialects.spirv.instruction import Instruction, Word
-from pyopt.dialects.spirv.types import Bools, Floats, Integer, Integers, Numbers, Pointer, is_scalar
+from pyopt.dialects.spirv.types import Bools, Float, Floats, Integer, Integers, Numbers, Pointer
 from pyopt.ir.constraints import Bool, Constraint, exactly
 from pyopt.ir.enums import Flags
 from pyopt.ir.fields import Operand, OptionalOperand, Property, Result, inferred, operand, optional_operand, prop
-from pyopt.ir.rules import AllTypesMatch, Rule, TypesMatch
+from pyopt.ir.interfaces import constant_integer
+from pyopt.ir.rules import AllTypesMatch, Check, Rule, TypesMatch
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import I32, I64, FloatType
+from pyopt.ir.types import I32, FloatType, IntegerType
 
 
 def _enumerants(op: Instruction) -> list[Word]:
     return [op.properties[name] for name in op.schema.properties]
+
+
+def _verify_ordering(op: Instruction, semantics: Flags) -> None:
+    if len(semantics & {"Acquire", "Release", "AcquireRelease", "SequentiallyConsistent"}) > 1:
+        orderings = "`Acquire`, `Release`,`AcquireRelease` or `SequentiallyConsistent`"
+        raise op.plain_error(f"expected at most one of these four memory constraints to be set: {orderings}")
 
 
 class Barrier(Instruction):
@@ -31,12 +39,18 @@ class MemoryBarrier(Barrier, name="spirv.MemoryBarrier", opcode=225):
     memory_semantics: Property[Flags] = prop(SEMANTICS)
     syntax = "$memory_scope `,` $memory_semantics attr-dict"
 
+    def verify(self) -> None:
+        _verify_ordering(self, self.memory_semantics)
+
 
 class ControlBarrier(Barrier, name="spirv.ControlBarrier", opcode=224):
     execution_scope: Property[str] = prop(SCOPE)
     memory_scope: Property[str] = prop(SCOPE)
     memory_semantics: Property[Flags] = prop(SEMANTICS)
     syntax = "$execution_scope `,` $memory_scope `,` $memory_semantics attr-dict"
+
+    def verify(self) -> None:
+        _verify_ordering(self, self.memory_semantics)
 
 
 def _matches_pointee(field: str) -> TypesMatch:
@@ -58,23 +72,37 @@ class Atomic(Instruction):
     @property
     def capabilities(self) -> Sequence[str]:
         type = self.result.type
-        return [f"AtomicFloat{type.bits}AddEXT"] if isinstance(type, FloatType) else ["Int64Atomics"] * (type is I64)
+        return ["Int64Atomics"] if isinstance(type, IntegerType) and type.width == 64 else []
+
+    def verify(self) -> None:
+        _verify_ordering(self, self.semantics)
 
 
 class AtomicUpdate(Atomic):
-    value: Operand = operand()
+    value: Operand = operand(Integer)
     syntax = "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)"
     rules = (*Atomic.rules, _matches_pointee("value"))
 
 
 class AtomicFAdd(AtomicUpdate, name="spirv.EXT.AtomicFAdd", opcode=6035):
-    result: Result = inferred(Floats.where("16/32/64-bit float", is_scalar))
+    value: Operand = operand(Float)
+    result: Result = inferred(Float)
+
+    @property
+    def capabilities(self) -> Sequence[str]:
+        assert isinstance(self.result.type, FloatType)
+        return [f"AtomicFloat{self.result.type.bits}AddEXT"]
+
+
+class AtomicExchange(AtomicUpdate, name="spirv.AtomicExchange", opcode=229):
+    value: Operand = operand(Integer | Float)
+    result: Result = inferred(Integer | Float)
 
 
 class AtomicCompareExchange(AtomicUpdate, name="spirv.AtomicCompareExchange", opcode=230):
     semantics: Property[Flags] = prop(SEMANTICS, name="equal_semantics")
     unequal_semantics: Property[Flags] = prop(SEMANTICS)
-    comparator: Operand = operand()
+    comparator: Operand = operand(Integer)
     syntax = """$memory_scope $semantics $unequal_semantics $pointer `,` $value `,` $comparator
                 attr-dict `:` type($pointer)"""
     rules = (*AtomicUpdate.rules, _matches_pointee("comparator"))
@@ -104,14 +132,18 @@ class GroupNonUniformElect(GroupOp, name="spirv.GroupNonUniformElect", opcode=33
     syntax = "$execution_scope attr-dict `:` type($result)"
 
 
-class Vote(GroupOp):
+class Poll(GroupOp):
     predicate: Operand = operand(Bool)
-    result: Result = inferred(Bool)
     syntax = "$execution_scope $predicate attr-dict `:` type($result)"
+
+
+class Vote(Poll):
+    result: Result = inferred(Bool)
+    rules = (Check("execution_scope must be Scope of value Subgroup", lambda op: op.execution_scope == "Subgroup"),)
     family = "Vote"
 
 
-class GroupNonUniformBallot(Vote, name="spirv.GroupNonUniformBallot", opcode=339):
+class GroupNonUniformBallot(Poll, name="spirv.GroupNonUniformBallot", opcode=339):
     result: Result = inferred(exactly(VectorType((4,), I32), "vector of 32-bit signless integer values of length 4"))
     family = "Ballot"
 
@@ -124,6 +156,10 @@ class Exchange(GroupOp):
     rules = (AllTypesMatch("value", "result"),)
     family = "Shuffle"
 
+    def verify(self) -> None:
+        if isinstance(self.lane.type, IntegerType) and self.lane.type.signedness == "s":
+            raise self.error("second operand must be a singless/unsigned integer")
+
 
 class RelativeExchange(Exchange):
     family = "ShuffleRelative"
@@ -131,6 +167,12 @@ class RelativeExchange(Exchange):
 
 class GroupNonUniformBroadcast(Exchange, name="spirv.GroupNonUniformBroadcast", opcode=337):
     family = "Ballot"
+
+    def verify(self) -> None:
+        target, source = target_of(self), self.lane.op
+        is_constant = source is not None and source.name in ("spirv.Constant", "spirv.mlir.referenceof")
+        if not (is_constant or (target and target.version.minor >= 5)):
+            raise self.error("id must be the result of a constant op")
 
 
 class GroupReduction(GroupOp):
@@ -156,6 +198,12 @@ class GroupReduction(GroupOp):
             raise self.error(f"operand #0 must be {self.domain.summary}, but got '{self.value.type}'")
         if self.group_operation == "ClusteredReduce" and not self.cluster_size:
             raise self.error("cluster size operand must be provided for 'ClusteredReduce' group operation")
+        if self.cluster_size is None:
+            return
+        if (size := constant_integer(self.cluster_size)) is None:
+            raise self.error("cluster size operand must come from a constant op")
+        if size < 0 or size.bit_count() != 1:
+            raise self.error("cluster size operand must be a power of two")
 
 
 class FloatGroupReduction(GroupReduction):
@@ -166,103 +214,45 @@ class LogicalGroupReduction(GroupReduction):
     domain = Bools
 
 
+# fmt: off
 class AtomicIIncrement(Atomic, name="spirv.AtomicIIncrement", opcode=232): ...
-
-
 class AtomicIDecrement(Atomic, name="spirv.AtomicIDecrement", opcode=233): ...
 
-
-class AtomicExchange(AtomicUpdate, name="spirv.AtomicExchange", opcode=229): ...
-
-
 class AtomicIAdd(AtomicUpdate, name="spirv.AtomicIAdd", opcode=234): ...
-
-
 class AtomicISub(AtomicUpdate, name="spirv.AtomicISub", opcode=235): ...
-
-
 class AtomicSMin(AtomicUpdate, name="spirv.AtomicSMin", opcode=236): ...
-
-
 class AtomicUMin(AtomicUpdate, name="spirv.AtomicUMin", opcode=237): ...
-
-
 class AtomicSMax(AtomicUpdate, name="spirv.AtomicSMax", opcode=238): ...
-
-
 class AtomicUMax(AtomicUpdate, name="spirv.AtomicUMax", opcode=239): ...
-
-
 class AtomicAnd(AtomicUpdate, name="spirv.AtomicAnd", opcode=240): ...
-
-
 class AtomicOr(AtomicUpdate, name="spirv.AtomicOr", opcode=241): ...
-
-
 class AtomicXor(AtomicUpdate, name="spirv.AtomicXor", opcode=242): ...
 
-
 class GroupNonUniformAll(Vote, name="spirv.GroupNonUniformAll", opcode=334): ...
-
-
 class GroupNonUniformAny(Vote, name="spirv.GroupNonUniformAny", opcode=335): ...
 
-
 class GroupNonUniformShuffle(Exchange, name="spirv.GroupNonUniformShuffle", opcode=345): ...
-
-
 class GroupNonUniformShuffleXor(Exchange, name="spirv.GroupNonUniformShuffleXor", opcode=346): ...
 
-
 class GroupNonUniformShuffleUp(RelativeExchange, name="spirv.GroupNonUniformShuffleUp", opcode=347): ...
-
-
 class GroupNonUniformShuffleDown(RelativeExchange, name="spirv.GroupNonUniformShuffleDown", opcode=348): ...
 
-
 class GroupNonUniformIAdd(GroupReduction, name="spirv.GroupNonUniformIAdd", opcode=349): ...
-
-
 class GroupNonUniformIMul(GroupReduction, name="spirv.GroupNonUniformIMul", opcode=351): ...
-
-
 class GroupNonUniformSMin(GroupReduction, name="spirv.GroupNonUniformSMin", opcode=353): ...
-
-
 class GroupNonUniformUMin(GroupReduction, name="spirv.GroupNonUniformUMin", opcode=354): ...
-
-
 class GroupNonUniformSMax(GroupReduction, name="spirv.GroupNonUniformSMax", opcode=356): ...
-
-
 class GroupNonUniformUMax(GroupReduction, name="spirv.GroupNonUniformUMax", opcode=357): ...
-
-
 class GroupNonUniformBitwiseAnd(GroupReduction, name="spirv.GroupNonUniformBitwiseAnd", opcode=359): ...
-
-
 class GroupNonUniformBitwiseOr(GroupReduction, name="spirv.GroupNonUniformBitwiseOr", opcode=360): ...
-
-
 class GroupNonUniformBitwiseXor(GroupReduction, name="spirv.GroupNonUniformBitwiseXor", opcode=361): ...
 
-
 class GroupNonUniformFAdd(FloatGroupReduction, name="spirv.GroupNonUniformFAdd", opcode=350): ...
-
-
 class GroupNonUniformFMul(FloatGroupReduction, name="spirv.GroupNonUniformFMul", opcode=352): ...
-
-
 class GroupNonUniformFMin(FloatGroupReduction, name="spirv.GroupNonUniformFMin", opcode=355): ...
-
-
 class GroupNonUniformFMax(FloatGroupReduction, name="spirv.GroupNonUniformFMax", opcode=358): ...
 
-
 class GroupNonUniformLogicalAnd(LogicalGroupReduction, name="spirv.GroupNonUniformLogicalAnd", opcode=362): ...
-
-
 class GroupNonUniformLogicalOr(LogicalGroupReduction, name="spirv.GroupNonUniformLogicalOr", opcode=363): ...
-
-
 class GroupNonUniformLogicalXor(LogicalGroupReduction, name="spirv.GroupNonUniformLogicalXor", opcode=364): ...
+# fmt: on

@@ -1,4 +1,4 @@
-"""What every op of the dialect tells the serializer and `--spirv-update-vce`."""
+"""What every op of the dialect tells the serializer and `--spirv-update-vce`, and where it may stand."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Value
+from pyopt.ir.interfaces import FunctionLike
 
 #: An operand in the binary: a value's id, a literal number, or the id of a constant with an enumerant's number.
 Word = Value | int | Attribute
@@ -32,3 +33,16 @@ class Instruction(Op):
     def capabilities(self) -> Sequence[str]:
         """Those that it needs, besides those of its types."""
         return ()
+
+
+class InFunction(Op):
+    def verify_interface(self) -> None:
+        owner = next((op for op in self.ancestors() if op.symbol_table or isinstance(op, FunctionLike)), None)
+        if not isinstance(owner, FunctionLike):
+            raise self.error("failed to verify that op must appear in a function-like op's block")
+
+
+class InModule(Op):
+    def verify_interface(self) -> None:
+        if not (self.parent and self.parent.symbol_table):
+            raise self.error("failed to verify that op must appear in a module-like op's block")

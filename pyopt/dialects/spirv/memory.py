@@ -23,11 +23,14 @@ from pyopt.ir.fields import (
     result,
 )
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.kinds import INT32
+from pyopt.ir.kinds import ALIGNMENT, INT32
 from pyopt.ir.rules import TypesMatch
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
+
+_INITIALIZERS = ("spirv.Constant", "spirv.mlir.referenceof", "spirv.mlir.addressof")
+_ALIGNMENT = INT32.where(ALIGNMENT.summary.replace("64", "32"), lambda value: value > 0 and value.bit_count() == 1)
 
 
 def pointer_type(value: Value) -> PointerType:
@@ -42,16 +45,17 @@ class Variable(Instruction, name="spirv.Variable", opcode=59):
     syntax = "(`init` `(` $initializer^ `)`)? attr-dict `:` type($result)"
     rules = (TypesMatch("the initializer has the pointee type", "result", "initializer", lambda type: type.pointee),)
 
-    @property
-    def words(self) -> Sequence[Word]:
-        return StorageClassAttr(self.storage_class).number, *self.operands
-
     def verify(self) -> None:
         if {self.storage_class, pointer_type(self.result).storage} != {"Function"}:
             raise self.error(
                 "can only be used to model function-level variables. "
                 "Use spirv.GlobalVariable for module-level variables."
             )
+        if self.initializer and not (self.initializer.op and self.initializer.op.name in _INITIALIZERS):
+            raise self.error("initializer must be the result of a constant or spirv.GlobalVariable op")
+        for name in ("descriptor_set", "binding", "built_in"):
+            if name in self.attributes:
+                raise self.error(f"cannot have '{name}' attribute (only allowed in spirv.GlobalVariable)")
 
 
 def _addressed_type(base: Value, indices: Sequence[Value]) -> Type | None:
@@ -86,7 +90,7 @@ class Access(Instruction):
 
     pointer: Operand = operand(Pointer)
     memory_access: Property[Flags | None] = prop(MemoryAccessAttr.kind(), default=None, kw_only=True)
-    alignment: Property[int | None] = prop(INT32, default=None, kw_only=True)
+    alignment: Property[int | None] = prop(_ALIGNMENT, default=None, kw_only=True)
 
     @property
     def words(self) -> Sequence[Word]:
@@ -94,8 +98,12 @@ class Access(Instruction):
         return *self.operands, *access, *filter(None, [self.alignment])
 
     def verify(self) -> None:
-        if ("Aligned" in (self.memory_access or ())) != (self.alignment is not None):
-            raise self.error("needs an alignment exactly if its memory access is 'Aligned'")
+        is_aligned = "Aligned" in (self.memory_access or ())
+        if is_aligned and self.alignment is None:
+            raise self.error("missing alignment value")
+        if self.alignment and not is_aligned:
+            access = "without aligned" if self.memory_access is None else "with non-aligned"
+            raise self.error(f"invalid alignment specification {access} memory access specification")
 
     @classmethod
     def parse(cls, p: Parser) -> Op:
@@ -116,9 +124,8 @@ class Access(Instruction):
         type = pointer_type(self.pointer)
         p.write(f' "{type.storage}" {p.values(self.operands)}')
         if self.memory_access is not None:
-            p.write(
-                f' ["{MemoryAccessAttr(self.memory_access).words}"{f", {self.alignment}" if self.alignment else ""}]'
-            )
+            alignment = f", {self.alignment}" if self.alignment else ""
+            p.write(f' ["{MemoryAccessAttr(self.memory_access).words}"{alignment}]')
         p.write(f"{p.attr_dict(self)} : {p.type(type.pointee)}")
 
 

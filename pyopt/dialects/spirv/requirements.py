@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from pyopt.dialects import spirv
 from pyopt.dialects.spirv.instruction import Instruction
-from pyopt.ir.core import Op
+from pyopt.ir.core import Op, types_of
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.interning import Interned
 from pyopt.ir.types import FloatType, IntegerType
 
@@ -48,10 +49,8 @@ def _needs(op: Op) -> Iterator[str]:
         yield from op.capabilities
     if isinstance(op, spirv.GlobalVariable) and "Subgroup" in (op.built_in or ""):
         yield "GroupNonUniform"
-    declared = (
-        [op.type] if isinstance(op, spirv.GlobalVariable) else op.argument_types if isinstance(op, spirv.Func) else []
-    )
-    for type in dict.fromkeys([*declared, *(result.type for result in op.results)]):
+    declared = [op.type] if isinstance(op, spirv.GlobalVariable) else types_of(op.results)
+    for type in dict.fromkeys(op.argument_types if isinstance(op, spirv.Func) else declared):
         yield from _needs_of_type(type)
 
 
@@ -62,6 +61,12 @@ def supports(target: spirv.VersionAttr, capability: str) -> bool:
 def _is_available(target: spirv.VersionAttr, need: str) -> bool:
     extension, core_since = _EXTENSIONS.get(need, (None, 0))
     return extension in target.extensions or (core_since is not None and target.minor >= core_since)
+
+
+def _lacking(op: Op, noun: str, name: str) -> CompileError:
+    return op.plain_error(
+        f"'{op.name}' requires at least one {noun} in [{name}] but none allowed in target environment"
+    )
 
 
 def least_requirements(module: spirv.Module, target: spirv.VersionAttr) -> spirv.VersionAttr:
@@ -75,14 +80,9 @@ def least_requirements(module: spirv.Module, target: spirv.VersionAttr) -> spirv
             )
         for need in _needs(op):
             if need != _STORAGE_BUFFER and not target.offers(need):
-                raise op.plain_error(
-                    f"'{op.name}' requires at least one capability in [{need}] but none allowed in target environment"
-                )
+                raise _lacking(op, "capability", need)
             if not _is_available(target, need):
-                missing = _EXTENSIONS[need][0]
-                raise op.plain_error(
-                    f"'{op.name}' requires at least one extension in [{missing}] but none allowed in target environment"
-                )
+                raise _lacking(op, "extension", _EXTENSIONS[need][0])
             needs[need] = None
     extensions = dict.fromkeys(_EXTENSIONS[need][0] for need in needs if need in _EXTENSIONS)
     capabilities = [need for need in needs if need in spirv.CAPABILITIES]

@@ -12,7 +12,7 @@ from pyopt.dialects.spirv.enums import (
     MemoryModelAttr,
 )
 from pyopt.dialects.spirv.environment import VersionAttr, parse_binding
-from pyopt.dialects.spirv.instruction import Instruction
+from pyopt.dialects.spirv.instruction import InFunction, InModule, Instruction
 from pyopt.dialects.spirv.types import AnySPIRV, Pointer, PointerType
 from pyopt.ir.attributes import Attribute, DictionaryAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
@@ -54,12 +54,14 @@ from pyopt.syntax.functions import parse_body, parse_signature, print_body, prin
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
+_VERSION = DialectKind("version-capability-extension attribute", VersionAttr)
+
 
 class Module(Symbol, name="spirv.module"):
     body: Body = region(blocks=1)
     addressing_model: Property[str] = prop(AddressingModelAttr.keyword_kind(), default="Logical")
     memory_model: Property[str] = prop(MemoryModelAttr.keyword_kind(), default="GLSL450")
-    requires: Property[VersionAttr | None] = prop(DialectKind("", VersionAttr), default=None, name="vce_triple")
+    requires: Property[VersionAttr | None] = prop(_VERSION, default=None, name="vce_triple")
     sym_name: Property[str | None] = prop(SYMBOL_NAME, default=None)
     syntax = """($sym_name^)? $addressing_model $memory_model (`requires` qualified($requires)^)?
                 attr-dict-with-keyword $body"""
@@ -67,11 +69,21 @@ class Module(Symbol, name="spirv.module"):
     needs_terminator = False
 
     def verify_regions(self) -> None:
-        if foreign := next((op for op in self.body.walk() if op.dialect != "spirv"), None):
-            raise foreign.plain_error("'spirv.module' can only contain spirv.* ops")
+        entry_points = set()
+        for op in self.body.walk():
+            if op.dialect != "spirv":
+                place = "" if op.parent is self else "functions in "
+                raise op.plain_error(f"{place}'spirv.module' can only contain spirv.* ops")
+            if isinstance(op, Func) and op.is_external and "linkage_attributes" not in op.attributes:
+                needed = "'Import' linkage_attributes (LinkageAttributes)"
+                raise op.plain_error(f"'spirv.module' cannot contain external functions without {needed}")
+            if isinstance(op, EntryPoint):
+                if (op.function, op.execution_model) in entry_points:
+                    raise op.plain_error("duplicate of a previous EntryPointOp")
+                entry_points.add((op.function, op.execution_model))
 
 
-class Func(FunctionLike, name="spirv.func"):
+class Func(FunctionLike, InModule, name="spirv.func"):
     sym_name: Property[str] = prop(SYMBOL_NAME)
     function_type: Property[FunctionType] = prop(FUNCTION_TYPE)
     body: Body = region()
@@ -111,7 +123,7 @@ def _function_named(op: Op, name: str, symbols: SymbolTables) -> Func:
     return function
 
 
-class FunctionCall(CallLike, SymbolUser, Instruction, name="spirv.FunctionCall", opcode=57):
+class FunctionCall(CallLike, SymbolUser, InFunction, Instruction, name="spirv.FunctionCall", opcode=57):
     callee: Property[str] = prop(FLAT_SYMBOL)
     arguments: Operands = operands(AnySPIRV)
     result: OptionalResult = optional_result(AnySPIRV, default=None)
@@ -131,7 +143,7 @@ class FunctionCall(CallLike, SymbolUser, Instruction, name="spirv.FunctionCall",
             raise self.error(f"does not match the type of its callee, '{declared}'")
 
 
-class GlobalVariable(Symbol, name="spirv.GlobalVariable"):
+class GlobalVariable(Symbol, InModule, name="spirv.GlobalVariable"):
     sym_name: Property[str] = prop(SYMBOL_NAME)
     type: Property[PointerType] = prop(TypeKind("type attribute of a SPIR-V pointer", PointerType))
     descriptor_set: Property[int | None] = prop(INT32, default=None)
@@ -158,12 +170,11 @@ class GlobalVariable(Symbol, name="spirv.GlobalVariable"):
         is_bound = self.descriptor_set is not None and self.binding is not None
         p.write(f" {symbol(self.sym_name)}{f' bind({self.descriptor_set}, {self.binding})' * is_bound}")
         p.write(f" built_in({quote(self.built_in)})" if self.built_in else "")
-        p.write(
-            f"{p.attr_dict(self, properties=() if is_bound else ('descriptor_set', 'binding'))} : {p.type(self.type)}"
-        )
+        p.write(p.attr_dict(self, properties=() if is_bound else ("descriptor_set", "binding")))
+        p.write(f" : {p.type(self.type)}")
 
 
-class AddressOf(SymbolUser, name="spirv.mlir.addressof"):
+class AddressOf(SymbolUser, InFunction, name="spirv.mlir.addressof"):
     variable: Property[str] = prop(FLAT_SYMBOL)
     result: Result = result(Pointer)
     syntax = "$variable attr-dict `:` type($result)"
@@ -179,11 +190,10 @@ class AddressOf(SymbolUser, name="spirv.mlir.addressof"):
             raise self.error("result type mismatch with the referenced global variable's type")
 
 
-class EntryPoint(SymbolUser, name="spirv.EntryPoint"):
+class EntryPoint(SymbolUser, InModule, name="spirv.EntryPoint"):
     execution_model: Property[str] = prop(ExecutionModelAttr.kind())
     function: Property[str] = prop(FLAT_SYMBOL, name="fn")
     interface: Property[tuple[str, ...]] = prop(ArrayKind("symbol ref array attribute", FLAT_SYMBOL))
-    parents = ("spirv.module",)
 
     def verify_symbol_uses(self, symbols: SymbolTables) -> None:
         _function_named(self, self.function, symbols)
@@ -200,11 +210,10 @@ class EntryPoint(SymbolUser, name="spirv.EntryPoint"):
         p.write(f' "{self.execution_model}" {", ".join(map(symbol, (self.function, *self.interface)))}')
 
 
-class ExecutionMode(SymbolUser, name="spirv.ExecutionMode"):
+class ExecutionMode(SymbolUser, InModule, name="spirv.ExecutionMode"):
     function: Property[str] = prop(FLAT_SYMBOL, name="fn")
     mode: Property[str] = prop(ExecutionModeAttr.kind(), name="execution_mode")
     values: Property[tuple[int, ...]] = prop(INT32_ARRAY)
-    parents = ("spirv.module",)
 
     def verify_symbol_uses(self, symbols: SymbolTables) -> None:
         _function_named(self, self.function, symbols)

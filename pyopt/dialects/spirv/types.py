@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Self
 
 from pyopt.dialects.spirv.enums import DECORATIONS, StorageClassAttr
@@ -27,8 +28,7 @@ def is_spirv_type(type: Type) -> bool:
     return isinstance(type, SPIRVType | OpaqueType) or _is_scalar_or_vector(type)
 
 
-class SPIRVType(DialectType):
-    pass
+class SPIRVType(DialectType): ...
 
 
 def _parse_member(p: Parser) -> Type:
@@ -138,7 +138,7 @@ class StructType(SPIRVType, name="spirv.struct"):
 
 
 def member_type(composite: Type, index: int | None) -> Type | None:
-    """The type at an index (None if that is not constant); None if there is no such member."""
+    """None if there is no such member. An `index` of None is one that is not constant."""
     if isinstance(composite, StructType):
         return composite.members[index][0] if index is not None and 0 <= index < len(composite.members) else None
     if not isinstance(composite, ArrayType | RuntimeArrayType | VectorType):
@@ -147,29 +147,29 @@ def member_type(composite: Type, index: int | None) -> Type | None:
 
 
 def member_count(composite: Type) -> int:
+    """0 for a scalar, and for an array whose length is not known."""
     if isinstance(composite, StructType):
         return len(composite.members)
-    return (
-        composite.count
-        if isinstance(composite, ArrayType)
-        else composite.shape[0]
-        if isinstance(composite, VectorType)
-        else 0
+    if isinstance(composite, VectorType):
+        return composite.shape[0]
+    return composite.count if isinstance(composite, ArrayType) else 0
+
+
+def _scalar_or_vector(summary: str, test: Callable[[Type], bool]) -> Constraint:
+    return Constraint(
+        f"{summary} or fixed-length vector of {summary} values of length 2/3/4/8/16",
+        lambda type: _is_scalar_or_vector(type) and test(type.scalar),
     )
 
 
-def _scalar_or_vector(summary: str, test: type[Type] | None) -> Constraint:
-    def accepts(type: Type) -> bool:
-        is_wanted = type.scalar is I1 if test is None else isinstance(type.scalar, test) and type.scalar is not I1
-        return is_wanted and _is_scalar_or_vector(type)
-
-    return Constraint(f"{summary} or fixed-length vector of {summary} values of length 2/3/4/8/16", accepts)
-
-
-Integers = _scalar_or_vector("8/16/32/64-bit integer", IntegerType)
-Floats = _scalar_or_vector("16/32/64-bit float", FloatType)
-Bools = _scalar_or_vector("bool", None)
+Integers = _scalar_or_vector("8/16/32/64-bit integer", lambda type: isinstance(type, IntegerType) and type is not I1)
+Words = _scalar_or_vector("Int32", lambda type: isinstance(type, IntegerType) and type.width == 32)
+Floats = _scalar_or_vector("16/32/64-bit float", lambda type: isinstance(type, FloatType))
+NarrowFloats = _scalar_or_vector("16/32-bit float", lambda type: type in (F16, F32))
+Bools = _scalar_or_vector("bool", lambda type: type is I1)
 Numbers = Integers | Floats
 Integer = Integers.where("8/16/32/64-bit integer", is_scalar)
+Float = Floats.where("16/32/64-bit float", is_scalar)
+Composite = instance_of((VectorType, ArrayType, RuntimeArrayType, StructType), "any SPIR-V composite type")
 AnySPIRV = Constraint("any SPIR-V type", is_spirv_type)
 Pointer = instance_of(PointerType, "any SPIR-V pointer type", "spirv.pointer")
