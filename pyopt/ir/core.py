@@ -343,6 +343,10 @@ class Op:
             yield op
             op = op.parent
 
+    def outermost(self) -> Op:
+        """The op that stands in no other: one around it, or itself."""
+        return [self, *self.ancestors()][-1]
+
     def enclosing(self, kind: type[OpT]) -> OpT | None:
         return next((op for op in self.ancestors() if isinstance(op, kind)), None)
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
 
 from pyopt.ir import registry
 from pyopt.ir.core import Block, Op, Value
@@ -45,7 +43,6 @@ def inlining_policy(op: Op) -> InliningPolicy | None:
 
 @cache
 def _policy_of(dialect: str) -> InliningPolicy:
-    module = f"pyopt.dialects.{dialect}.inlining"
-    has_own = registry.is_built_in(dialect) and find_spec(module)
-    policy: InliningPolicy = import_module(module).POLICY if has_own else InliningPolicy()
+    module = registry.optional_module(dialect, "inlining")
+    policy: InliningPolicy = module.POLICY if module else InliningPolicy()
     return policy

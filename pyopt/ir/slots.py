@@ -9,8 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from pyopt.ir import registry
@@ -161,11 +159,7 @@ def implements(*subjects: type[Op] | type[Type]) -> Callable[[type[Implementatio
 
 @cache
 def _lookup(interface: type, subject: type) -> Any:
-    dialect = getattr(subject, "name", "").partition(".")[0]
-    if subject.__module__.startswith("pyopt.dialects.") and registry.find_dialect(dialect):
-        module = f"pyopt.dialects.{dialect}.slots"
-        if find_spec(module):
-            import_module(module)
+    registry.optional_module(getattr(subject, "name", "").partition(".")[0], "slots")
     attached = (each for base in subject.__mro__ for each in _implementations.get(base, ()))
     return next((each for each in attached if issubclass(each, interface)), None)
 

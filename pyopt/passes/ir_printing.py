@@ -11,6 +11,7 @@ from difflib import unified_diff
 
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import symbol_name
+from pyopt.ir.text import to_bytes
 from pyopt.passes.manager import Instrumentation
 from pyopt.passes.pipeline import Pass
 from pyopt.syntax.printer import PrintOptions, op_text
@@ -61,7 +62,7 @@ class IRPrinting(Instrumentation):
         shown, scope = op, ""
         if self.module_scope:
             name = symbol_name(op)
-            shown, scope = [op, *op.ancestors()][-1], f" ('{op.name}' operation{f': @{name}' if name else ''})"
+            shown, scope = op.outermost(), f" ('{op.name}' operation{f': @{name}' if name else ''})"
         text = f"// -----// IR Dump {moment} ({step.info.name}){scope} //----- //\n{op_text(shown, self.options)}\n\n"
         if self.tree_dir is None:
             sys.stderr.write(text)
@@ -71,8 +72,8 @@ class IRPrinting(Instrumentation):
         os.makedirs(folder, exist_ok=True)
         prefix = "_".join(str(self._dump_counts[each]) for each in nest)
         self._dump_counts[op] += 1
-        with open(os.path.join(folder, f"{prefix}_{step.info.name}.mlir"), "w", encoding="utf-8") as file:
-            file.write(text)
+        with open(os.path.join(folder, f"{prefix}_{step.info.name}.mlir"), "wb") as file:
+            file.write(to_bytes(text))
 
 
 def _folder_name(op: Op) -> str:

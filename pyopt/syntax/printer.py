@@ -64,7 +64,7 @@ def op_text(op: Op, options: PrintOptions | None = None, *, generic: bool = Fals
     """The text of an op in its place, for messages: in generic form if it is invalid."""
     if op.block is None and not generic and is_valid(op):
         return print_file(op, options)
-    scope = next((outer for outer in (op, *op.ancestors()) if outer.isolated), None) or [op, *op.ancestors()][-1]
+    scope = next((outer for outer in (op, *op.ancestors()) if outer.isolated), op.outermost())
     options = options or PrintOptions()
     if generic or not is_valid(scope):
         options = options._replace(generic=True)

@@ -83,7 +83,7 @@ PASSES: tuple[PassInfo, ...] = (
         "pyopt.conversions.vector.transfers:convert_vector_to_scf",
         "Lower vector transfers to loads and stores of rows, and vector printing to loops",
         title="ConvertVectorToSCF",
-        options=(Option("full-unroll", False, "Accepted for mlir-opt's sake; rows are always unrolled"),),
+        options=(Option("full-unroll", False, "Accepted for mlir-opt's sake; up to 64 rows are always unrolled"),),
     ),
     PassInfo(
         "lower-vector-mask",

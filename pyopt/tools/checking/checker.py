@@ -135,7 +135,7 @@ class Checker(Instrumentation):
         self._watched: tuple[Op, _Behaviour] | None = None
 
     def before_pass(self, step: Pass, op: Op) -> None:
-        root = [op, *op.ancestors()][-1]
+        root = op.outermost()
         # A program that cannot run yet, such as one in a plug-in's dialect, may once it has been lowered.
         if self._watched is None or self._watched[0] is not root or not self._watched[1].expected:
             self._watched = root, _Behaviour(root, self._seconds)
