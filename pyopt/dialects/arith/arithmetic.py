@@ -225,8 +225,8 @@ class MinNumF(FloatExtremum, name="arith.minnumf"): ...
 
 class Comparison(Op):
     rules = (
-        SameTypeOperands,
         TypesMatch("result type has i1 element type and same shape as operands", "lhs", "result", bool_shaped_like),
+        SameTypeOperands,
     )
     pure = elementwise = True
 

@@ -30,3 +30,5 @@ ROUNDING_MODE = IntegerEnum(
 ATOMIC_KIND = IntegerEnum(
     "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori".split()
 )
+#: The atomic kinds for floats. Of the others, "assign" takes any number and the rest integers.
+FLOAT_KINDS = frozenset("addf maximumf maxnumf minimumf minnumf mulf".split())

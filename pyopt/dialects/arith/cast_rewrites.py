@@ -10,7 +10,6 @@ from pyopt.dialects.arith.evaluation import evaluate, format_of, is_integer
 from pyopt.ir import float_arithmetic as ieee
 from pyopt.ir.attributes import Attribute, to_signed, to_unsigned
 from pyopt.ir.core import Value
-from pyopt.ir.enums import NO_FLAGS
 from pyopt.ir.floats import FloatFormat
 from pyopt.ir.interfaces import constant_of
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
@@ -46,11 +45,9 @@ def truncation(op: arith.TruncI, constants: Constants) -> Folded:
     if inner and inner.input.type is op.result.type:
         return inner.input
     if inner and element_bits(inner.input.type) > element_bits(op.result.type):
-        # The outer op's promise covered only the bits that the inner one had left.
         if isinstance(inner, arith.TruncI):
+            # The outer op's promise covered only the bits that the inner one had left.
             op.overflow &= inner.overflow
-        elif isinstance(inner, arith.ExtUI) and "nuw" not in op.overflow:
-            op.overflow = NO_FLAGS
         op.input = inner.input
         return IN_PLACE
     return resized(op, constants)
@@ -61,15 +58,15 @@ def _exactly_converted(op: arith.Cast, constants: Constants) -> Folded:
     return evaluate(constants, op.result.type, lambda bits: ieee.convert_exactly(bits, source, target))
 
 
+def _may_contract(op: arith.FloatToFloat) -> bool:
+    return "contract" in (op.fastmath or ())
+
+
 @folds(arith.ExtF)
 def float_extension(op: arith.ExtF, constants: Constants) -> Folded:
     """extf(truncf(x))  ->  x  if both allow contraction"""
     inner = op.input.defined_by(arith.TruncF)
-    if (
-        inner
-        and inner.input.type is op.result.type
-        and all("contract" in (each.fastmath or ()) for each in (op, inner))
-    ):
+    if inner and inner.input.type is op.result.type and _may_contract(op) and _may_contract(inner):
         return inner.input
     return _exactly_converted(op, constants)
 
@@ -117,11 +114,8 @@ def float_to_integer(op: arith.FloatToInt, constants: Constants) -> Folded:
 def index_round_trip(op: arith.IndexConversion, rewriter: Rewriter) -> bool:
     """index_cast(index_cast(x))  ->  x  if the type between them loses no bits"""
     inner = op.input.defined_by(type(op))
-    if (
-        not inner
-        or inner.input.type is not op.result.type
-        or element_bits(op.input.type) < element_bits(op.result.type)
-    ):
+    is_lossless = element_bits(op.input.type) >= element_bits(op.result.type)
+    if inner is None or inner.input.type is not op.result.type or not is_lossless:
         return False
     rewriter.replace(op, inner.input)
     return True

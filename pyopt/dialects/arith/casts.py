@@ -52,18 +52,24 @@ class Cast(CastLike):
 
     @classmethod
     def can_cast(cls, source: Type, target: Type) -> bool:
+        encodings = {type.encoding for type in (source, target) if isinstance(type, TensorType)}
+        return len(encodings) <= 1 and cls.can_convert(source.scalar, target.scalar)
+
+    @staticmethod
+    def can_convert(source: Type, target: Type) -> bool:
+        """Like `can_cast`, for element types that meet the op's constraints."""
         return True
 
 
 class Extension(Cast):
-    @classmethod
-    def can_cast(cls, source: Type, target: Type) -> bool:
+    @staticmethod
+    def can_convert(source: Type, target: Type) -> bool:
         return element_bits(source) < element_bits(target)
 
 
 class Truncation(Cast):
-    @classmethod
-    def can_cast(cls, source: Type, target: Type) -> bool:
+    @staticmethod
+    def can_convert(source: Type, target: Type) -> bool:
         return element_bits(source) > element_bits(target)
 
 
@@ -140,9 +146,9 @@ class IndexConversion(Cast):
     input: Operand = operand(IndexCastable)
     result: Result = result(IndexCastable)
 
-    @classmethod
-    def can_cast(cls, source: Type, target: Type) -> bool:
-        return (source.scalar is INDEX) != (target.scalar is INDEX)
+    @staticmethod
+    def can_convert(source: Type, target: Type) -> bool:
+        return (source is INDEX) != (target is INDEX)
 
 
 class IndexCast(IndexConversion, name="arith.index_cast"): ...
@@ -155,6 +161,6 @@ class Bitcast(Cast, name="arith.bitcast"):
     input: Operand = operand(BitCastable)
     result: Result = result(BitCastable)
 
-    @classmethod
-    def can_cast(cls, source: Type, target: Type) -> bool:
+    @staticmethod
+    def can_convert(source: Type, target: Type) -> bool:
         return element_bits(source) == element_bits(target)

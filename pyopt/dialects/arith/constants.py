@@ -36,11 +36,7 @@ class Constant(ConstantLike, name="arith.constant"):
             raise self.error("integer return type must be signless")
         if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr):
             raise self.error("value must be an integer, float, or elements attribute")
-        if (
-            isinstance(type, VectorType)
-            and type.is_scalable
-            and not (isinstance(value, ElementsAttr) and value.is_splat)
-        ):
+        if isinstance(value, ElementsAttr) and not value.is_splat and isinstance(type, VectorType) and type.is_scalable:
             raise self.error(
                 "initializing scalable vectors with elements attribute is not supported unless it's a vector splat"
             )

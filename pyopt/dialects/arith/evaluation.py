@@ -47,28 +47,29 @@ def _numbers(constant: Attribute | None) -> tuple[int, ...] | None:
     if not isinstance(constant, DenseElementsAttr):
         return None
     numbers = constant.stored_numbers
+    # `true` is stored as 1, but as a signed number it is -1.
     return tuple([-number for number in numbers]) if constant.number_type.bits == 1 else numbers
 
 
-def scalar_of(constant: Attribute | None) -> Attribute | None:
+def _scalar_of(constant: Attribute | None) -> Attribute | None:
     """A scalar constant itself, or the element of a splat."""
     return constant.splat if isinstance(constant, DenseElementsAttr) else constant
 
 
 def is_integer(constant: Attribute | None, value: int) -> bool:
     """Whether `constant` is `value` modulo its width, or a splat of that."""
-    scalar = scalar_of(constant)
+    scalar = _scalar_of(constant)
     return isinstance(scalar, IntegerAttr) and scalar is IntegerAttr(value, scalar.type)
 
 
 def is_float(constant: Attribute | None, value: float) -> bool:
     """Whether `constant` is exactly `value`, in the sign of a zero too, or a splat of that."""
-    scalar = scalar_of(constant)
+    scalar = _scalar_of(constant)
     return isinstance(scalar, FloatAttr) and scalar is FloatAttr.of(value, scalar.type) and scalar.value == value
 
 
 def is_nan(constant: Attribute | None) -> bool:
-    scalar = scalar_of(constant)
+    scalar = _scalar_of(constant)
     return isinstance(scalar, FloatAttr) and scalar.type.format.is_nan(scalar.bits)
 
 

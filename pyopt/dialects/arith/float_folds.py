@@ -38,11 +38,8 @@ def binary(op: arith.FloatBinary, constants: Constants) -> Folded:
         return None
     if neutral is not None and (is_nan(right) if math.isnan(neutral) else is_float(right, neutral)):
         return op.lhs
-    if (
-        isinstance(op, arith.MulF)
-        and op.fastmath >= {"nnan", "nsz"}
-        and (is_float(right, 0.0) or is_float(right, -0.0))
-    ):
+    is_zero = is_float(right, 0.0) or is_float(right, -0.0)
+    if is_zero and isinstance(op, arith.MulF) and op.fastmath >= {"nnan", "nsz"}:
         return op.rhs
     return evaluate(constants, op.result.type, partial(function, format_of(op.result.type)))
 

@@ -23,7 +23,7 @@ from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 
 
 def splat(value: int, type: Type) -> Attribute | None:
-    """None for a tensor whose shape is not static."""
+    """`value` as a constant of `type`; None for a tensor whose shape is not static."""
     buildable = type.scalar is type or (isinstance(type, ShapedType) and type.is_static)
     return arith.number_of(value, type) if buildable else None
 

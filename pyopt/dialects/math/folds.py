@@ -36,6 +36,7 @@ _CLASSIFICATIONS: dict[type[ops.Classification], Callable[[FloatFormat, int], bo
     ops.IsNaN: FloatFormat.is_nan,
     ops.IsNormal: lambda format, bits: format.is_finite(bits) and format.decompose(bits)[0] >> format.precision - 1 > 0,
 }
+_C_TYPES = {"f32": ctypes.c_float, "f64": ctypes.c_double}
 # Below these, a function has no real value.
 _DOMAIN_STARTS = {ops.Log: 0.0, ops.Log2: 0.0, ops.Log10: 0.0, ops.Sqrt: 0.0, ops.Log1p: -1.0}
 
@@ -56,7 +57,10 @@ def copy_sign(op: ops.CopySign, constants: Constants) -> Folded:
 
 @folds(*_ROUNDINGS)
 def rounded(op: FloatUnary, constants: Constants) -> Folded:
+    """As in MLIR, `round` and `trunc` fold for f32 and f64 only."""
     format, rounding = format_of(op.result.type), _ROUNDINGS[type(op)]
+    if isinstance(op, ops.Round | ops.Trunc) and format.name not in _C_TYPES:
+        return None
     return evaluate(constants, op.result.type, lambda bits: ieee.round_to_integral(format, bits, rounding))
 
 
@@ -88,7 +92,7 @@ def integer_power(op: ops.IPowI, constants: Constants) -> Folded:
 @cache
 def _library_function(name: str, format_name: str, arity: int) -> Any:
     """A function of the host's C library, which compiled code calls too; None if there is none."""
-    c_type = {"f32": ctypes.c_float, "f64": ctypes.c_double}.get(format_name)
+    c_type = _C_TYPES.get(format_name)
     try:
         function = getattr(ctypes.CDLL(None), name + "f" * (format_name == "f32"), None)
     except (OSError, TypeError):

@@ -59,3 +59,11 @@ func.func @float_out_of_range_is_not_converted() -> (i8, i8) {
   %signed = arith.fptosi %x : f32 to i8
   return %unsigned, %signed : i8, i8
 }
+
+// CHECK-LABEL: @truncation_past_an_extension_keeps_its_promise
+// CHECK-NEXT: arith.trunci %arg0 overflow<nsw> : i32 to i8
+func.func @truncation_past_an_extension_keeps_its_promise(%x: i32) -> i8 {
+  %0 = arith.extui %x : i32 to i64
+  %1 = arith.trunci %0 overflow<nsw> : i64 to i8
+  return %1 : i8
+}

@@ -61,3 +61,11 @@ func.func @integer_power_wraps() -> i8 {
   %power = math.ipowi %base, %exponent : i8
   return %power : i8
 }
+
+// CHECK-LABEL: @half_precision_round_stays
+// CHECK: math.round
+func.func @half_precision_round_stays() -> f16 {
+  %x = arith.constant 2.5 : f16
+  %0 = math.round %x : f16
+  return %0 : f16
+}

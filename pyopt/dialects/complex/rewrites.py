@@ -1,10 +1,13 @@
-"""The folds of complex."""
+"""The folds and canonical forms of complex."""
 
 from __future__ import annotations
 
-from pyopt.dialects import complex
+from pyopt.dialects import arith, complex
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr
+from pyopt.ir.types import ComplexType
 from pyopt.rewrite.folding import Constants, Folded, folds
+from pyopt.rewrite.patterns import canonical
+from pyopt.rewrite.rewriter import Rewriter
 
 
 def _is_real(constant: Attribute | None, value: float) -> bool:
@@ -52,3 +55,32 @@ def times_one(op: complex.Binary, constants: Constants) -> Folded:
 def same_type(op: complex.Bitcast, constants: Constants) -> Folded:
     """bitcast(x : T to T)  ->  x"""
     return op.input if op.input.type is op.result.type else None
+
+
+@canonical(complex.Re, complex.Im)
+def part_of_negation(op: complex.Re | complex.Im, rewriter: Rewriter) -> bool:
+    """re(-create(a, b))  ->  -a,  and  im(-create(a, b))  ->  -b"""
+    negation = op.input.defined_by(complex.Neg)
+    if negation is None or (whole := negation.input.defined_by(complex.Create)) is None:
+        return False
+    rewriter.replace_with(op, arith.NegF(whole.imaginary if isinstance(op, complex.Im) else whole.real))
+    return True
+
+
+@canonical(complex.Bitcast, arith.Bitcast)
+def bitcast_through_complex(op: complex.Bitcast | arith.Bitcast, rewriter: Rewriter) -> bool:
+    """bitcast(bitcast(x))  ->  bitcast(x), where at least one of the two is of this dialect"""
+    inner = op.input.op
+    if not isinstance(inner, complex.Bitcast | arith.Bitcast) or type(inner) is type(op) is arith.Bitcast:
+        return False
+    source, target = inner.input.type, op.result.type
+    complex_ends = isinstance(source, ComplexType) + isinstance(target, ComplexType)
+    if source is target:
+        rewriter.replace(op, inner.input)
+    elif complex_ends == 1:
+        rewriter.replace_with(op, complex.Bitcast(inner.input, target))
+    elif arith.BitCastable.accepts(source) and arith.BitCastable.accepts(target):
+        rewriter.replace_with(op, arith.Bitcast(inner.input, target))
+    else:
+        return False
+    return True

@@ -1,0 +1,47 @@
+// RUN: pyopt %s --canonicalize | filecheck %s
+
+// CHECK-LABEL: @part_of_negation
+// CHECK-NEXT: %[[NEGATED:.*]] = arith.negf %arg1
+// CHECK-NEXT: return %[[NEGATED]]
+func.func @part_of_negation(%a: f32, %b: f32) -> f32 {
+  %z = complex.create %a, %b : complex<f32>
+  %0 = complex.neg %z : complex<f32>
+  %1 = complex.im %0 : complex<f32>
+  return %1 : f32
+}
+
+// CHECK-LABEL: @bitcast_through_complex
+// CHECK-NEXT: arith.bitcast %arg0 : i64 to f64
+func.func @bitcast_through_complex(%x: i64) -> f64 {
+  %0 = complex.bitcast %x : i64 to complex<f32>
+  %1 = complex.bitcast %0 : complex<f32> to f64
+  return %1 : f64
+}
+
+// CHECK-LABEL: @bitcast_from_complex
+// CHECK-NEXT: complex.bitcast %arg0 : complex<f32> to i64
+func.func @bitcast_from_complex(%z: complex<f32>) -> i64 {
+  %0 = complex.bitcast %z : complex<f32> to f64
+  %1 = arith.bitcast %0 : f64 to i64
+  return %1 : i64
+}
+
+// No single bitcast goes from one complex type to another.
+// CHECK-LABEL: @bitcast_between_complex_types_stays
+// CHECK-NEXT: complex.bitcast
+// CHECK-NEXT: complex.bitcast
+func.func @bitcast_between_complex_types_stays(%z: complex<f32>) -> complex<i32> {
+  %0 = complex.bitcast %z : complex<f32> to i64
+  %1 = complex.bitcast %0 : i64 to complex<i32>
+  return %1 : complex<i32>
+}
+
+// The difference is rounded, so adding `b` back need not give `a`.
+// CHECK-LABEL: @sum_of_difference_stays
+// CHECK-NEXT: complex.sub
+// CHECK-NEXT: complex.add
+func.func @sum_of_difference_stays(%a: complex<f32>, %b: complex<f32>) -> complex<f32> {
+  %0 = complex.sub %a, %b : complex<f32>
+  %1 = complex.add %0, %b : complex<f32>
+  return %1 : complex<f32>
+}
