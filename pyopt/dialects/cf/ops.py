@@ -16,6 +16,7 @@ from pyopt.ir.fields import (
     Property,
     Successor,
     Successors,
+    integers_of,
     operand,
     operand_groups,
     operands,
@@ -29,6 +30,8 @@ from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import IntegerType
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
+
+_CASE_SIZES = "case_operand_segments"
 
 
 class Assert(Op, name="cf.assert"):
@@ -87,13 +90,17 @@ class TwoWayBranch(Branch):
         return self.true_destination if constants[0].value else self.false_destination
 
     def verify(self) -> None:
-        weights = self.branch_weights
-        if weights and len(weights) != 2:
-            raise self.plain_error(
-                f"expects number of branch weights to match number of successors: {len(weights)} vs 2"
-            )
-        if weights and not any(weights):
-            raise self.plain_error("branch weights cannot all be zero")
+        verify_branch_weights(self, self.branch_weights)
+
+
+def verify_branch_weights(op: Op, weights: Sequence[int] | None) -> None:
+    if not weights:
+        return
+    if len(weights) != len(op.successors):
+        counts = f"{len(weights)} vs {len(op.successors)}"
+        raise op.plain_error(f"expects number of branch weights to match number of successors: {counts}")
+    if not any(weights):
+        raise op.plain_error("branch weights cannot all be zero")
 
 
 class MultiWayBranch(Branch):
@@ -104,7 +111,7 @@ class MultiWayBranch(Branch):
     default_arguments: Operands = operands()
     case_values: Property[DenseElementsAttr | None] = prop(INTEGER_ELEMENTS, default=None)
     case_destinations: Successors = successors(default=())
-    case_arguments: OperandGroups = operand_groups(sizes="case_operand_segments", default=())
+    case_arguments: OperandGroups = operand_groups(sizes=_CASE_SIZES, default=())
     pure = True
 
     @property
@@ -114,7 +121,10 @@ class MultiWayBranch(Branch):
     def successor_operands(self, index: int) -> Sequence[Value]:
         if not index:
             return self.default_arguments
-        return next(iter(self.case_arguments[index - 1 : index]), ())
+        # Going through `case_arguments` would build every group for each successor.
+        sizes = integers_of(self, _CASE_SIZES)
+        start = 1 + len(self.default_arguments) + sum(sizes[: index - 1])
+        return self.operands[start : start + sum(sizes[index - 1 : index])]
 
     def set_successor_operands(self, index: int, values: Sequence[Value]) -> None:
         if index:
@@ -128,7 +138,8 @@ class MultiWayBranch(Branch):
             return self.default_destination
         if not isinstance(flag := constants[0], IntegerAttr):
             return None
-        return self.case_destinations[self.cases.index(flag.value)] if flag.value in self.cases else self.successors[0]
+        cases = self.cases
+        return self.case_destinations[cases.index(flag.value)] if flag.value in cases else self.default_destination
 
     def verify_interface(self) -> None:
         if len(self.case_arguments) != len(self.case_destinations):

@@ -1,8 +1,8 @@
 """The dlti dialect: attributes that describe a target, above all its data layout."""
 
 from pyopt.dialects.dlti.attributes import *
+from pyopt.dialects.dlti.checks import verify_attribute
 from pyopt.dialects.dlti.layout import *
-from pyopt.dialects.dlti.layout import verify_attribute
 from pyopt.ir.dialect import Dialect
 
 Dialect("dlti", verify_attribute=verify_attribute)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Self
+from typing import Self
 
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.dialect import DialectAttribute
@@ -12,6 +12,8 @@ from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 
 Key = Type | str
+
+_EMPTY = "no DLTI entries provided"
 
 
 def _accept_key(p: Parser) -> Key | None:
@@ -44,7 +46,6 @@ class Entries(DialectAttribute):
     """`<key = value, ...>`, where an entry may also be written as a `#dlti.dl_entry`."""
 
     entries: tuple[Entry, ...] = ()
-    allows_type_keys: ClassVar[bool] = True
 
     def get(self, key: Key) -> Attribute | None:
         return next((entry.value for entry in self.entries if entry.key == key), None)
@@ -66,8 +67,6 @@ class Entries(DialectAttribute):
     def problem(self) -> str | None:
         seen: set[Key] = set()
         for entry in self.entries:
-            if isinstance(entry.key, Type) and not self.allows_type_keys:
-                return "type as DLTI key is not allowed"
             if entry.key == "":
                 return "empty string as DLTI key is not allowed"
             if entry.key in seen:
@@ -86,7 +85,10 @@ class LayoutSpec(Entries, name="dlti.dl_spec"): ...
 
 
 class DeviceSpec(Entries, name="dlti.target_device_spec"):
-    allows_type_keys = False
+    def problem(self) -> str | None:
+        if any(isinstance(entry.key, Type) for entry in self.entries):
+            return "type as DLTI key is not allowed"
+        return super().problem() if self.entries else _EMPTY
 
 
 class SystemSpec(Entries, name="dlti.target_system_spec"):
@@ -100,7 +102,7 @@ class SystemSpec(Entries, name="dlti.target_system_spec"):
             if entry.key in seen:
                 return f"repeated device ID in dlti.target_system_spec: {quote(entry.key)}"
             seen.add(entry.key)
-        return None
+        return None if self.entries else _EMPTY
 
 
 class FunctionPointerAlignment(DialectAttribute, name="dlti.function_pointer_alignment"):

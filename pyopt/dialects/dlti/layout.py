@@ -7,21 +7,18 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from pyopt.dialects.dlti.attributes import Entry, Key, LayoutSpec, Map, SystemSpec
+from pyopt.dialects.dlti.attributes import Entry, Key, LayoutSpec
 from pyopt.ir.attributes import Attribute, IntegerAttr, StringAttr
 from pyopt.ir.builtin import Module
 from pyopt.ir.core import Op
 from pyopt.ir.dialect import DialectType
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import I64, INDEX, ComplexType, FloatType, IntegerType, Type
+from pyopt.ir.types import INDEX, ComplexType, FloatType, IntegerType, Type
 
 SPEC_ATTRIBUTE = "dlti.dl_spec"
-_ATTRIBUTE_CLASSES = {SPEC_ATTRIBUTE: LayoutSpec, "dlti.target_system_spec": SystemSpec, "dlti.map": Map}
-_NAMED_ENTRIES = frozenset(
-    "endianness default_memory_space alloca_memory_space program_memory_space global_memory_space stack_alignment "
-    "function_pointer_alignment legal_int_widths mangling_mode".split()
-)
+# No valid entry is longer, and a splat of any length must not be written out.
+_LONGEST_ENTRY = 8
 
 
 class Footprint(NamedTuple):
@@ -62,10 +59,9 @@ def next_power_of_two(number: int) -> int:
 
 def entry_numbers(value: Attribute | None) -> tuple[int, ...]:
     """The integers of an entry such as `dense<[32, 64]>`; none if it is anything else."""
-    is_short_list = isinstance(value, DenseElementsAttr) and value.type.element_count <= 8
-    if is_short_list and isinstance(value, DenseElementsAttr) and isinstance(value.type.element, IntegerType):
-        return value.numbers
-    return ()
+    if not (isinstance(value, DenseElementsAttr) and isinstance(value.type.element, IntegerType)):
+        return ()
+    return value.numbers if value.type.element_count <= _LONGEST_ENTRY else ()
 
 
 def bytes_of(bits: int) -> int:
@@ -136,46 +132,3 @@ class DataLayout:
 @cache
 def _combined(specs: tuple[LayoutSpec, ...]) -> DataLayout:
     return DataLayout(entry for spec in specs for entry in spec.entries)
-
-
-def verify_attribute(op: Op, name: str, value: Attribute) -> None:
-    expected = _ATTRIBUTE_CLASSES.get(name)
-    if expected is None:
-        raise op.plain_error(f"attribute '{name}' not supported by dialect")
-    if not isinstance(value, expected):
-        raise op.plain_error(f"'{name}' is expected to be a #{name} attribute")
-    if isinstance(value, LayoutSpec) and isinstance(op, Module):
-        for entry in value.entries:
-            key = entry.key
-            if problem := _named_problem(key, entry.value) if isinstance(key, str) else _type_problem(key, entry):
-                raise op.plain_error(problem)
-
-
-def _named_problem(name: str, value: Attribute) -> str | None:
-    dialect, _, short_name = name.partition(".")
-    if dialect == "dlti" and short_name not in _NAMED_ENTRIES:
-        return f"unknown data layout entry name: {name}"
-    if name == "dlti.endianness" and value not in (StringAttr("big"), StringAttr("little")):
-        return f"'{name}' data layout entry is expected to be either 'big' or 'little'"
-    return None
-
-
-def _type_problem(type: Type, entry: Entry) -> str | None:
-    value = entry.value
-    if isinstance(type, LaidOutType):
-        return type.layout_entry_problem(value)
-    if type is INDEX:
-        is_width = isinstance(value, IntegerAttr)
-        return None if is_width else f"expected integer attribute in the data layout entry for '{type}'"
-    if isinstance(type, DialectType):
-        return "data layout specified for a type that does not support it"
-    if not isinstance(type, IntegerType | FloatType):
-        return "unexpected data layout for a built-in type"
-    if not (isinstance(value, DenseElementsAttr) and value.type.element is I64):
-        return f"expected a dense i64 elements attribute in the data layout entry {entry}"
-    if value.type.element_count not in (1, 2):
-        return f"expected 1 or 2 elements in the data layout entry {entry}"
-    if value.numbers[-1] < value.numbers[0]:
-        expected = "preferred alignment is expected to be greater than or equal to the abi alignment"
-        return f"{expected} in data layout entry {entry}"
-    return None
