@@ -46,7 +46,10 @@ _MOST_ELEMENTS = 1 << 20
 
 def _verify_position(op: Extract | Insert, type: VectorType, noun: str) -> None:
     if op.static_position.count(DYNAMIC) != len(op.dynamic_position):
-        raise op.error("mismatch between dynamic and static positions")
+        raise op.error(
+            "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) "
+            "-- this can only happen due to an incorrect fold/rewrite"
+        )
     for number, (index, size) in enumerate(zip(op.static_position, type.shape, strict=False), 1):
         if index not in (DYNAMIC, POISON_INDEX) and not 0 <= index < size:
             smaller = f"smaller than the corresponding {noun}"
@@ -115,7 +118,7 @@ class Insert(Op, name="vector.insert"):
             ranks = "rank + source rank to match" if dimensions(part) else "rank to match the"
             raise self.error(f"expected position attribute {ranks} dest vector rank")
         _verify_position(self, dest, "dest vector dimension")
-        if part.scalar is not part and [size for size, _ in dimensions(part)] != list(dest.shape[count:]):
+        if not (part.shape == dest.shape[count:] if isinstance(part, VectorType) else part is dest.element):
             raise self.error(f"cannot insert '{part}' at that position of '{dest}'")
 
 

@@ -95,18 +95,18 @@ class Mask(Op, name="vector.mask"):
             raise self.error("expects a terminator within the mask region")
         if len(yielded.values) != len(self.outputs):
             raise self.error("expects number of results to match mask region yielded values")
-        if self.masked and not isinstance(self.masked, Maskable):
-            raise self.error("expects a MaskableOpInterface within the mask region")
+        if self.masked:
+            self._verify_results(self.masked, yielded)
+        elif types_of(yielded.values) != types_of(self.outputs):
+            raise self.error("expects result types to match the yielded values")
 
-    def verify_regions(self) -> None:
-        masked, yielded, types = self.masked, self.body.entry.terminator.operands, types_of(self.outputs)
+    def _verify_results(self, masked: Op, yielded: Yield) -> None:
+        types = types_of(self.outputs)
         if not isinstance(masked, Maskable):
-            if types_of(yielded) != types:
-                raise self.error("expects result types to match the yielded values")
-            return
+            raise self.error("expects a MaskableOpInterface within the mask region")
         if len(masked.results) != len(types):
             raise self.error("expects number of results to match maskable operation number of results")
-        if masked.results != yielded:
+        if masked.results != yielded.values:
             raise self.error(
                 "expects all the results from the MaskableOpInterface to match all the values returned by "
                 "the terminator"
@@ -115,11 +115,15 @@ class Mask(Op, name="vector.mask"):
             raise self.error("expects result type to match maskable operation result type")
         if sum(isinstance(type, VectorType) for type in types) > 1:
             raise self.error("multiple vector results not supported")
+
+    def verify_regions(self) -> None:
+        if not isinstance(masked := self.masked, Maskable):
+            return
         if self.mask.type is not masked.mask_type:
             raise self.error(f"expects a '{masked.mask_type}' mask for the maskable operation")
         if self.passthru and not masked.takes_passthru:
             raise self.error("doesn't expect a passthru argument for this maskable operation")
-        if self.passthru and (self.passthru.type,) != types:
+        if self.passthru and (self.passthru.type,) != types_of(self.outputs):
             raise self.error("expects passthru type to match result type")
 
     @classmethod

@@ -8,12 +8,13 @@ from pyopt.dialects.vector.common import (
     Maskable,
     MaskVector,
     RankedVector,
+    dimensions,
     fixed_length,
     nonempty_vector_of,
     vector_type,
 )
 from pyopt.ir.constraints import AnyInteger, AnyMemRef, AnyRankedTensor, AnyShaped, AnyVector, Index
-from pyopt.ir.core import Op, Value
+from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.effects import Effect, EffectKind
 from pyopt.ir.fields import (
     Operand,
@@ -39,6 +40,11 @@ def effect_on(base: Value, kind: EffectKind) -> list[Effect]:
     return [] if isinstance(base.type, TensorType) else [Effect(kind, base)]
 
 
+def verify_written_result(op: Op, base: Value) -> None:
+    if types_of(op.results) != ((base.type,) if isinstance(base.type, TensorType) else ()):
+        raise op.error("expected a result of the destination's type for a tensor, and none for a memref")
+
+
 def _verify_base(op: Op, base: Value, indices: Sequence[Value], vector: Value, role: str) -> None:
     if not isinstance(base.type, ShapedType):
         raise op.error("requires base to be a memref or ranked tensor type")
@@ -54,7 +60,7 @@ def _verify_plain_access(op: Load | Store, vector: VectorType, role: str, too_fl
     is_one_element = not vector.is_scalable and vector.element_count == 1
     if not is_one_element and not (base.strided and base.strided.strides[-1:] in ((), (1,))):
         raise op.error("most minor memref dim must have unit stride")
-    if base.rank < vector.rank and not isinstance(base.element, VectorType):
+    if base.rank < vector.rank:
         raise op.error(too_flat)
     if isinstance(base.element, VectorType) and base.element is not vector:
         raise op.error(f"base memref and {role} vector types should match")
@@ -102,7 +108,7 @@ class LoadUnderMask(Op):
 
     def verify(self) -> None:
         _verify_base(self, self.base, self.indices, self.result, "result")
-        if vector_type(self.result).shape != vector_type(self.mask).shape:
+        if dimensions(self.result.type) != dimensions(self.mask.type):
             noun = "shape" if isinstance(self, MaskedLoad) else "dim"
             raise self.error(f"expected result {noun} to match mask {noun}")
         if self.pass_thru.type is not self.result.type:
@@ -119,7 +125,7 @@ class StoreUnderMask(Op):
 
     def verify(self) -> None:
         _verify_base(self, self.base, self.indices, self.value, "valueToStore")
-        if vector_type(self.value).shape != vector_type(self.mask).shape:
+        if dimensions(self.value.type) != dimensions(self.mask.type):
             noun = "shape" if isinstance(self, MaskedStore) else "dim"
             raise self.error(f"expected valueToStore {noun} to match mask {noun}")
 
@@ -141,7 +147,7 @@ class CompressStore(StoreUnderMask, name="vector.compressstore"):
 def _verify_lanes(op: Gather | Scatter, vector: Value, role: str) -> None:
     _verify_base(op, op.base, op.offsets, vector, role)
     for noun, other in (("indices", op.indices), ("mask", op.mask)):
-        if vector_type(other).shape != vector_type(vector).shape:
+        if dimensions(other.type) != dimensions(vector.type):
             raise op.error(f"expected {role} dim to match {noun} dim")
 
 
@@ -185,3 +191,4 @@ class Scatter(Op, name="vector.scatter"):
 
     def verify(self) -> None:
         _verify_lanes(self, self.value, "valueToStore")
+        verify_written_result(self, self.base)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from pyopt.dialects.arith import FASTMATH
 from pyopt.dialects.vector.common import (
     KIND,
@@ -40,11 +42,6 @@ from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
 
-def _verify_kind(op: Reduction | MultiReduction | Scan) -> None:
-    if not can_combine(op.kind, element := op.source.type.scalar):
-        raise op.error(f"unsupported reduction type ''{element}'' for kind '{op.kind}'")
-
-
 class Reduction(Maskable, name="vector.reduction"):
     kind: Property[str] = prop(KIND)
     source: Operand = operand(AnyVector)
@@ -66,7 +63,13 @@ class Reduction(Maskable, name="vector.reduction"):
     def verify(self) -> None:
         if (rank := vector_type(self.source).rank) > 1:
             raise self.error(f"unsupported reduction rank: {rank}")
-        _verify_kind(self)
+        if not can_combine(self.kind, self.result.type):
+            raise self.error(f"unsupported reduction type ''{self.result.type}'' for kind '{self.kind}'")
+
+
+def _verify_kind(op: MultiReduction | Scan) -> None:
+    if not can_combine(op.kind, element := op.source.type.scalar):
+        raise op.error(f"unsupported reduction type '{element}' for kind '{op.kind}'")
 
 
 class MultiReduction(Maskable, name="vector.multi_reduction"):
@@ -88,6 +91,7 @@ class MultiReduction(Maskable, name="vector.multi_reduction"):
         kept = [dim for position, dim in enumerate(dimensions(source)) if position not in self.reduction_dims]
         if self.result.type is not vector_or_scalar(kept, source.element):
             raise self.error(f"destination type '{self.result.type}' is incompatible with source type '{source}'")
+        _verify_kind(self)
 
 
 class Scan(Op, name="vector.scan"):
@@ -151,9 +155,7 @@ class OuterProduct(Maskable, name="vector.outerproduct"):
         p.expect(",")
         right = p.type()
         if not 2 <= len(refs) <= 3:
-            raise p.error(
-                "expected at least 2 operands" if len(refs) < 2 else "expected at most 3 operands", p.op_start
-            )
+            raise p.error(f"expected {'at least 2' if len(refs) < 2 else 'at most 3'} operands", p.op_start)
         if not dimensions(left):
             raise p.error("expected vector type for operand #1", p.op_start)
         type = vector_with(dimensions(left)[:1] + dimensions(right)[:1], left.scalar)
@@ -183,9 +185,8 @@ class Contract(Maskable, name="vector.contract"):
     def extents(self) -> dict[int | None, Dimension]:
         """The size of each loop, from the two factors."""
         pairs = zip(self.indexing_maps, (self.lhs, self.rhs), strict=False)
-        return {
-            d: size for map, value in pairs for d, size in zip(map.dim_positions, dimensions(value.type), strict=True)
-        }
+        sizes = [zip(map.dim_positions, dimensions(value.type), strict=True) for map, value in pairs]
+        return dict(chain(*sizes))
 
     @property
     def mask_type(self) -> VectorType:
@@ -214,11 +215,8 @@ class Contract(Maskable, name="vector.contract"):
         if len(self.indexing_maps) != 3:
             raise self.error("expected an indexing map for each vector operand")
         for number, (map, value) in enumerate(zip(self.indexing_maps, self.operands, strict=True)):
-            expected, loops, rank = (
-                f"expected indexing map {number} to",
-                len(self.iterator_types),
-                len(dimensions(value.type)),
-            )
+            expected = f"expected indexing map {number} to"
+            loops, rank = len(self.iterator_types), len(dimensions(value.type))
             if map.symbol_count:
                 raise self.error(f"{expected} have no symbols")
             if map.dim_count != loops:

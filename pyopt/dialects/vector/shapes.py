@@ -177,13 +177,13 @@ class Deinterleave(Op, name="vector.deinterleave"):
             "the trailing dimension of the source vector has an even number of elements",
             lambda op: vector_type(op.source).shape[-1] % 2 == 0,
         ),
-        AllTypesMatch("even", "odd"),
         TypesMatch(
             "the trailing dimension of the results is half the width of source trailing dimension",
             "source",
             "even",
             _halved,
         ),
+        AllTypesMatch("even", "odd"),
     )
     pure = True
 

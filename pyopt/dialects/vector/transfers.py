@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.vector.common import Maskable, MaskVector, dimensions, vector_type, vector_with
-from pyopt.dialects.vector.memory import effect_on
+from pyopt.dialects.vector.memory import effect_on, verify_written_result
 from pyopt.dialects.vector.shapes import minor_bits
 from pyopt.ir.affine_expr import AffineDim
 from pyopt.ir.affine_map import AffineMap
@@ -36,11 +36,11 @@ from pyopt.syntax.printer import Printer
 _BOOL_ARRAY = ArrayKind("1-bit boolean array attribute", BOOL)
 
 
-def minor_identity(dim_count: int, result_count: int) -> AffineMap:
+def _minor_identity(dim_count: int, result_count: int) -> AffineMap:
     return AffineMap.selecting(range(dim_count - result_count, dim_count), dim_count)
 
 
-def transfer_mask_type(vector: VectorType, permutation: AffineMap) -> VectorType:
+def _mask_type(vector: VectorType, permutation: AffineMap) -> VectorType:
     """A mask has the vector's dimensions in the order of memory, without those that are broadcast."""
     pairs = zip(permutation.dim_positions, dimensions(vector), strict=False)
     return vector_with([size for _, size in sorted(pair for pair in pairs if pair[0] is not None)] or [(1, False)], I1)
@@ -110,7 +110,7 @@ class _ParsedTransfer:
             raise p.error("does not support masks with vector element type", mask.position)
         if self.vector.rank != len(self.permutation.results):
             raise p.error("expected the same rank for the vector and the results of the permutation map", start)
-        return p.resolve(mask, transfer_mask_type(self.vector, self.permutation))
+        return p.resolve(mask, _mask_type(self.vector, self.permutation))
 
 
 def _permutation(p: Parser, attributes: DictionaryAttr, base: ShapedType, vector: VectorType, start: int) -> AffineMap:
@@ -119,7 +119,7 @@ def _permutation(p: Parser, attributes: DictionaryAttr, base: ShapedType, vector
     rank = vector.rank - len(dimensions(base.element))
     if base.rank < rank:
         raise p.error("expected a custom permutation_map when rank(source) != rank(destination)", start)
-    return minor_identity(base.rank, max(rank, 0))
+    return _minor_identity(base.rank, max(rank, 0))
 
 
 def _print_tail(p: Printer, op: TransferRead | TransferWrite, types: Sequence[Type]) -> None:
@@ -127,9 +127,8 @@ def _print_tail(p: Printer, op: TransferRead | TransferWrite, types: Sequence[Ty
     shown: dict[str, Attribute] = dict(op.attributes)
     if any(op.in_bounds):
         shown["in_bounds"] = op.properties["in_bounds"]
-    if permutation.dim_count < len(permutation.results) or permutation is not minor_identity(
-        permutation.dim_count, len(permutation.results)
-    ):
+    dim_count, rank = permutation.dim_count, len(permutation.results)
+    if dim_count < rank or permutation is not _minor_identity(dim_count, rank):
         shown["permutation_map"] = permutation
     p.write(f"{f', {p.value(op.mask)}' if op.mask else ''}{p.dictionary(shown.items())} : {p.types(types)}")
 
@@ -145,7 +144,7 @@ class TransferRead(Maskable, name="vector.transfer_read"):
 
     @property
     def mask_type(self) -> VectorType:
-        return transfer_mask_type(vector_type(self.result), self.permutation_map)
+        return _mask_type(vector_type(self.result), self.permutation_map)
 
     @property
     def takes_passthru(self) -> bool:
@@ -199,7 +198,7 @@ class TransferWrite(Maskable, name="vector.transfer_write"):
 
     @property
     def mask_type(self) -> VectorType:
-        return transfer_mask_type(vector_type(self.value), self.permutation_map)
+        return _mask_type(vector_type(self.value), self.permutation_map)
 
     def effects(self) -> Sequence[Effect]:
         return effect_on(self.base, "write")
@@ -211,10 +210,7 @@ class TransferWrite(Maskable, name="vector.transfer_write"):
         if any(result.constant == 0 for result in self.permutation_map.results):
             raise self.error("should not have broadcast dimensions")
         _verify_transfer(self, vector_type(self.value))
-        if (self.result and self.result.type) is not (
-            self.base.type if isinstance(self.base.type, TensorType) else None
-        ):
-            raise self.error("expected a result of the destination's type for a tensor, and none for a memref")
+        verify_written_result(self, self.base)
 
     @classmethod
     def parse(cls, p: Parser) -> Op:

@@ -29,3 +29,43 @@ func.func @transpose_repeats_a_dimension(%v: vector<2x2xf32>) {
   %w = vector.transpose %v, [0, 0] : vector<2x2xf32> to vector<2x2xf32>
   return
 }
+
+// -----
+
+func.func @reduction_into_a_vector(%v: vector<4xf32>) {
+  // expected-error @below {{unsupported reduction type}}
+  %0 = vector.reduction <add>, %v : vector<4xf32> into vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @insertion_of_a_tensor(%t: tensor<f32>, %v: vector<4xf32>) {
+  // expected-error @below {{cannot insert 'tensor<f32>' at that position}}
+  %0 = vector.insert %t, %v[0] : tensor<f32> into vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_into_a_tensor_without_result(%t: tensor<8xf32>, %i: index, %at: vector<2xi32>, %mask: vector<2xi1>, %v: vector<2xf32>) {
+  // expected-error @below {{expected a result of the destination's type for a tensor}}
+  vector.scatter %t[%i][%at], %mask, %v : tensor<8xf32>, vector<2xi32>, vector<2xi1>, vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @bitwise_reduction_of_floats(%v: vector<2x4xf32>, %acc: vector<2xf32>) {
+  // expected-error @below {{unsupported reduction type 'f32' for kind 'xor'}}
+  %0 = vector.multi_reduction <xor>, %v, %acc [1] : vector<2x4xf32> to vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @fixed_mask_for_a_scalable_store(%m: memref<?xf32>, %i: index, %mask: vector<4xi1>, %v: vector<[4]xf32>) {
+  // expected-error @below {{expected valueToStore shape to match mask shape}}
+  vector.maskedstore %m[%i], %mask, %v : memref<?xf32>, vector<4xi1>, vector<[4]xf32>
+  return
+}
