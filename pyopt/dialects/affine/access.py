@@ -216,14 +216,15 @@ class Dma(Op):
         for noun, place in zip(nouns, places, strict=True):
             if not isinstance(place.memref.type, MemRefType):
                 raise self.error(f"expected DMA {noun} to be of memref type")
-            if len(place.map.results) != place.memref.type.rank:
-                raise self.error(f"expected one index for each dimension of the DMA {noun}")
         if len(rest) not in other_counts:
             raise self.error("incorrect number of operands")
         for prefix, place in zip(prefixes, places, strict=True):
             _verify_indices(self, place.inputs, prefix)
         if any(value.type is not INDEX for value in rest):
             raise self.error("expected the number of elements and the stride to be of index type")
+        for noun, place in zip(nouns, places, strict=True):
+            if len(place.map.results) != type_of(place.memref).rank:
+                raise self.error(f"expected one index for each dimension of the DMA {noun}")
 
     @classmethod
     def parse_places(cls, p: Parser) -> tuple[list[tuple[ValueRef, list[ValueRef]]], list[AffineMap]]:

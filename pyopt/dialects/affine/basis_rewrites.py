@@ -162,9 +162,11 @@ def _product(sizes: Sizes, rewriter: Rewriter) -> Mixed | None:
     for size in sizes:
         if size is None:
             return None
-        number = known_integer(size)
-        product *= AffineSymbol(len(values)) if number is None else number
-        values += dynamic_part([size] if number is None else [])
+        if (number := known_integer(size)) is not None:
+            product *= number
+        elif isinstance(size, Value):
+            product *= AffineSymbol(len(values))
+            values.append(size)
     if product.constant is not None:
         return product.constant
     return rewriter.emit(Apply(AffineMap(0, len(values), (product,)), values))

@@ -185,3 +185,8 @@ def folded_apply(b: Builder, function: AffineMap | AffineExpr, entries: Sequence
 def folded_results(b: Builder, map: AffineMap, entries: Sequence[Mixed]) -> list[Mixed]:
     """`folded_apply` for each result of `map`."""
     return [folded_apply(b, map.replace(results=(result,)), entries) for result in map.results]
+
+
+def sum_of(b: Builder, terms: Sequence[Mixed]) -> Mixed:
+    first, *others = affine_dims(len(terms))
+    return folded_apply(b, AffineMap(len(terms), 0, (sum(others, start=first),)), terms)

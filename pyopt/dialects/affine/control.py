@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from pyopt.dialects.affine.indexing import inputs_text, parse_inputs
 from pyopt.dialects.affine.validity import AffineLoop, verify_inputs
-from pyopt.dialects.arith.attributes import ATOMIC_KIND
-from pyopt.dialects.memref.access import FLOAT_KINDS
+from pyopt.dialects.arith.attributes import ATOMIC_KIND, FLOAT_KINDS
 from pyopt.dialects.scf.branches import Conditional, region_ending_with
 from pyopt.dialects.scf.loops import CountedLoop
 from pyopt.dialects.scf.parallel import parse_induction_variables
@@ -281,6 +280,8 @@ class Parallel(AffineLoop, name="affine.parallel"):
             raise self.error("result type cannot match reduction attribute")
         self.all_lower.verify(self)
         self.all_upper.verify(self)
+        if (step := min(self.steps, default=1)) <= 0:
+            raise self.error(f"expected step to be a positive integer, got {step}")
 
     def verify_regions(self) -> None:
         if any(variable.type is not INDEX for variable in self.induction_variables):
@@ -326,8 +327,10 @@ class Parallel(AffineLoop, name="affine.parallel"):
 
 
 def _can_reduce(kind: str, type: Type) -> bool:
-    if kind == "assign" or kind in FLOAT_KINDS:
-        return kind == "assign" or isinstance(type, FloatType)
+    if kind == "assign":
+        return True
+    if kind in FLOAT_KINDS:
+        return isinstance(type, FloatType)
     # A minimum or maximum says in its last letter whether it is signed.
     return isinstance(type, IntegerType) and kind[-1] in ("i", type.signedness)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
-from pyopt.dialects import memref, ub
+from pyopt.dialects import ub
 from pyopt.dialects.affine.access import Dma, Load, Prefetch, Store
 from pyopt.dialects.affine.compose import InputList, canonicalize_inputs, compose
 from pyopt.dialects.affine.control import Bound, For, If, Parallel
@@ -17,10 +17,9 @@ from pyopt.ir.affine_map import AffineMap
 from pyopt.ir.affine_simplify import evaluate
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Value
-from pyopt.ir.elements import number_attr
 from pyopt.ir.interfaces import constant_of
-from pyopt.ir.shaped import contiguous_strides
 from pyopt.ir.types import INDEX
+from pyopt.rewrite.dense import element_at, row_major_position
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 
 
@@ -138,11 +137,8 @@ def load(op: Load, constants: Constants) -> Folded:
         return None
     if contents.is_splat:
         return contents.splat
-    indices, shape = _all_constant(op.map), memref.type_of(op.memref).shape
-    if indices is None or not all(0 <= index < size for index, size in zip(indices, shape, strict=True)):
-        return None
-    position = sum(index * stride for index, stride in zip(indices, contiguous_strides(shape), strict=True))
-    return number_attr(contents.stored_numbers[position], contents.number_type)
+    position = row_major_position([result.constant for result in op.map.results], contents.type.shape)
+    return None if position is None else element_at(contents, position)
 
 
 @folds(Store)

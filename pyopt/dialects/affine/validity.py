@@ -38,7 +38,7 @@ def is_top_level(value: Value) -> bool:
     return bool(owner and owner.affine_scope)
 
 
-def is_induction_variable(value: Value) -> bool:
+def _is_induction_variable(value: Value) -> bool:
     owner = value.block and value.block.parent
     return value.op is None and isinstance(owner, AffineLoop) and value in owner.induction_variables
 
@@ -92,7 +92,7 @@ class Scope:
         return op.operands if op and is_effect_free(op) and op.is_speculatable() else None
 
     def _dim_conditions(self, value: Value) -> Conditions:
-        if value.type is INDEX and (is_induction_variable(value) or self.is_symbol(value)):
+        if value.type is INDEX and (_is_induction_variable(value) or self.is_symbol(value)):
             return ()
         return value.op.operands if isinstance(value.op, IndexFunction) else None
 
@@ -105,7 +105,7 @@ def is_symbol(value: Value) -> bool:
 def is_dim(value: Value) -> bool:
     if value.op:
         return Scope(value.op).is_dim(value)
-    return value.type is INDEX and (is_top_level(value) or is_induction_variable(value))
+    return value.type is INDEX and (is_top_level(value) or _is_induction_variable(value))
 
 
 def _size_conditions(query: DimLike) -> Conditions:
@@ -128,7 +128,7 @@ def verify_inputs(op: Op, values: Sequence[Value], dim_count: int) -> None:
         (position, value)
         for position, value in enumerate(values)
         if value.type is not INDEX
-        or not (is_top_level(value) or (position < dim_count and is_induction_variable(value)))
+        or not (is_top_level(value) or (position < dim_count and _is_induction_variable(value)))
     ]
     if not doubtful:
         return

@@ -7,7 +7,7 @@ from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Value
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, StridedLayout, UnrankedMemRefType
+from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, StridedLayout, UnrankedMemRefType, knows_as_much
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.rewriter import Rewriter
@@ -39,7 +39,7 @@ def cast_buffer(b: Builder, buffer: Value, type: Type) -> Value:
     return buffer if buffer.type is type else b.emit(memref.Cast(buffer, type))
 
 
-def always_casts(source: Type, target: Type) -> bool:
+def _always_casts(source: Type, target: Type) -> bool:
     """Whether a cast is valid and assumes nothing about the strides and offset."""
     if not memref.Cast.can_cast(source, target):
         return False
@@ -48,13 +48,12 @@ def always_casts(source: Type, target: Type) -> bool:
     old, new = source.strided, target.strided
     if old is None or new is None:
         return False
-    pairs = zip((old.offset, *old.strides), (new.offset, *new.strides), strict=True)
-    return not any(known == DYNAMIC != claimed for known, claimed in pairs)
+    return knows_as_much((old.offset, *old.strides), (new.offset, *new.strides))
 
 
 def can_be_allocated(type: Type) -> bool:
     """Whether a new contiguous buffer can be cast to `type`."""
-    return not isinstance(type, MemRefType) or always_casts(type.replace(layout=None), type) or type.layout is None
+    return not isinstance(type, MemRefType) or type.layout is None or _always_casts(type.replace(layout=None), type)
 
 
 def fresh_copy(b: Builder, buffer: Value, type: MemRefType, alignment: int | None) -> Value:
@@ -68,7 +67,7 @@ def fresh_copy(b: Builder, buffer: Value, type: MemRefType, alignment: int | Non
 
 
 def cast_or_copy(b: Builder, buffer: Value, type: Type, alignment: int | None = None) -> Value:
-    if buffer.type is type or always_casts(buffer.type, type):
+    if buffer.type is type or _always_casts(buffer.type, type):
         return cast_buffer(b, buffer, type)
     if not (isinstance(type, MemRefType) and isinstance(buffer.type, MemRefType)):
         raise error_at(b.loc, f"cannot convert a buffer of type '{buffer.type}' to '{type}'")

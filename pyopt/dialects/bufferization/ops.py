@@ -8,6 +8,7 @@ from pyopt.ir.attributes import Attribute
 from pyopt.ir.constraints import AnyRankedOrUnrankedMemRef, AnyShaped, AnyTensor, Bool, Index
 from pyopt.ir.core import Op
 from pyopt.ir.destination import DestinationStyle, is_buffer, is_tensor
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.effects import Effect
 from pyopt.ir.fields import (
     Operand,
@@ -26,10 +27,10 @@ from pyopt.ir.fields import (
     result,
 )
 from pyopt.ir.kinds import ANY_ATTRIBUTE, FLAG
+from pyopt.ir.mixed import Mixed, mix
+from pyopt.ir.reassociation import shaped_type
 from pyopt.ir.rules import (
     Check,
-    SameOperandsAndResultElementType,
-    SameOperandsAndResultShape,
     operands_share_element_type,
 )
 from pyopt.ir.shape_queries import verify_dynamic_sizes
@@ -38,20 +39,8 @@ from pyopt.ir.types import I1, INDEX, Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
-#: Marks an allocation that the program frees itself, and the op that frees it.
-MANUAL_DEALLOCATION = "bufferization.manual_deallocation"
-#: On a function's argument: whether its buffer may be written, how it is accessed, and its layout.
-WRITABLE, ACCESS, BUFFER_LAYOUT = "bufferization.writable", "bufferization.access", "bufferization.buffer_layout"
-
 _TensorLike = AnyTensor.named("TensorLikeType instance")
 _BufferLike = AnyRankedOrUnrankedMemRef.named("BufferLikeType instance")
-
-
-def verify_discardable(op: Op, name: str, value: Attribute) -> None:
-    if name != MANUAL_DEALLOCATION:
-        raise op.plain_error(f"attribute '\"{name}\"' not supported as an op attribute by the bufferization dialect")
-    if not any(effect.kind in ("allocate", "free") for effect in op.effects() or ()):
-        raise op.error(f"attribute '{name}' can be used only on ops that have an allocation and/or free side effect")
 
 
 class AllocTensor(Op, name="bufferization.alloc_tensor"):
@@ -62,6 +51,11 @@ class AllocTensor(Op, name="bufferization.alloc_tensor"):
     copy: OptionalOperand = optional_operand(AnyTensor, default=None)
     size_hint: OptionalOperand = optional_operand(Index, default=None)
     memory_space: Property[Attribute | None] = prop(ANY_ATTRIBUTE, default=None)
+
+    @property
+    def sizes(self) -> list[Mixed]:
+        """Of a tensor that is no copy."""
+        return mix(shaped_type(self.result).shape, self.dynamic_sizes)
 
     def verify(self) -> None:
         type = self.result.type
@@ -85,7 +79,10 @@ class AllocTensor(Op, name="bufferization.alloc_tensor"):
             p.expect("=")
             hint = p.operand()
         p.attr_dict()
-        type = p.colon_type()
+        p.expect(":")
+        start, type = p.position, p.type()
+        if not is_tensor(type):
+            raise p.wrong_kind(type, "", start)
         values = p.resolve_all(sizes, INDEX)
         return cls(type, values, p.resolve(copy, type) if copy else None, p.resolve(hint, INDEX) if hint else None)
 
@@ -147,20 +144,15 @@ class MaterializeInDestination(DestinationStyle, name="bufferization.materialize
             raise self.error("source/destination shapes are incompatible")
 
 
-def _same_shape(op: Op) -> bool:
-    types = op.operands[0].type, op.results[0].type
-    return len({type.shape if isinstance(type, ShapedType) else () for type in types}) == 1
+def _verify_seam(op: Op, tensor: Type, buffer: Type) -> None:
+    shapes = {type.shape if isinstance(type, ShapedType) else None for type in (tensor, buffer)}
+    if len(shapes) > 1 or tensor.scalar is not buffer.scalar:
+        cause = op.plain_error(f"{'shapes' if len(shapes) > 1 else 'element types'} do not match")
+        failure = op.error("failed to verify that specified tensor and buffer types match")
+        raise CompileError(*cause.diagnostics, *failure.diagnostics)
 
 
-class _Seam(Op):
-    rules = (
-        SameOperandsAndResultShape,
-        SameOperandsAndResultElementType,
-        Check("specified tensor and buffer types match", _same_shape),
-    )
-
-
-class ToTensor(_Seam, name="bufferization.to_tensor"):
+class ToTensor(Op, name="bufferization.to_tensor"):
     buffer: Operand = operand(_BufferLike, effect="read")
     result: Result = result(_TensorLike)
     #: No other tensor is made from this memory.
@@ -169,13 +161,19 @@ class ToTensor(_Seam, name="bufferization.to_tensor"):
     syntax = """$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict
                 `:` type($buffer) `to` type($result)"""
 
+    def verify(self) -> None:
+        _verify_seam(self, self.result.type, self.buffer.type)
 
-class ToBuffer(_Seam, name="bufferization.to_buffer"):
+
+class ToBuffer(Op, name="bufferization.to_buffer"):
     tensor: Operand = operand(_TensorLike)
     buffer: Result = result(_BufferLike)
     read_only: Property[bool] = prop(FLAG, default=False)
     syntax = "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)"
     pure = True
+
+    def verify(self) -> None:
+        _verify_seam(self, self.tensor.type, self.buffer.type)
 
 
 class Dealloc(Op, name="bufferization.dealloc"):

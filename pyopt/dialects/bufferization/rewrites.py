@@ -11,8 +11,7 @@ from pyopt.dialects.tensor.patterns import with_static_sizes
 from pyopt.dialects.tensor.sizes import replace_with_casts
 from pyopt.ir.core import Op, Value
 from pyopt.ir.effects import nested_effects
-from pyopt.ir.interfaces import ViewLike, constant_integer
-from pyopt.ir.mixed import mix
+from pyopt.ir.interfaces import behind_views, constant_integer
 from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.types import I1
 from pyopt.rewrite.folding import Constants, Folded, folds
@@ -43,8 +42,7 @@ def clone_of_cast(op: bufferization.Clone, constants: Constants) -> Folded:
 @canonical(bufferization.AllocTensor)
 def allocate_constant_sizes(op: bufferization.AllocTensor, rewriter: Rewriter) -> bool:
     """alloc_tensor(constant)  ->  cast(alloc_tensor with a static size)"""
-    type = tensor.type_of(op.result)
-    if op.copy or (refined := with_static_sizes(type, mix(type.shape, op.dynamic_sizes))) is None:
+    if op.copy or (refined := with_static_sizes(tensor.type_of(op.result), op.sizes)) is None:
         return False
     replace_with_casts(rewriter, op, bufferization.AllocTensor(*refined, None, op.size_hint, op.memory_space))
     return True
@@ -59,7 +57,7 @@ def dim_of_allocation(op: tensor.Dim, rewriter: Rewriter) -> bool:
     if allocation.copy:
         rewriter.replace_with(op, tensor.Dim(allocation.copy, op.index))
         return True
-    if isinstance(size := mix(tensor.type_of(op.source).shape, allocation.dynamic_sizes)[dim], int):
+    if isinstance(size := allocation.sizes[dim], int):
         return False
     rewriter.replace(op, size)
     return True
@@ -87,9 +85,9 @@ def dim_of_to_buffer(op: memref.Dim, rewriter: Rewriter) -> bool:
 def load_from_to_buffer(op: memref.Load, rewriter: Rewriter) -> bool:
     """to_buffer(x)[i]  ->  x[i], if nothing can write to the buffer"""
     seam = op.memref.defined_by(bufferization.ToBuffer)
-    if seam is None or not (
-        seam.read_only or all(isinstance(user, memref.Load | memref.Dim) for user in op.memref.users)
-    ):
+    if seam is None:
+        return False
+    if not seam.read_only and not all(isinstance(user, memref.Load | memref.Dim) for user, _ in op.memref.uses):
         return False
     rewriter.replace_with(op, tensor.Extract(seam.tensor, op.indices))
     return True
@@ -123,15 +121,21 @@ def _freeing_ops(buffer: Value) -> list[Op]:
     return [user for user in buffer.users if ("free", buffer) in (user.effects() or ())]
 
 
+def _frees_or_writes(op: Op, buffers: Sequence[Value]) -> bool:
+    """Whether `op` is known to free anything, or to write one of `buffers`."""
+    return any(
+        kind == "free" or (kind == "write" and value is not None and behind_views(value) in buffers)
+        for kind, value in nested_effects(op) or ()
+    )
+
+
 @canonical(bufferization.Clone)
 def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
-    """clone(x), dealloc of either  ->  x,  with nothing freed or written in between"""
+    """clone(x), dealloc of either  ->  x,  with nothing freed and neither written in between"""
     if op.is_unused:
         rewriter.erase(op)
         return True
-    source = op.input
-    while isinstance(source.op, ViewLike):
-        source = source.op.view_source
+    source = behind_views(op.input)
     own, original = _freeing_ops(op.output), _freeing_ops(source)
     if len(own) > 1 or len(original) > 1 or not memref.Cast.can_cast(op.input.type, op.output.type):
         return False
@@ -143,7 +147,7 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
         return False
     between = op.next
     while between and between is not redundant:
-        if any(effect.kind in ("free", "write") for effect in nested_effects(between) or ()):
+        if _frees_or_writes(between, (source, op.output)):
             return False
         between = between.next
     rewriter.replace(op, cast_buffer(rewriter, op.input, op.output.type))

@@ -5,23 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyopt.dialects.arith.attributes import ATOMIC_KIND
+from pyopt.dialects.arith.attributes import ATOMIC_KIND, FLOAT_KINDS
 from pyopt.dialects.memref.layouts import type_of
 from pyopt.ir.constraints import AnyFloat, AnyMemRef, AnyRankedOrUnrankedMemRef, Index, SignlessInteger, memref_of
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.effects import Effect, is_effect_free
-from pyopt.ir.fields import (
-    Body,
-    Operand,
-    Operands,
-    Property,
-    Result,
-    inferred,
-    operand,
-    operands,
-    prop,
-    region,
-)
+from pyopt.ir.fields import Body, Operand, Operands, Property, Result, inferred, operand, operands, prop, region
 from pyopt.ir.kinds import ALIGNMENT, BOOL, INT32
 from pyopt.ir.rules import AllTypesMatch, TypesMatch, element_type
 from pyopt.ir.shaped import MemRefType, compatible_shapes
@@ -30,7 +19,6 @@ from pyopt.syntax.parser import Parser, ValueRef
 from pyopt.syntax.printer import Printer
 
 AtomicElement = SignlessInteger | AnyFloat
-FLOAT_KINDS = frozenset("addf maximumf maxnumf minimumf minnumf mulf".split())
 
 
 class Load(Op, name="memref.load"):

@@ -16,6 +16,7 @@ from pyopt.dialects.memref.views import (
     SubView,
     Transpose,
     View,
+    more_static_source,
 )
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Value
@@ -62,9 +63,7 @@ def write_through_cast(op: Store | AtomicRMW, constants: Constants) -> Folded:
 @folds(Copy)
 def copy_through_cast(op: Copy, constants: Constants) -> Folded:
     """copy(cast(a), cast(b))  ->  copy(a, b), where the casts only forget"""
-    source, target = (
-        cast.source if (cast := value.defined_by(Cast)) and cast.only_forgets else value for value in op.operands
-    )
+    source, target = (more_static_source(value) or value for value in op.operands)
     if (source, target) == op.operands or not compatible_shapes(source.type, target.type):
         return None
     op.source, op.target = source, target
@@ -132,11 +131,14 @@ def known_metadata(op: ExtractStridedMetadata, constants: Constants) -> Folded:
 def reinterpretation(op: ReinterpretCast, constants: Constants) -> Folded:
     """It needs only the base of its source; and it may be that source."""
     inner = op.source.op
-    at_same_place = isinstance(inner, SubView) and all(known_integer(offset) == 0 for offset in inner.offsets)
-    if isinstance(inner, ReinterpretCast | Cast | SubView) and (at_same_place or not isinstance(inner, SubView)):
+    if isinstance(inner, ReinterpretCast | Cast) or (isinstance(inner, SubView) and _has_zero_offsets(inner)):
         op.source = inner.source
         return IN_PLACE
     return op.source if _is_its_source(op.source, op.result) and op.static_offsets == (0,) else None
+
+
+def _has_zero_offsets(op: SubView) -> bool:
+    return all(known_integer(offset) == 0 for offset in op.offsets)
 
 
 def _is_its_source(source: Value, view: Value) -> bool:

@@ -15,14 +15,11 @@ from pyopt.dialects.memref.layouts import (
 )
 from pyopt.dialects.memref.queries import ExtractStridedMetadata
 from pyopt.dialects.memref.reshapes import CollapseShape, ExpandShape
-from pyopt.dialects.memref.views import Cast, ReinterpretCast, SubView, View
+from pyopt.dialects.memref.views import Cast, ReinterpretCast, SubView, View, more_static_source
 from pyopt.ir.core import Op, Value
 from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, static_part, with_constants
-from pyopt.ir.reassociation import (
-    Reassociating,
-    collapsed_shape,
-)
+from pyopt.ir.reassociation import Reassociating, collapsed_shape
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.slices import Slice, fold_constants
 from pyopt.rewrite.patterns import canonical
@@ -47,11 +44,6 @@ def _replace_with_memref(op: Op, memref: Value, rewriter: Rewriter) -> bool:
     return True
 
 
-def _before_forgetting(memref: Value) -> Value | None:
-    cast = memref.defined_by(Cast)
-    return cast.source if cast and cast.only_forgets else None
-
-
 def _retake_subview(op: SubView, source: Value, part: Slice, rewriter: Rewriter) -> bool:
     if part.bounds_error(type_of(source).shape):
         return False
@@ -69,7 +61,7 @@ def constant_slice(op: SubView, rewriter: Rewriter) -> bool:
 @canonical(SubView)
 def subview_of_cast(op: SubView, rewriter: Rewriter) -> bool:
     """subview(cast(m))  ->  cast(subview(m))"""
-    source = _before_forgetting(op.source)
+    source = more_static_source(op.source)
     if source is None or any(constant_integer(value) is not None for value in op.operands):
         return False
     return _retake_subview(op, source, op.slice, rewriter)
@@ -137,16 +129,14 @@ def reshape_twice(op: ExpandShape | CollapseShape, rewriter: Rewriter) -> bool:
     if merged := merged_reshape(inner, op, lambda sizes: product_of(rewriter, sizes)):
         rewriter.replace_with(op, merged)
         return True
-    undoes = (
-        isinstance(op, CollapseShape) and isinstance(inner, ExpandShape) and op.reassociation == inner.reassociation
-    )
-    return undoes and _replace_with_memref(op, inner.source, rewriter)
+    undoes = isinstance(op, CollapseShape) and isinstance(inner, ExpandShape)
+    return undoes and op.reassociation == inner.reassociation and _replace_with_memref(op, inner.source, rewriter)
 
 
 @canonical(ExpandShape)
 def expansion_of_cast(op: ExpandShape, rewriter: Rewriter) -> bool:
     """expand(cast(m))  ->  cast(expand(m))"""
-    if (source := _before_forgetting(op.source)) is None:
+    if (source := more_static_source(op.source)) is None:
         return False
     sizes = fold_constants(op.output_shape)
     if collapsed_shape(static_part(sizes), op.reassociation) != type_of(source).shape:
@@ -161,7 +151,7 @@ def expansion_of_cast(op: ExpandShape, rewriter: Rewriter) -> bool:
 @canonical(CollapseShape)
 def collapse_of_cast(op: CollapseShape, rewriter: Rewriter) -> bool:
     """collapse(cast(m))  ->  cast(collapse(m))"""
-    source = _before_forgetting(op.source)
+    source = more_static_source(op.source)
     if source is None or (type := collapsed_type(type_of(source), op.reassociation)) is None:
         return False
     if type is not op.result.type:

@@ -37,7 +37,7 @@ from pyopt.ir.kinds import AFFINE_MAP, INT32
 from pyopt.ir.mixed import Mixed, mix, static_part
 from pyopt.ir.rules import SameOperandsAndResultType
 from pyopt.ir.shape_queries import verify_dynamic_sizes
-from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, compatible_sizes
+from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, compatible_sizes, knows_as_much
 from pyopt.ir.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims, without_dims
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
@@ -84,8 +84,13 @@ class Cast(MemRefCast, name="memref.cast"):
         old, new = source.strided, target.strided
         if not (old and new):
             return False
-        before, after = (*source.shape, old.offset, *old.strides), (*target.shape, new.offset, *new.strides)
-        return not any(known == DYNAMIC != claimed for known, claimed in zip(before, after, strict=True))
+        return knows_as_much((*source.shape, old.offset, *old.strides), (*target.shape, new.offset, *new.strides))
+
+
+def more_static_source(memref: Value) -> Value | None:
+    """The source of a cast that only forgets."""
+    cast = memref.defined_by(Cast)
+    return cast.source if cast and cast.only_forgets else None
 
 
 class MemorySpaceCast(MemRefCast, name="memref.memory_space_cast"):
@@ -178,17 +183,15 @@ class SubView(SliceLike, NamedView, name="memref.subview"):
 def _subview_type_error(full: MemRefType, actual: MemRefType) -> str | None:
     if actual.rank > full.rank:
         return "expected result rank to be smaller or equal to the source rank"
+    expected = f"expected result type to be '{full}' or a rank-reduced version."
     if dropped_unit_dims(full.shape, actual.shape) is None:
-        mismatch = "sizes"
-    elif actual.element is not full.element:
+        return f"{expected} (mismatch of result sizes)"
+    if actual.element is not full.element:
         return f"expected result element type to be '{full.element}'"
-    elif (dropped := dims_dropped_between(full, actual)) is None or drop_dims(
-        full, dropped
-    ).layout is not actual.strided:
-        mismatch = "layout"
-    else:
-        return None
-    return f"expected result type to be '{full}' or a rank-reduced version. (mismatch of result {mismatch})"
+    dropped = dims_dropped_between(full, actual)
+    if dropped is None or drop_dims(full, dropped).layout is not actual.strided:
+        return f"{expected} (mismatch of result layout)"
+    return None
 
 
 class ReinterpretCast(SliceLike, NamedView, name="memref.reinterpret_cast"):

@@ -39,7 +39,7 @@ def _set_yielded(region: Region, values: Sequence[Value], rewriter: Rewriter) ->
         rewriter.replace_with(old, Yield(values))
 
 
-def uses_within(value: Value, regions: Sequence[Region]) -> list[Use]:
+def _uses_within(value: Value, regions: Sequence[Region]) -> list[Use]:
     """The uses of `value` inside `regions`, newest first."""
     if len(value.uses) <= _FEW_USES:
         return [use for use in reversed(value.uses) if any(region.contains(use[0].region) for region in regions)]
@@ -48,7 +48,7 @@ def uses_within(value: Value, regions: Sequence[Region]) -> list[Use]:
 
 
 def replace_within(region: Region, old: Value, new: Value, rewriter: Rewriter) -> None:
-    for user, index in uses_within(old, [region]):
+    for user, index in _uses_within(old, [region]):
         with rewriter.modifying(user):
             user.set_operand(index, new)
 
@@ -130,7 +130,7 @@ def known_condition(op: If, rewriter: Rewriter) -> bool:
     if op.condition.has_one_use or constant_of(op.condition):
         return False
     known: dict[bool, Value] = {}
-    for user, index in uses_within(op.condition, op.regions):
+    for user, index in _uses_within(op.condition, op.regions):
         if (truth := op.then_region.contains(user.region)) not in known:
             known[truth] = rewriter.emit(arith.Constant(bool_attr(truth)))
         with rewriter.modifying(user):

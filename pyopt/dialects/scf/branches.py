@@ -67,8 +67,6 @@ class Conditional(RegionBranch):
         for index, each in enumerate(self.regions):
             if each.arguments:
                 raise self.error(f"region #{index} should have no arguments")
-        if self.outputs and self.else_region.is_empty:
-            raise self.error("must have an else block if defining values")
 
     @classmethod
     def parse_branches(cls, p: Parser) -> tuple[list[Type], Region, Region]:
@@ -105,6 +103,10 @@ class If(Conditional, _OnCondition, name="scf.if"):
         if constants and isinstance(known := constants[0], IntegerAttr):
             return both[:1] if known.value else both[1:]
         return both
+
+    def verify(self) -> None:
+        if self.outputs and self.else_region.is_empty:
+            raise self.error("must have an else block if defining values")
 
     @classmethod
     def parse(cls, p: Parser) -> Op:

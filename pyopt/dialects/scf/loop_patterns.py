@@ -7,9 +7,10 @@ from pyopt.dialects.arith.evaluation import inverted
 from pyopt.dialects.scf.branch_patterns import only_yields, replace_within
 from pyopt.dialects.scf.branches import If, yield_of
 from pyopt.dialects.scf.loops import For, While
+from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts
 from pyopt.ir.attributes import TRUE, IntegerAttr, bool_attr
 from pyopt.ir.control_flow import LoopRange
-from pyopt.ir.core import BlockArgument, Op, Value, types_of
+from pyopt.ir.core import BlockArgument, Op, types_of
 from pyopt.ir.interfaces import constant_of
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.types import Type
@@ -56,28 +57,11 @@ def trivial_loop(op: For, rewriter: Rewriter) -> bool:
     return True
 
 
-def more_static_source(value: Value) -> Value | None:
-    """The source of a `tensor.cast` that forgets some sizes."""
-    if not (value.op and value.op.name == "tensor.cast"):
-        return None
-    from pyopt.dialects import tensor
-
-    assert isinstance(value.op, tensor.Cast)
-    source = value.op.source
-    return source if source.type is not value.type and tensor.is_at_least_as_static(source.type, value.type) else None
-
-
-def cast_tensor(value: Value, type: Type, rewriter: Rewriter) -> Value:
-    from pyopt.dialects import tensor
-
-    return value if value.type is type else rewriter.emit(tensor.Cast(value, type))
-
-
 def retype_argument(argument: BlockArgument, type: Type, rewriter: Rewriter, unchanged: Op | None = None) -> None:
     """Give it another tensor type. Its users, except those directly in `unchanged`, see it through a cast."""
     old, argument.type = argument.type, type
     with rewriter.at_start(argument.owner):
-        cast = cast_tensor(argument, old, rewriter)
+        cast = cast_to(rewriter, argument, old)
     rewriter.replace_uses(argument, cast, lambda user, _: user is not cast.op and user.parent is not unchanged)
 
 
@@ -85,7 +69,7 @@ def retype_argument(argument: BlockArgument, type: Type, rewriter: Rewriter, unc
 def carried_tensor_cast(op: For, rewriter: Rewriter) -> bool:
     """for iter_args(cast(t))  ->  cast(for iter_args(t)), with casts at both ends of the body"""
     for result, init in zip(op.outputs, op.inits, strict=True):
-        if result.has_one_use and (source := more_static_source(init)):
+        if result.has_one_use and (source := before_forgetting(init)) is not init:
             break
     else:
         return False
@@ -94,10 +78,8 @@ def carried_tensor_cast(op: For, rewriter: Rewriter) -> bool:
     loop = with_results(op, types_of(op.inits), rewriter)
     retype_argument(loop.iter_args[index], source.type, rewriter)
     with rewriter.before(last), rewriter.modifying(last):
-        last.set_operand(index, cast_tensor(last.values[index], source.type, rewriter))
-    rewriter.replace(
-        op, [cast_tensor(new, old.type, rewriter) for new, old in zip(loop.outputs, op.outputs, strict=True)]
-    )
+        last.set_operand(index, cast_to(rewriter, last.values[index], source.type))
+    replace_with_casts(rewriter, op, loop)
     return True
 
 

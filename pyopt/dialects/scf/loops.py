@@ -206,7 +206,7 @@ class While(RegionBranch, LoopLike, name="scf.while"):
             return (self.before,)
         if constants and isinstance(known := constants[0], IntegerAttr):
             return (self.after if known.value else None,)
-        return self.after, None
+        return None, self.after
 
     def verify(self) -> None:
         for name, each, expected in (("before", self.before, Condition), ("after", self.after, Yield)):

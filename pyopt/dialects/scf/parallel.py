@@ -18,6 +18,7 @@ from pyopt.ir.control_flow import (
 )
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value, types_of
 from pyopt.ir.destination import DestinationStyle
+from pyopt.ir.diagnostics import error_at
 from pyopt.ir.dialect import OpaqueAttr
 from pyopt.ir.fields import (
     Bodies,
@@ -97,10 +98,12 @@ class Reduce(RegionExit, name="scf.reduce"):
         else:
             p.write(f" {p.attr_dict(self)}")
 
-    def verify_regions(self) -> None:
+    def verify(self) -> None:
         if len(self.reductions) != len(self.values):
             expected = f"to be the same as number of reduction operands: {len(self.values)}"
             raise self.error(f"expects number of reduction regions: {len(self.reductions)} {expected}")
+
+    def verify_regions(self) -> None:
         for index, (value, reduction) in enumerate(zip(self.values, self.reductions, strict=True)):
             if types_of(reduction.arguments) != (value.type,) * 2:
                 place = f"in the {index}-th reduction region"
@@ -207,6 +210,10 @@ class InParallel(Op, name="scf.forall.in_parallel"):
     def combining_ops(self) -> list[ParallelCombining]:
         return [op for op in self.body.entry if isinstance(op, ParallelCombining)]
 
+    def verify(self) -> None:
+        if self.body.arguments:
+            raise self.error("region should have no arguments")
+
     def verify_regions(self) -> None:
         assert isinstance(self.parent, Forall)
         shared = self.parent.iter_args
@@ -294,7 +301,6 @@ class Forall(ConcurrentLoop, DestinationStyle, name="scf.forall"):
         for init, argument, output in zip(inits, self.iter_args, self.outputs, strict=True):
             if argument.type is not init.type:
                 raise self.error(f"type mismatch between {output.index}-th output and corresponding block argument")
-            self.verify_same_type(output.index, "output", init, "result", output)
         if self.mapping and sum(not _is_mask(attribute) for attribute in self.mapping) != rank:
             raise self.error("mapping attribute size must match op rank")
         if sum(map(_is_mask, self.mapping or ())) > 1:
@@ -305,25 +311,29 @@ class Forall(ConcurrentLoop, DestinationStyle, name="scf.forall"):
             if numbers.count(DYNAMIC) != len(values):
                 raise self.plain_error(f"expected {numbers.count(DYNAMIC)} dynamic {name} values")
 
+    def verify_regions(self) -> None:
+        self.verify_destinations()
+        super().verify_regions()
+
     @classmethod
     def parse(cls, p: Parser) -> Op:
         variables = parse_induction_variables(p)
 
-        def bounds() -> list[Mixed]:
-            start, (refs, numbers) = p.position, parse_index_list(p, "()")
+        def bounds(name: str) -> list[Mixed]:
+            refs, numbers = parse_index_list(p, "()")
             if len(numbers) != len(variables):
-                raise p.error(f"expected {len(variables)} values, got {len(numbers)}", start)
+                raise error_at(p.location(p.op_start), f"expected {len(variables)} {name} values, got {len(numbers)}")
             return mix(numbers, p.resolve_all(refs, INDEX))
 
         if p.accept_keyword("in"):
-            ranges = [LoopRange(0, upper, 1) for upper in bounds()]
+            ranges = [LoopRange(0, upper, 1) for upper in bounds("upper bound")]
         else:
             p.expect("=")
-            lower = bounds()
+            lower = bounds("lower bound")
             p.expect_keyword("to")
-            upper = bounds()
+            upper = bounds("upper bound")
             p.expect_keyword("step")
-            ranges = list(map(LoopRange, lower, upper, bounds()))
+            ranges = list(map(LoopRange, lower, upper, bounds("step")))
         inits: list[Value] = []
         if p.accept_keyword("shared_outs"):
             start, (shared, refs), types = p.position, p.assignments(), p.arrow_types()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.dialects import tensor
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.scf.loop_patterns import cast_tensor, more_static_source, retype_argument, trip_count
+from pyopt.dialects.scf.loop_patterns import retype_argument, trip_count
 from pyopt.dialects.scf.parallel import ConcurrentLoop, Forall, Parallel
+from pyopt.dialects.tensor.sizes import before_forgetting, replace_with_casts
 from pyopt.ir.control_flow import LoopRange
-from pyopt.ir.core import Op, OpResult, Value, types_of
+from pyopt.ir.core import Value, types_of
 from pyopt.ir.mixed import with_constants
-from pyopt.ir.shape_queries import DimLike
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -71,17 +72,6 @@ def nested_loops(op: Parallel, rewriter: Rewriter) -> bool:
     return True
 
 
-@canonical(DimLike)
-def size_of_shared_output(op: DimLike, rewriter: Rewriter) -> bool:
-    """dim(forall shared_outs(t))  ->  dim(t)"""
-    source = op.source
-    if not (isinstance(source, OpResult) and isinstance(source.op, Forall)):
-        return False
-    with rewriter.modifying(op):
-        op.source = source.op.destination_of(source)
-    return True
-
-
 def _rebuilt(op: Forall, ranges: Sequence[LoopRange], inits: Sequence[Value], rewriter: Rewriter) -> Forall:
     return rewriter.insert(Forall.build(ranges, inits, op.mapping, op.body.take()).with_attributes(op.attributes))
 
@@ -89,16 +79,14 @@ def _rebuilt(op: Forall, ranges: Sequence[LoopRange], inits: Sequence[Value], re
 @canonical(Forall)
 def shared_tensor_cast(op: Forall, rewriter: Rewriter) -> bool:
     """forall shared_outs(cast(t))  ->  cast(forall shared_outs(t))"""
-    inits = tuple([more_static_source(init) or init for init in op.inits])
+    inits = tuple(map(before_forgetting, op.inits))
     if inits == op.inits:
         return False
     loop = _rebuilt(op, op.ranges, inits, rewriter)
     for argument, init in reversed(list(zip(loop.iter_args, inits, strict=True))):
         if argument.type is not init.type:
             retype_argument(argument, init.type, rewriter, unchanged=loop.in_parallel)
-    rewriter.replace(
-        op, [cast_tensor(new, old.type, rewriter) for new, old in zip(loop.outputs, op.outputs, strict=True)]
-    )
+    replace_with_casts(rewriter, op, loop)
     return True
 
 
@@ -133,13 +121,6 @@ def needless_shared_outputs(op: Forall, rewriter: Rewriter) -> bool:
     return True
 
 
-def _sequential_insertion(insert: Op, destination: Value) -> Op:
-    from pyopt.dialects import tensor
-
-    assert isinstance(insert, tensor.ParallelInsertSlice)
-    return tensor.InsertSlice.build(insert.source, destination, insert.slice)
-
-
 @canonical(Forall)
 def single_shared_iterations(op: Forall, rewriter: Rewriter) -> bool:
     """A dimension with one iteration goes, and so does a loop with no other. Mapped dimensions stay."""
@@ -153,7 +134,8 @@ def single_shared_iterations(op: Forall, rewriter: Rewriter) -> bool:
     results = list(op.inits)
     rewriter.inline_block(op.body.entry, op, op.inits)
     for insert, position in inserts:
-        results[position] = rewriter.emit(_sequential_insertion(insert, results[position]))
+        assert isinstance(insert, tensor.ParallelInsertSlice)
+        results[position] = rewriter.emit(tensor.InsertSlice.build(insert.source, results[position], insert.slice))
     rewriter.erase(terminator)
     rewriter.replace(op, results)
     return True

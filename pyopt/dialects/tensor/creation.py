@@ -112,11 +112,6 @@ class Computed(NamedResult):
         return self.body.entry.terminator.operands[0]
 
 
-def index_block(rank: int) -> Region:
-    """An empty body for `Generate` or `Pad`."""
-    return Region(Block([INDEX] * rank))
-
-
 class Generate(Sized, Computed, name="tensor.generate"):
     dynamic_sizes: Operands = operands(Index, default=())
     syntax = "$dynamic_sizes $body attr-dict `:` type($result)"
@@ -163,7 +158,7 @@ class Pad(Computed, name="tensor.pad"):
     def with_value(
         source: Value, low: Sequence[Mixed], high: Sequence[Mixed], value: Value, type: Type | None = None
     ) -> Pad:
-        body = index_block(len(low))
+        body = Region(Block([INDEX] * len(low)))
         body.entry.insert(Yield(value))
         return Pad.build(source, low, high, body, type)
 
@@ -207,13 +202,6 @@ class Pad(Computed, name="tensor.pad"):
             raise self.error("expected yield type to match shape element type")
 
 
-def concatenated_type(dim: int, types: Sequence[TensorType]) -> TensorType:
-    shape = [max(sizes) for sizes in zip(*[type.shape for type in types], strict=True)]
-    parts = [type.shape[dim] for type in types]
-    shape[dim] = DYNAMIC if DYNAMIC in parts else sum(parts)
-    return TensorType(tuple(shape), types[0].element)
-
-
 class Concat(NamedResult, name="tensor.concat"):
     dim: Property[int] = prop(INT64)
     inputs: Operands = operands(AnyRankedTensor)
@@ -222,7 +210,11 @@ class Concat(NamedResult, name="tensor.concat"):
 
     @property
     def inferred_type(self) -> TensorType:
-        return concatenated_type(self.dim, [type_of(value) for value in self.inputs])
+        """With every size that the inputs determine."""
+        columns = list(zip(*[type_of(value).shape for value in self.inputs], strict=True))
+        shape, parts = list(map(max, columns)), columns[self.dim]
+        shape[self.dim] = DYNAMIC if DYNAMIC in parts else sum(parts)
+        return TensorType(tuple(shape), self.result.type.scalar)
 
     def verify(self) -> None:
         actual, types = type_of(self.result), [type_of(value) for value in self.inputs]

@@ -12,7 +12,6 @@ from pyopt.ir.destination import DestinationStyle
 from pyopt.ir.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
 from pyopt.ir.kinds import DENSE_I64S, FLAG
 from pyopt.ir.rules import TypesMatch, element_type
-from pyopt.ir.shaped import TensorType
 from pyopt.ir.slices import without_dims
 
 _IndexTensor = ranked_tensor_of(SignlessIntegerOrIndex)
@@ -70,9 +69,9 @@ def _verify_indexed_dims(op: Op, dims: Sequence[int], indices: Value, indexed: V
 def _verify_slices(op: Op, dims: Sequence[int], indices: Value, indexed: Value, slices: Value, role: str) -> None:
     """`slices` has the leading dimensions of `indices`, and then those of one slice of `indexed`."""
     type, batch = type_of(indexed), type_of(indices).shape[:-1]
-    full = TensorType((*batch, *[1 if dim in dims else size for dim, size in enumerate(type.shape)]), type.element)
+    full = type.with_shape((*batch, *[1 if dim in dims else size for dim, size in enumerate(type.shape)]))
     reduced = full.with_shape((*batch, *without_dims(type.shape, dims)))
-    if type_of(slices).replace(encoding=None) not in (full, reduced):
+    if slices.type not in (full, reduced):
         expected = f"expected '{full}' or its rank-reduced variant '{reduced}'"
         raise op.error(f"{role} type mismatch: {expected} (got: '{slices.type}')")
 

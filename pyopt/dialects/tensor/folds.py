@@ -9,13 +9,14 @@ from pyopt.dialects.tensor.sizes import before_forgetting, same_entry
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import OpResult, Value
 from pyopt.ir.destination import DestinationStyle
-from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, element_size, number_attr, unpack
+from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, number_attr
 from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.mixed import known_integer
 from pyopt.ir.reassociation import Reassociating
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.ir.slices import Slice
 from pyopt.ir.types import INDEX, Type
+from pyopt.rewrite.dense import element_at, row_major_position
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 from pyopt.rewrite.patterns import PatternSet, canonical
 from pyopt.rewrite.rewriter import Rewriter
@@ -31,37 +32,20 @@ def resized_splat(constant: Attribute | None, type: Type) -> DenseElementsAttr |
     return None
 
 
-def _element_of(constant: DenseElementsAttr, position: int) -> Attribute:
-    size, type = element_size(constant.type.element), constant.number_type
-    numbers = [number_attr(number, type) for number in unpack(constant.data[position * size :][:size], type)]
-    return numbers[0] if len(numbers) == 1 else ArrayAttr(tuple(numbers))
-
-
 def _dense_of(type: TensorType, elements: Sequence[Attribute | None]) -> DenseElementsAttr | None:
     parts = [part for each in elements for part in (each.elements if isinstance(each, ArrayAttr) else [each])]
     numbers = [part for part in parts if isinstance(part, IntegerAttr | FloatAttr)]
     return DenseElementsAttr.of(type, numbers) if len(numbers) == len(parts) and type.is_static else None
 
 
-def _position(indices: Constants, shape: Sequence[int]) -> int | None:
-    """The row-major position, if the indices are constants within `shape`."""
-    position = 0
-    for index, size in zip(indices, shape, strict=True):
-        if not isinstance(index, IntegerAttr) or not 0 <= index.value < size:
-            return None
-        position = position * size + index.value
-    return position
-
-
-def _sparse_element(constant: SparseElementsAttr, indices: Constants) -> Attribute | None:
+def _sparse_element(constant: SparseElementsAttr, indices: tuple[int | None, ...]) -> Attribute | None:
     values, rank = constant.values, len(indices)
     if not isinstance(values, DenseElementsAttr) or not rank or values.number_type is not values.type.element:
         return None
-    wanted = tuple([index.value for index in indices if isinstance(index, IntegerAttr)])
     listed = constant.indices.numbers
     for row in range(len(listed) // rank):
-        if listed[row * rank : (row + 1) * rank] == wanted:
-            return _element_of(values, 0 if values.is_splat else row)
+        if listed[row * rank : (row + 1) * rank] == indices:
+            return element_at(values, row)
     return number_attr(0, values.number_type)
 
 
@@ -126,12 +110,13 @@ def known_rank(op: tensor.Rank, constants: Constants) -> Folded:
 @folds(tensor.Extract)
 def known_element(op: tensor.Extract, constants: Constants) -> Folded:
     """x[i]  ->  the element that x was made with, or that was just inserted at i"""
-    source, *indices = constants
+    source = constants[0]
     if isinstance(source, DenseElementsAttr) and source.is_splat:
-        return _element_of(source, 0)
+        return element_at(source, 0)
+    indices = tuple([index.value if isinstance(index, IntegerAttr) else None for index in constants[1:]])
     if None in indices:
         return None
-    producer, position = op.tensor.op, _position(indices, tensor.type_of(op.tensor).shape)
+    producer, position = op.tensor.op, row_major_position(indices, tensor.type_of(op.tensor).shape)
     if isinstance(producer, tensor.Insert):
         return producer.scalar if all(map(same_entry, producer.indices, op.indices)) else None
     if position is None:
@@ -140,14 +125,14 @@ def known_element(op: tensor.Extract, constants: Constants) -> Folded:
         return producer.elements[position]
     if isinstance(source, SparseElementsAttr):
         return _sparse_element(source, indices)
-    return _element_of(source, position) if isinstance(source, DenseElementsAttr) else None
+    return element_at(source, position) if isinstance(source, DenseElementsAttr) else None
 
 
 @folds(tensor.Insert)
 def insert_into_own_splat(op: tensor.Insert, constants: Constants) -> Folded:
     """insert(c, splat(c))  ->  splat(c)"""
     scalar, dest = constants[:2]
-    return dest if isinstance(dest, DenseElementsAttr) and dest.is_splat and _element_of(dest, 0) is scalar else None
+    return dest if isinstance(dest, DenseElementsAttr) and dest.is_splat and element_at(dest, 0) is scalar else None
 
 
 @folds(tensor.FromElements)
@@ -159,10 +144,8 @@ def constant_elements(op: tensor.FromElements, constants: Constants) -> Folded:
 @folds(tensor.Splat)
 def constant_splat(op: tensor.Splat, constants: Constants) -> Folded:
     """splat(c)  ->  dense<c>"""
-    type = tensor.type_of(op.result)
-    return (
-        resized_splat(_dense_of(type, constants), type) if isinstance(constants[0], IntegerAttr | FloatAttr) else None
-    )
+    type, is_number = tensor.type_of(op.result), isinstance(constants[0], IntegerAttr | FloatAttr)
+    return resized_splat(_dense_of(type, constants), type) if is_number else None
 
 
 @folds(tensor.Gather)
@@ -181,7 +164,10 @@ def concat_of_one(op: tensor.Concat, constants: Constants) -> Folded:
 def pad_by_nothing(op: tensor.Pad, constants: Constants) -> Folded:
     """pad(x)  ->  x, if the static shape stays"""
     type = tensor.type_of(op.result)
-    return op.source if type is op.source.type and type.is_static and not op.nofold else None
+    if type is not op.source.type or not type.is_static or op.nofold:
+        return None
+    # Amounts that cancel, such as -1 and 1, keep the shape but shift the elements.
+    return None if any(map(known_integer, op.low + op.high)) else op.source
 
 
 def _lists_own_sizes(shape: Value, source: Value) -> bool:
@@ -234,8 +220,9 @@ def known_slice(op: tensor.ExtractSlice, constants: Constants) -> Folded:
     if _is_whole(op):
         return op.source
     insert = op.source.defined_by(tensor.InsertSlice)
-    is_inserted = insert and insert.source.type is op.result.type and same_slice(insert.slice, op.slice)
-    return insert.source if insert and is_inserted else None
+    if insert and insert.source.type is op.result.type and same_slice(insert.slice, op.slice):
+        return insert.source
+    return None
 
 
 @folds(tensor.InsertSlice)

@@ -6,23 +6,18 @@ from collections.abc import Sequence
 from functools import reduce
 
 from pyopt.dialects import bufferization, linalg, tensor
-from pyopt.dialects.affine.compose import composed_apply, folded_apply
+from pyopt.dialects.affine.compose import composed_apply, sum_of
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
 from pyopt.ir.affine_expr import AffineExpr
-from pyopt.ir.affine_map import AffineMap, affine_dims, affine_symbols
+from pyopt.ir.affine_map import AffineMap, affine_symbols
 from pyopt.ir.core import OpResult, Value
 from pyopt.ir.destination import DestinationStyle
-from pyopt.ir.mixed import Mixed, mix
+from pyopt.ir.mixed import Mixed
 from pyopt.ir.reassociation import ExpandLike
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.slices import without_dims
 from pyopt.rewrite.builder import Builder
-
-
-def sum_of(b: Builder, terms: Sequence[Mixed]) -> Mixed:
-    first, *others = affine_dims(len(terms))
-    return folded_apply(b, AffineMap(len(terms), 0, (sum(others, start=first),)), terms)
 
 
 def _queried(b: Builder, value: Value, dim: int) -> Value:
@@ -80,7 +75,7 @@ def _derived_sizes(b: Builder, value: Value) -> Sequence[Mixed]:
     if isinstance(op, DestinationStyle) and isinstance(value, OpResult):
         return sizes_of(b, op.destination_of(value))
     if isinstance(op, bufferization.AllocTensor):
-        return sizes_of(b, op.copy) if op.copy else mix(shape, op.dynamic_sizes)
+        return sizes_of(b, op.copy) if op.copy else op.sizes
     return [
         b.emit(tensor.Dim(value, index_value(b, dim))) if size == DYNAMIC else size for dim, size in enumerate(shape)
     ]

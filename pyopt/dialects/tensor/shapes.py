@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.ir import constraints
-from pyopt.ir.constraints import AnyFloat, AnyInteger, AnyTensor, SignlessIntegerOrIndex, of_rank, tensor_of
+from pyopt.ir.constraints import AnyFloat, AnyInteger, AnyTensor, Index, SignlessIntegerOrIndex, of_rank, tensor_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.fields import Operand, Result, inferred, operand, result
 from pyopt.ir.interfaces import CastLike
 from pyopt.ir.mixed import Mixed, dynamic_part, static_part
 from pyopt.ir.reassociation import CollapseLike, ExpandLike, Reassociating, Reassociation, collapsed_shape
 from pyopt.ir.shape_queries import DimLike
-from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_shapes
+from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_shapes, knows_as_much
 from pyopt.ir.types import NumberType, Type
 
 _NumberTensor = tensor_of(
@@ -32,7 +31,7 @@ def is_at_least_as_static(source: Type, target: Type) -> bool:
         return False
     if (source.rank, source.element, source.encoding) != (target.rank, target.element, target.encoding):
         return False
-    return not any(known == DYNAMIC != claimed for known, claimed in zip(source.shape, target.shape, strict=True))
+    return knows_as_much(source.shape, target.shape)
 
 
 class NamedResult(Op):
@@ -55,7 +54,7 @@ class Dim(DimLike, name="tensor.dim"):
 
 class Rank(NamedResult, name="tensor.rank"):
     tensor: Operand = operand(AnyTensor)
-    result: Result = inferred(constraints.Index)
+    result: Result = inferred(Index)
     syntax = "$tensor attr-dict `:` type($tensor)"
 
 

@@ -44,8 +44,10 @@ def before_forgetting(tensor: Value) -> Value:
 
 
 def replace_with_casts(rewriter: Rewriter, op: Op, new: Op) -> None:
-    """Insert `new` in the place of `op`, with a cast for each result whose type differs."""
-    pairs = zip(rewriter.insert(new).results, op.results, strict=True)
+    """Put `new`, inserting it if it is detached, in the place of `op`, with a cast for each result of another type."""
+    if new.block is None:
+        rewriter.insert(new)
+    pairs = zip(new.results, op.results, strict=True)
     rewriter.replace(op, [cast_to(rewriter, value, old.type) for value, old in pairs])
 
 

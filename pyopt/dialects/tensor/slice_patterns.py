@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import tensor
-from pyopt.dialects.tensor.results import sum_of
+from pyopt.dialects.affine.compose import sum_of
 from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts, same_entry
 from pyopt.ir.core import Value
 from pyopt.ir.interfaces import constant_integer, constant_of
@@ -88,22 +88,25 @@ def insert_before_casts(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
     source, dest = before_forgetting(op.source), before_forgetting(op.dest)
     if (source, dest) == (op.source, op.dest) or _has_constant_operand(op):
         return False
-    if not _fits(part := _with_sizes_from(op, tensor.type_of(source).shape), dest):
+    shape = tensor.type_of(source).shape
+    # As in MLIR, the slice learns no size that follows a dynamic one.
+    leading = shape.index(DYNAMIC) if DYNAMIC in shape else len(shape)
+    if shape[leading:] != tensor.type_of(op.source).shape[leading:]:
+        return False
+    if not _fits(part := _with_sizes_from(op, shape), dest):
         return False
     replace_with_casts(rewriter, op, op.build(source, dest, part))
     return True
 
 
-def _is_zero(amounts: Sequence[Mixed]) -> bool:
+def _all_zero(amounts: Sequence[Mixed]) -> bool:
     return all(known_integer(amount) == 0 for amount in amounts)
 
 
 def _padded_type(op: tensor.Pad, source: Value, low: Sequence[Mixed], high: Sequence[Mixed]) -> TensorType | None:
     """The result's type with all the sizes that these operands determine; None if they contradict it."""
-    shape, type = (
-        tensor.padded_shape(tensor.type_of(source).shape, static_part(low), static_part(high)),
-        tensor.type_of(op.result),
-    )
+    shape = tensor.padded_shape(tensor.type_of(source).shape, static_part(low), static_part(high))
+    type = tensor.type_of(op.result)
     if not compatible_sizes(shape, type.shape) or any(DYNAMIC != size < 0 for size in shape):
         return None
     return type.with_shape(list(map(max, shape, type.shape)))
@@ -119,7 +122,7 @@ def _pad_like(op: tensor.Pad, source: Value, low: Sequence[Mixed], high: Sequenc
 @canonical(tensor.Pad)
 def pad_by_zeros(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(x, 0, 0)  ->  cast(x)"""
-    if op.nofold or not _is_zero(op.low + op.high) or not tensor.Cast.can_cast(op.source.type, op.result.type):
+    if op.nofold or not _all_zero(op.low + op.high) or not tensor.Cast.can_cast(op.source.type, op.result.type):
         return False
     rewriter.replace_with(op, tensor.Cast(op.source, op.result.type))
     return True
@@ -150,32 +153,30 @@ def cast_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     return True
 
 
-def _pads_after_only(op: tensor.Pad) -> tensor.ExtractSlice | None:
+def _slice_padded_at_end(op: tensor.Pad) -> tensor.ExtractSlice | None:
     """The slice that `op` pads with a constant, if that has unit strides and full rank and is not padded in front."""
     extract = op.source.defined_by(tensor.ExtractSlice)
     if extract is None or extract.dropped_dims or not all(same_entry(stride, 1) for stride in extract.strides):
         return None
-    return extract if _is_zero(op.low) and constant_of(op.element) else None
+    return extract if _all_zero(op.low) and constant_of(op.element) else None
 
 
 @canonical(tensor.Pad)
 def pad_other_dimensions(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(pad(x[s])[t])  ->  pad(x[s and t]), where the two pad and slice different dimensions"""
-    second = _pads_after_only(op)
+    second = _slice_padded_at_end(op)
     earlier = second.source.defined_by(tensor.Pad) if second else None
-    first = _pads_after_only(earlier) if earlier else None
-    if (
-        not (second and earlier and first)
-        or earlier.nofold
-        or constant_of(op.element) is not constant_of(earlier.element)
-    ):
+    first = _slice_padded_at_end(earlier) if earlier else None
+    if not (second and earlier and first) or earlier.nofold:
+        return False
+    if constant_of(op.element) is not constant_of(earlier.element):
         return False
     offsets, sizes, high = [], second.sizes, op.high
     for dim, extent in enumerate(tensor.type_of(earlier.result).shape):
-        pads_now, padded_before = (not _is_zero([each.high[dim]]) for each in (op, earlier))
-        if not pads_now and _is_zero([second.offsets[dim]]):
+        pads_now, padded_before = (not _all_zero([each.high[dim]]) for each in (op, earlier))
+        if not pads_now and _all_zero([second.offsets[dim]]):
             offsets.append(first.offsets[dim])
-        elif not padded_before and _is_zero([first.offsets[dim]]):
+        elif not padded_before and _all_zero([first.offsets[dim]]):
             offsets.append(second.offsets[dim])
         else:
             return False
@@ -203,13 +204,9 @@ def pad_by_constants(op: tensor.Pad, rewriter: Rewriter) -> bool:
 def pad_twice(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(pad(x, a), b)  ->  pad(x, a + b), with the same padding"""
     inner = op.source.defined_by(tensor.Pad)
-    if (
-        inner is None
-        or op.nofold
-        or inner.nofold
-        or op.uniform_value is None
-        or op.uniform_value is not inner.uniform_value
-    ):
+    if inner is None or op.nofold or inner.nofold:
+        return False
+    if op.uniform_value is None or op.uniform_value is not inner.uniform_value:
         return False
     high = [sum_of(rewriter, pair) for pair in zip(op.high, inner.high, strict=True)]
     low = [sum_of(rewriter, pair) for pair in zip(op.low, inner.low, strict=True)]

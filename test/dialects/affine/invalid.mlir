@@ -63,3 +63,28 @@ func.func @zero_step() {
   }
   return
 }
+
+// -----
+
+func.func @transfer_with_too_few_subscripts(%from: memref<4x4xf32>, %to: memref<16xf32>, %tag: memref<1xi32>, %i: index) {
+  // expected-error @below {{expected one index for each dimension of the DMA source}}
+  affine.dma_start %from[%i], %to[%i], %tag[0], %i : memref<4x4xf32>, memref<16xf32>, memref<1xi32>
+  return
+}
+
+// -----
+
+func.func @wait_with_too_many_subscripts(%tag: memref<1xi32>, %i: index) {
+  // expected-error @below {{expected one index for each dimension of the DMA tag}}
+  affine.dma_wait %tag[0, %i], %i : memref<1xi32>
+  return
+}
+
+// -----
+
+func.func @parallel_loop_that_stands_still() {
+  // expected-error @below {{expected step to be a positive integer, got 0}}
+  affine.parallel (%i, %j) = (0, 0) to (4, 4) step (1, 0) {
+  }
+  return
+}

@@ -41,3 +41,13 @@ func.func @conditions_of_one_buffer_merge(%m: memref<f32>, %a: i1, %b: i1) {
   bufferization.dealloc (%m, %m : memref<f32>, memref<f32>) if (%a, %b)
   return
 }
+
+// CHECK-LABEL: @clone_that_is_only_read
+// CHECK-NEXT: memref.copy %arg0, %arg1
+// CHECK-NEXT: return
+func.func @clone_that_is_only_read(%m: memref<f32>, %out: memref<f32>) {
+  %0 = bufferization.clone %m : memref<f32> to memref<f32>
+  memref.copy %0, %out : memref<f32> to memref<f32>
+  memref.dealloc %0 : memref<f32>
+  return
+}

@@ -85,3 +85,11 @@ func.func @unknown_global() {
   %g = memref.get_global @missing : memref<f32>
   return
 }
+
+// -----
+
+func.func @assumption_that_changes_the_type(%m: memref<4xf32>) {
+  // expected-error @below {{inferred type(s) 'memref<4xf32>' are incompatible}}
+  %0 = "memref.assume_alignment"(%m) <{alignment = 16 : i32}> : (memref<4xf32>) -> memref<?xf32>
+  return
+}

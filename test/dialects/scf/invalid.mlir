@@ -85,3 +85,34 @@ func.func @insert_into_other_tensor(%t: tensor<4xf32>) {
   }
   return
 }
+
+// -----
+
+func.func @reduction_without_a_region(%n: index) {
+  scf.parallel (%i) = (%n) to (%n) step (%n) {
+    // expected-error @below {{expects number of reduction regions: 0 to be the same as number of reduction operands: 1}}
+    "scf.reduce"(%i) : (index) -> ()
+  }
+  return
+}
+
+// -----
+
+func.func @more_bounds_than_variables() {
+  // expected-error @below {{expected 1 upper bound values, got 2}}
+  scf.forall (%i) in (4, 4) {
+  }
+  return
+}
+
+// -----
+
+func.func @insertions_with_an_argument() {
+  scf.forall (%i) in (4) {
+    // expected-error @below {{region should have no arguments}}
+    scf.forall.in_parallel {
+    ^bb0(%x: index):
+    }
+  }
+  return
+}

@@ -73,3 +73,29 @@ func.func @pads_merge(%x: tensor<4xf32>, %v: f32) -> tensor<10xf32> {
   } : tensor<7xf32> to tensor<10xf32>
   return %1 : tensor<10xf32>
 }
+
+// CHECK-LABEL: @padding_that_shifts_stays
+// CHECK-NEXT: tensor.pad
+func.func @padding_that_shifts_stays(%x: tensor<4xf32>, %v: f32) -> tensor<4xf32> {
+  %0 = tensor.pad %x low[-1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %v : f32
+  } : tensor<4xf32> to tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// CHECK-LABEL: @inserted_size_comes_from_the_cast
+// CHECK-NEXT: tensor.insert_slice %arg0 into %arg1[0, 0] [2, %arg2]
+func.func @inserted_size_comes_from_the_cast(%x: tensor<2x?xf32>, %dest: tensor<8x8xf32>, %n: index) -> tensor<8x8xf32> {
+  %0 = tensor.cast %x : tensor<2x?xf32> to tensor<?x?xf32>
+  %1 = tensor.insert_slice %0 into %dest[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> into tensor<8x8xf32>
+  return %1 : tensor<8x8xf32>
+}
+
+// CHECK-LABEL: @inserted_size_after_a_dynamic_one_stays
+// CHECK-NEXT: tensor.cast
+func.func @inserted_size_after_a_dynamic_one_stays(%x: tensor<?x2xf32>, %dest: tensor<8x8xf32>, %n: index) -> tensor<8x8xf32> {
+  %0 = tensor.cast %x : tensor<?x2xf32> to tensor<?x?xf32>
+  %1 = tensor.insert_slice %0 into %dest[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> into tensor<8x8xf32>
+  return %1 : tensor<8x8xf32>
+}

@@ -32,3 +32,11 @@ func.func @gather_from_missing_dimension(%x: tensor<4xf32>, %at: tensor<2x1xinde
   %0 = tensor.gather %x[%at] gather_dims([1]) : (tensor<4xf32>, tensor<2x1xindex>) -> tensor<2xf32>
   return
 }
+
+// -----
+
+func.func @gather_that_gains_an_encoding(%x: tensor<4xf32>, %at: tensor<2x1xindex>) {
+  // expected-error @below {{result type mismatch}}
+  %0 = tensor.gather %x[%at] gather_dims([0]) : (tensor<4xf32>, tensor<2x1xindex>) -> tensor<2xf32, "packed">
+  return
+}
