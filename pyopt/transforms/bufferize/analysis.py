@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations
+from itertools import chain, permutations
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -37,35 +37,45 @@ class _Write(NamedTuple):
 _by_position = itemgetter(0)
 
 
+class _Reads:
+    """Grouped by the bit length of their reach, so that one bisection finds those that may cover a position."""
+
+    def __init__(self) -> None:
+        self.groups: dict[int, list[_Read]] = {}
+
+    def add_all(self, reads: Iterable[_Read]) -> None:
+        for read in reads:
+            insort(self.groups.setdefault((read.last - read.first).bit_length(), []), read, key=_by_position)
+
+    def overlapping(self, writes: Sequence[_Write]) -> Iterator[tuple[Use, Use]]:
+        """The pairs in which the write lies within the reach of the read."""
+        for bits, reads in self.groups.items() if writes else ():
+            start = bisect_left(reads, writes[0].position - (1 << bits), key=_by_position)
+            end = bisect_right(reads, writes[-1].position, key=_by_position)
+            # From the last, which is the most likely to be disturbed.
+            for first, last, use in map(reads.__getitem__, reversed(range(start, end))):
+                low, high = bisect_left(writes, first, key=_by_position), bisect_right(writes, last, key=_by_position)
+                yield from ((use, writes[index].use) for index in range(low, high))
+
+
 class _AliasSet:
     """Tensors that may share a buffer, with the reads of them and the writes that are in place, both in order."""
 
     def __init__(self, value: Value, reads: Iterable[_Read], is_writable: bool) -> None:
         self.values = [value]
-        self.reads = sorted(reads, key=itemgetter(0, 1))
+        self.reads = _Reads()
+        self.reads.add_all(reads)
         self.writes: list[_Write] = []
         self.is_writable = is_writable
         self.has_shared_write = False
 
     def absorb(self, other: _AliasSet) -> None:
         self.values += other.values
-        for read in other.reads:
-            insort(self.reads, read, key=_by_position)
+        self.reads.add_all(chain(*other.reads.groups.values()))
         for write in other.writes:
             insort(self.writes, write, key=_by_position)
         self.is_writable &= other.is_writable
         self.has_shared_write |= other.has_shared_write
-
-
-def _overlapping(reads: Sequence[_Read], writes: Sequence[_Write]) -> Iterator[tuple[Use, Use]]:
-    """The pairs in which the write lies within the reach of the read, found without looking at most of the others."""
-    count = bisect_right(reads, writes[-1].position, key=_by_position) if writes else 0
-    # From the last, which is the most likely to be disturbed.
-    for read in map(reads.__getitem__, reversed(range(count))):
-        for index in range(bisect_left(writes, read.first, key=_by_position), len(writes)):
-            if writes[index].position > read.last:
-                break
-            yield read.use, writes[index].use
 
 
 class Analysis(Queries):
@@ -165,12 +175,12 @@ class Analysis(Queries):
         if (writes or any(each.writes for each in sets)) and not all(each.is_writable for each in sets):
             return "would write to read-only buffer"
         is_shared = self._is_shared_write(use) or any(each.has_shared_write for each in sets)
-        if is_shared and any(each.reads for each in sets):
+        if is_shared and any(each.reads.groups for each in sets):
             return "cannot avoid RaW conflict"
         # Within one set, every read has been compared with every write already.
         groups = [(each.reads, writes) for each in sets]
         groups += [(first.reads, second.writes) for first, second in permutations(sets, 2)]
-        has_conflict = any(self._conflicts.between(*pair) for group in groups for pair in _overlapping(*group))
+        has_conflict = any(self._conflicts.between(*pair) for reads, near in groups for pair in reads.overlapping(near))
         return "cannot avoid RaW conflict" if has_conflict else None
 
     def _put_in_place(self, use: Use) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 
 from pyopt.dialects import linalg, scf, tensor
 from pyopt.ir.control_flow import LoopLike, RegionBranch
@@ -32,16 +33,25 @@ def _block_in(region: Region | None, op: Op) -> Block | None:
     return next((each.block for each in (op, *op.ancestors()) if each.region is region), None)
 
 
-def _blocks_leading_to(target: Block, start: Block | None) -> Iterator[Block]:
-    """The blocks from which a path leads to `target` without entering `start`."""
-    pending, seen = [target], set()
+def _flood(start: Block, barrier: Block | None, step: Callable[[Block], Sequence[Block]]) -> Iterator[Block]:
+    """The blocks at one `step` or more from `start`. The search finds `barrier`, but does not go on from it."""
+    pending, seen = [start], set()
     while pending:
-        if (block := pending.pop()) is not start:
-            for source in block.predecessors:
-                if source not in seen:
-                    seen.add(source)
-                    pending.append(source)
-                    yield source
+        for block in step(pending.pop()):
+            if block not in seen:
+                seen.add(block)
+                pending += [block] * (block is not barrier)
+                yield block
+
+
+def _blocks_leading_to(target: Block, avoiding: Block | None) -> Iterator[Block]:
+    return iter(()) if target is avoiding else _flood(target, avoiding, attrgetter("predecessors"))
+
+
+def _reaches(source: Block, target: Block, avoiding: Block | None) -> bool:
+    """Whether a path leads there that does not enter `avoiding`. Either search decides, so the shorter one does."""
+    searches = _blocks_leading_to(target, avoiding), _flood(source, avoiding, attrgetter("successors"))
+    return any(earlier is source or later is target for earlier, later in zip(*searches, strict=False))
 
 
 def _live_range(definition: Value, reader: Op) -> list[Block] | None:
@@ -146,7 +156,7 @@ class Conflicts:
         for op in (reader, *reader.ancestors()):
             if op.block and op.region and not op.region.has_one_block:
                 source = _block_in(op.region, writer)
-                if source and source in _blocks_leading_to(op.block, definition.block):
+                if source and _reaches(source, op.block, definition.block):
                     return True
         return False
 
@@ -176,7 +186,7 @@ class Conflicts:
         if not self._dominance.is_available(argument, writer):
             return False
         source, target = (_block_in(_region_of(argument), op) for op in (writer, reader))
-        return target is None or source in (None, target) or source in _blocks_leading_to(target, argument.block)
+        return source is None or target is None or source is target or _reaches(source, target, argument.block)
 
     def _is_elementwise_update(self, read: Use, write: Use) -> bool:
         model = self.q.model(read[0])
