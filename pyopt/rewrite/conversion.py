@@ -177,6 +177,7 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
         return (self._folding and self._try_fold(op)) or self._try_patterns(op)
 
     def _try_fold(self, op: Op) -> bool:
+        operands, properties = op.operands, op.properties
         folded = fold_fully(op)
         if folded is None:
             return False
@@ -186,6 +187,10 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
         b = Builder.preceding(op)
         if not all(map(self._legalize, list(map(b.insert, constants)))):
             self._dead.update(dict.fromkeys(constants))
+            # The op may have changed in place on its way to those constants.
+            if op.operands != operands:
+                op.set_operands(operands)
+            op.properties = properties
             return False
         self.replace(op, values)
         return True

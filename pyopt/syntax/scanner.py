@@ -204,7 +204,9 @@ class Scanner(Engine):
             escape = text.startswith("\\", position)
             message = "unknown escape in string literal" if escape else "expected '\"' in string literal"
         error = error_at(self.location(position), message)
-        if not character.isascii():
+        if character == "\x1b":
+            error.hint("this is a terminal's colour code; save the output without colours")
+        elif not character.isascii():
             error.hint(_describe_character(character))
         return error
 

@@ -34,6 +34,7 @@ def test_encodings_give_the_same_result(run, tmp_path, data):
         (b"define i32 @f() {\n", "is LLVM IR"),
         ("module {}".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
         ("module\u00a0{}".encode(), "U+00A0 (no-break space)"),
+        (b"\x1b[1mmodule\x1b[0m {}", "colour code"),
         (b"%0 = tosa.const", "pyopt has no 'tosa' dialect"),
     ],
 )
