@@ -14,6 +14,7 @@ from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.diagnostics import CompileError, report
 from pyopt.ir.interfaces import FunctionLike, behind_views, unless_all_empty
+from pyopt.ir.invariants import verify_property_kinds
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import NumberType, Type
 from pyopt.rewrite.patterns import PatternSet
@@ -100,9 +101,11 @@ def function(op: func.Func, b: LLVMRewriter) -> bool:
 
 
 def _check_llvm_parts(original: func.Func, lowered: llvm.Func) -> None:
-    """What a `func.func` already holds of LLVM is not checked against its signature until that is LLVM's too."""
+    """What a `func.func` already holds of LLVM is not checked until the function is LLVM's too."""
     try:
+        verify_property_kinds(lowered)
         FunctionLike.verify_interface(lowered)
+        lowered.verify()
         for block in lowered.body:
             if isinstance(block.last, llvm.Return):
                 block.last.verify()

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from pyopt.conversions.to_llvm.representations import ALIGNED, OFFSET, Descriptor, size
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
+from pyopt.conversions.to_llvm.types import has_identity_layout
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import llvm, memref
 from pyopt.ir.attributes import StringAttr
@@ -132,7 +133,7 @@ def _compare_and_swap(
 def is_contiguous(type: Type) -> bool:
     if not isinstance(type, MemRefType):
         return False
-    if type.layout is None:
+    if has_identity_layout(type):
         return True
     if not (type.is_static and type.element_count and type.strided):
         return False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyopt.conversions.to_llvm.representations import ALLOCATED, NOT_ALLOCATED, OFFSET, MemRef, size, stride
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
-from pyopt.conversions.to_llvm.types import nested_arrays
+from pyopt.conversions.to_llvm.types import has_identity_layout, nested_arrays
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.dlti import DataLayout, next_power_of_two
 from pyopt.ir.attributes import IntegerAttr
@@ -52,7 +52,7 @@ def _buffer(b: LLVMRewriter, type: MemRefType, allocated: Value, aligned: Value,
 
 
 def _is_plain(b: LLVMRewriter, type: MemRefType) -> bool:
-    return type.layout is None and b.types.convert(type) is not None
+    return has_identity_layout(type) and b.types.convert(type) is not None
 
 
 def _round_up(b: LLVMRewriter, value: Value, alignment: Value) -> Value:
@@ -122,9 +122,9 @@ def allocate_on_stack(op: memref.Alloca, b: LLVMRewriter) -> bool:
 def allocate_with_layout(op: memref.AllocLike, b: LLVMRewriter) -> bool:
     """A buffer with a static strided layout is a view of a flat one that reaches its last element."""
     layout = op.type.strided
-    if op.type.layout is None or not (layout and layout.is_static and op.type.is_static and b.types.convert(op.type)):
+    if has_identity_layout(op.type) or not (layout and layout.is_static and op.type.is_static):
         return False
-    if min((layout.offset, *layout.strides)) < 0:
+    if min((layout.offset, *layout.strides)) < 0 or not b.types.convert(op.type):
         return False
     last = layout.offset + sum((extent - 1) * step for extent, step in zip(op.type.shape, layout.strides, strict=True))
     flat = type(op)(MemRefType((max(last + 1, 0),), op.type.element, None, op.type.memory_space), (), (), op.alignment)

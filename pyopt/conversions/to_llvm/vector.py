@@ -8,7 +8,7 @@ from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.conversions.vector.contracting import contractions
-from pyopt.conversions.vector.lanes import Lanes, shape_of
+from pyopt.conversions.vector.lanes import Lanes, can_unroll, shape_of
 from pyopt.conversions.vector.rearranging import rearrangements
 from pyopt.dialects import llvm, vector
 from pyopt.dialects.dlti import DataLayout
@@ -50,6 +50,11 @@ def convert_vector_to_llvm(root: Op, *, reassociate_fp_reductions: bool = False)
 
 def _on_rows(op: Op) -> bool:
     return all(len(shape_of(value)) <= 1 for value in (*op.operands, *op.results))
+
+
+def _check_size(op: Op) -> None:
+    """The mask of a shuffle has an entry for each lane, so the limits on unrolling apply."""
+    can_unroll(op)
 
 
 def _lane(b: LLVMRewriter, index: Mixed) -> Value:
@@ -111,6 +116,7 @@ def insert(op: vector.Insert, b: LLVMRewriter) -> bool:
 def broadcast(op: vector.Broadcast, b: LLVMRewriter) -> bool:
     if isinstance(op.source.type, VectorType) or not _on_rows(op):
         return False
+    _check_size(op)
     b.replace(op, _splat(b, b.converted(op.source), b.types[op.result.type]))
     return True
 
@@ -119,6 +125,7 @@ def broadcast(op: vector.Broadcast, b: LLVMRewriter) -> bool:
 def shuffle(op: vector.Shuffle, b: LLVMRewriter) -> bool:
     if len(shape_of(op.v1)) != 1:
         return False
+    _check_size(op)
     # LLVM wants both inputs equally long.
     (first,), (second,) = shape_of(op.v1), shape_of(op.v2)
     length = max(first, second)

@@ -7,6 +7,7 @@ from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr, bool_attr
 from pyopt.ir.core import Value
 from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, element_size, number_attr, unpack
+from pyopt.ir.interfaces import constant_of
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import ComplexType, IntegerType, Type
@@ -99,6 +100,8 @@ def extract_known_member(op: llvm.ExtractValue, constants: Constants) -> Folded:
     if constants[0]:
         return _constant_member(constants[0], op.position)
     container, position, seen = op.container, op.position, set()
+    # The earliest container that holds the member at the op's own position.
+    earliest = container
     while (insert := container.defined_by(llvm.InsertValue)) and insert not in seen:
         seen.add(insert)
         written = insert.position
@@ -110,9 +113,12 @@ def extract_known_member(op: llvm.ExtractValue, constants: Constants) -> Folded:
             break
         else:
             container = insert.container
-    if container is op.container:
+        earliest = container if position == op.position else earliest
+    if member := _constant_member(constant_of(container), position):
+        return member
+    if earliest is op.container:
         return None
-    op.container, op.position = container, position
+    op.container = earliest
     return IN_PLACE
 
 

@@ -32,3 +32,10 @@ func.func @subview_is_left_for_expansion(%m: memref<4xf32>) -> memref<2xf32, str
   %v = memref.subview %m[1] [2] [1] : memref<4xf32> to memref<2xf32, strided<[1], offset: 1>>
   return %v : memref<2xf32, strided<[1], offset: 1>>
 }
+
+// CHECK-LABEL: @unit_stride_is_the_identity
+// CHECK: llvm.intr.memcpy
+func.func @unit_stride_is_the_identity(%source: memref<?xi8, strided<[1]>>, %target: memref<?xi8>) {
+  memref.copy %source, %target : memref<?xi8, strided<[1]>> to memref<?xi8>
+  return
+}

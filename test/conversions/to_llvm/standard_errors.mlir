@@ -67,3 +67,11 @@ func.func @too_many_rows(%v: vector<5000x2xf32>) -> vector<5000x2xf32> {
   %sum = arith.addf %v, %v : vector<5000x2xf32>
   return %sum : vector<5000x2xf32>
 }
+
+// -----
+
+// CHECK: error: cannot lower this vector op: 'vector<100000000xf32>' has 100000000 elements
+func.func @too_many_lanes(%x: f32) -> vector<100000000xf32> {
+  %row = vector.broadcast %x : f32 to vector<100000000xf32>
+  return %row : vector<100000000xf32>
+}
