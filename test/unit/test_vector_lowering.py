@@ -85,6 +85,7 @@ CASES = {
         A.prod(0),
     ),
     "read of many rows": (f"%r = {READ} : memref<3x4xf32>, vector<70x3xf32>", padded(A[1:, 2:], (70, 3))),
+    "read of many long rows": (f"%r = {READ} : memref<3x4xf32>, vector<70x24xf32>", padded(A[1:, 2:], (70, 24))),
     "masked, transposed read of many rows": (
         "%m = vector.create_mask %c1, %two : vector<3x70xi1>\n"
         f"%r = {READ}, %m {{permutation_map = affine_map<(i, j) -> (j, i)>}} : memref<3x4xf32>, vector<70x3xf32>",

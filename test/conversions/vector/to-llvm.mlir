@@ -16,3 +16,20 @@ func.func @a_lane_of_a_row(%v: vector<2x4xf32>, %i: index) -> f32 {
   %lane = vector.extract %v[1, %i] : f32 from vector<2x4xf32>
   return %lane : f32
 }
+
+// CHECK-LABEL: @a_dynamic_choice_of_scalable_rows
+// CHECK: arith.select %{{.*}} : vector<[4]xf32>
+// CHECK-NOT: vector.extract
+// CHECK: return
+func.func @a_dynamic_choice_of_scalable_rows(%v: vector<2x[4]xf32>, %i: index) -> vector<[4]xf32> {
+  %row = vector.extract %v[%i] : vector<[4]xf32> from vector<2x[4]xf32>
+  return %row : vector<[4]xf32>
+}
+
+// CHECK-LABEL: @only_the_first_row_has_the_stated_alignment
+// CHECK: llvm.load %{{.*}} {alignment = 64 : i64}
+// CHECK: llvm.load %{{.*}} {alignment = 4 : i64}
+func.func @only_the_first_row_has_the_stated_alignment(%m: memref<2x5xf32>, %i: index) -> vector<2x4xf32> {
+  %v = vector.load %m[%i, %i] {alignment = 64} : memref<2x5xf32>, vector<2x4xf32>
+  return %v : vector<2x4xf32>
+}
