@@ -170,6 +170,6 @@ Bools = _scalar_or_vector("bool", lambda type: type is I1)
 Numbers = Integers | Floats
 Integer = Integers.where("8/16/32/64-bit integer", is_scalar)
 Float = Floats.where("16/32/64-bit float", is_scalar)
-Composite = instance_of((VectorType, ArrayType, RuntimeArrayType, StructType), "any SPIR-V composite type")
 AnySPIRV = Constraint("any SPIR-V type", is_spirv_type)
 Pointer = instance_of(PointerType, "any SPIR-V pointer type", "spirv.pointer")
+Composite = AnySPIRV.where("any SPIR-V composite type", lambda type: not (is_scalar(type) or Pointer.accepts(type)))

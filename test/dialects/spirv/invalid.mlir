@@ -124,3 +124,11 @@ func.func private @misspelled() attributes {spirv.entry_point}
 
 // expected-error @below {{cannot specify storage class}}
 func.func private @stored_buffer(memref<f32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 1), Uniform>})
+
+// -----
+
+spirv.func @vector_without_dimensions(%x: f32) "None" {
+  // expected-error @below {{must be any SPIR-V composite type}}
+  %r = spirv.CompositeConstruct %x : (f32) -> vector<f32>
+  spirv.Return
+}
