@@ -74,7 +74,9 @@ class SlotPass:
         slots = self.slots_of(allocation)
         if slots and not has_ssa_dominance(op.region):
             slots = "stands in a region whose ops have no order"
-        return [Obstacle(op, slots)] if isinstance(slots, str) else (self.plan(allocation, slot) for slot in slots)
+        if isinstance(slots, str):
+            return [Obstacle(op, slots)]
+        return (self.plan(allocation, slot) for slot in slots if slot.pointer.uses)
 
     def explain(self, remaining: Sequence[Op]) -> None:
         for op in remaining:

@@ -39,7 +39,7 @@ class _Splitter(SlotPass):
         slots = allocation.slots_to_split()
         if isinstance(slots, str):
             return slots
-        return [slot for slot in slots if slot.pointer.uses and implementation_of(Aggregate, slot.type)]
+        return [slot for slot in slots if implementation_of(Aggregate, slot.type)]
 
     def plan(self, allocation: Allocation[Any], slot: Slot) -> Callable[[], Sequence[Op]] | Obstacle:
         aggregate = implementation_of(Aggregate, slot.type)

@@ -61,6 +61,7 @@ _TOKENS = re.compile(
 _ALIAS_BEFORE = re.compile(r"#[\w$.]+\s*=\s*$")
 _BRACKET = re.compile(r"[(){}<]")
 _OF_SYMBOL = re.compile(r"\(\)\s*\{\s*value\s*=\s*@")
+_TYPED_POINTER = re.compile(r'!llvm(?:<"|\.ptr<\D)')
 _INDIRECT_CALL = re.compile(r"\s*+%[^:\n]*+:(?=\s*+\()")
 
 
@@ -69,6 +70,7 @@ class _Respeller:
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self._has_typed_pointers = bool(_TYPED_POINTER.search(text))
         self._llvm_op = llvm_types.Statement("")
 
     def edits(self) -> list[tuple[int, int, str]]:
@@ -144,8 +146,9 @@ class _Respeller:
 
     def llvm_op(self, match: re.Match[str]) -> Respelling:
         self._llvm_op = llvm_types.Statement(match[0])
-        call = match[0] == "llvm.call" and _INDIRECT_CALL.match(self._text, match.end())
-        if call:
+        # While pointers had types, an indirect call did not spell out its callee's.
+        is_old_call = match[0] == "llvm.call" and self._has_typed_pointers
+        if is_old_call and (call := _INDIRECT_CALL.match(self._text, match.end())):
             return call.end(), f"{match[0]}{call[0]} !llvm.ptr,"
         return None
 

@@ -31,3 +31,11 @@ func @product_of_indices(%m: memref<4x4xindex>) {
   linalg.matmul(%m, %m, %m) : memref<4x4xindex>, memref<4x4xindex>, memref<4x4xindex>
   return
 }
+
+// -----
+
+func.func @indirect_call_without_typed_pointers(%callee: i64, %a: i8) {
+  // expected-error @below {{expected indirect call to have 2 trailing types}}
+  llvm.call %callee(%a) : (i8) -> ()
+  return
+}

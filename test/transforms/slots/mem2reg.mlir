@@ -81,3 +81,12 @@ llvm.func @no_cast_to_a_type_that_llvm_lacks(%x: i32) -> i32 {
   %y = llvm.load %slot : !llvm.ptr -> i32
   llvm.return %y : i32
 }
+
+// -----
+
+// CHECK-LABEL: @an_unused_slot_stays
+// CHECK: memref.alloca
+func.func @an_unused_slot_stays() {
+  %slot = memref.alloca() : memref<f32>
+  return
+}
