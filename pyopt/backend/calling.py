@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import ctypes
+from collections.abc import Callable, Iterable, Iterator
 
 from pyopt.backend.llvm_ir.annotations import calling_convention, parameter_attributes
 from pyopt.backend.llvm_ir.types import TypeWriter, global_name
 from pyopt.dialects import llvm
+from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.types import NumberType, Type
 
 #: Each scalar has a slot of this many bytes: first the arguments, then the results.
@@ -30,6 +32,21 @@ def can_be_called(function: llvm.Func) -> bool:
     """Whether every argument, and every part of the result, fits a slot."""
     parts = [*function.argument_types, *[type for type, _ in scalars_of(function.function_type.result)]]
     return all(type is llvm.PTR or (isinstance(type, NumberType) and type.bits <= 8 * SLOT_SIZE) for type in parts)
+
+
+def result_count(function: llvm.Func) -> int:
+    """How many slots its results take."""
+    return len(list(scalars_of(function.function_type.result)))
+
+
+def call_with_slots(entry: Callable[[object], None], words: Iterable[int], result_count: int) -> list[int]:
+    """Call a trampoline with the bits of each argument. Gives the bits of each result."""
+    packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
+    size = len(packed) + SLOT_SIZE * result_count
+    slots = ctypes.create_string_buffer(packed, size + 1)
+    entry(slots)
+    raw = slots.raw
+    return [int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in range(len(packed), size, SLOT_SIZE)]
 
 
 def trampoline(function: llvm.Func) -> str:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-
-from pyopt.backend.calling import SLOT_SIZE, scalars_of
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.dialects import llvm
@@ -26,9 +23,8 @@ def run_entry(module: Op, name: str, stated_result: str | None, settings: Settin
     function = _find_entry(module, name)
     assert isinstance(function, llvm.Func)
     shown = _check_result(function, stated_result)
-    slots = ctypes.create_string_buffer(SLOT_SIZE * (len(list(scalars_of(function.function_type.result))) + 1))
-    LoadedModule(module, [function], settings.opt_level, offload).function(name)(slots)
-    return _result_text(slots.raw[:SLOT_SIZE], shown)
+    results = LoadedModule(module, [function], settings.opt_level, offload).function(function)([])
+    return "" if shown is llvm.VOID else _result_text(results[0], shown)
 
 
 def _find_entry(module: Op, name: str) -> FunctionLike:
@@ -54,11 +50,9 @@ def _check_result(function: llvm.Func, stated: str | None) -> Type:
     return llvm.VOID if stated == "void" else actual
 
 
-def _result_text(slot: bytes, type: Type) -> str:
+def _result_text(bits: int, type: Type) -> str:
     """As mlir-runner prints it."""
-    bits = int.from_bytes(slot, "little")
     if isinstance(type, FloatType):
         return f"{type.format.to_float(bits & (1 << type.bits) - 1):e}\n"
-    if isinstance(type, IntegerType):
-        return f"{bits & 1 if type.width == 1 else to_signed(bits, type.width)}\n"
-    return ""
+    assert isinstance(type, IntegerType)
+    return f"{bits & 1 if type.width == 1 else to_signed(bits, type.width)}\n"

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pyopt.backend.calling import SLOT_SIZE, can_be_called, scalars_of
+from pyopt.backend.calling import can_be_called
 from pyopt.backend.host_values import Call, is_supported
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.conversions.to_llvm.func import BARE_POINTERS
 from pyopt.dialects import llvm
-from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.core import Op
 from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import symbol_name
@@ -63,9 +61,8 @@ class _Function:
     ) -> None:
         self.__name__ = function.sym_name
         self._code = code
-        self._entry = code.function(function.sym_name)
+        self._entry = code.function(function)
         self._inputs, self._results = inputs, results
-        self._result_slots = len(list(scalars_of(function.function_type.result)))
 
     def __call__(self, *arguments: Any) -> Any:
         """None, the one result, or a tuple of them."""
@@ -78,10 +75,6 @@ class _Function:
             except (TypeError, ValueError) as problem:
                 kind = TypeError if isinstance(problem, TypeError) else ValueError
                 raise kind(f"argument {position} of {self.__name__} is a {type}: {problem}") from None
-        packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
-        slots = ctypes.create_string_buffer(packed, len(packed) + SLOT_SIZE * self._result_slots + 1)
-        self._entry(slots)
-        raw = slots.raw[len(packed) :]
-        returned = (int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in range(0, len(raw), SLOT_SIZE))
+        returned = iter(self._entry(words))
         results = tuple([call.value_of(returned, type, self._code) for type in self._results])
         return results if len(results) > 1 else next(iter(results), None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import llvmlite.binding as binding
 
 from pyopt.backend import runtime
-from pyopt.backend.calling import trampoline, trampoline_name
+from pyopt.backend.calling import call_with_slots, result_count, trampoline, trampoline_name
 from pyopt.backend.huge_pages import use_huge_pages
 from pyopt.backend.native import Target, compile_module
 from pyopt.dialects import llvm
@@ -66,15 +66,17 @@ class LoadedModule:
         except RuntimeError as problem:
             raise error_at(root.loc, f"cannot link the program: {problem}") from None
 
-    def function(self, name: str) -> Callable[[Any], None]:
-        """It takes a buffer of slots (see `calling`), and lets other Python threads run meanwhile."""
-        entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._library[trampoline_name(name)])
+    def function(self, function: llvm.Func) -> Callable[[Iterable[int]], list[int]]:
+        """It takes and gives the bits of each scalar, and lets other Python threads run meanwhile."""
+        entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._library[trampoline_name(function.sym_name)])
+        count = result_count(function)
 
-        def call(slots: Any) -> None:
-            entry(slots)
+        def call(words: Iterable[int]) -> list[int]:
+            results = call_with_slots(entry, words, count)
             _flush_c_output(None)
             if self._offload:
                 self._offload.raise_failure()
+            return results
 
         return call
 

@@ -9,7 +9,7 @@ from pyopt.ir.constraints import Index
 from pyopt.ir.core import Op, Value
 from pyopt.ir.fields import Operand, Operands, Property, operand, operands, prop
 from pyopt.ir.kinds import DENSE_I64S
-from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, mix, static_part
+from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, mix, static_part, with_constants
 from pyopt.ir.shaped import DYNAMIC, ShapedType
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Slice(NamedTuple):
 
     def with_constants(self) -> Slice | None:
         """The slice with numbers for constant values, wherever they are valid; None if there is no such value."""
-        folded = Slice(fold_constants(self.offsets), fold_constants(self.sizes), fold_constants(self.strides, True))
+        folded = Slice(fold_constants(self.offsets), fold_constants(self.sizes), with_constants(self.strides))
         return None if all(list(old) == new for old, new in zip(self, folded, strict=True)) else folded
 
     def bounds_error(self, shape: Sequence[int]) -> str | None:
@@ -54,10 +54,9 @@ class Slice(NamedTuple):
         return None
 
 
-def fold_constants(entries: Sequence[Mixed], allow_negative: bool = False) -> list[Mixed]:
-    """`entries` with numbers in place of constant values."""
-    lowest = DYNAMIC + 1 if allow_negative else 0
-    return [entry if (number := known_integer(entry)) is None or number < lowest else number for entry in entries]
+def fold_constants(entries: Sequence[Mixed]) -> list[Mixed]:
+    """Like `with_constants`, for sizes and offsets: a negative constant stays a value, as such a number is invalid."""
+    return [entry if (number := known_integer(entry)) is None or number < 0 else number for entry in entries]
 
 
 class SliceLike(Op):

@@ -6,11 +6,12 @@ from pyopt.dialects import llvm
 from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr, bool_attr
 from pyopt.ir.core import Value
-from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, element_size, number_attr, unpack
+from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, element_size
 from pyopt.ir.interfaces import constant_of
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import ComplexType, IntegerType, Type
+from pyopt.ir.types import IntegerType, Type
+from pyopt.rewrite.dense import element_at
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 
 
@@ -138,18 +139,11 @@ def _element(constant: DenseElementsAttr | SparseElementsAttr, index: int) -> At
     stored = constant.values if isinstance(constant, SparseElementsAttr) else constant
     if not isinstance(stored, DenseElementsAttr):
         return None
-    size = element_size(stored.type.element)
-    if isinstance(constant, SparseElementsAttr):
-        indices = constant.indices.stored_numbers
-        data = _bytes_at(stored, indices.index(index), size) if index in indices else bytes(size)
-    else:
-        data = _bytes_at(stored, index, size)
-    parts = tuple([number_attr(number, stored.number_type) for number in unpack(data, stored.number_type)])
-    return ArrayAttr(parts) if isinstance(stored.type.element, ComplexType) else parts[0]
-
-
-def _bytes_at(constant: DenseElementsAttr, index: int, size: int) -> bytes:
-    return constant.data if constant.is_splat else constant.data[index * size : (index + 1) * size]
+    if not isinstance(constant, SparseElementsAttr):
+        return element_at(stored, index)
+    indices = constant.indices.stored_numbers
+    zeros = stored.replace(data=bytes(element_size(stored.type.element)))
+    return element_at(stored, indices.index(index)) if index in indices else element_at(zeros, 0)
 
 
 @folds(llvm.ShuffleVector)

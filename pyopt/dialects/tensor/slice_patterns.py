@@ -9,9 +9,9 @@ from pyopt.dialects.affine.compose import sum_of
 from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts, same_entry
 from pyopt.ir.core import Value
 from pyopt.ir.interfaces import constant_integer, constant_of
-from pyopt.ir.mixed import Mixed, known_integer, static_part
+from pyopt.ir.mixed import Mixed, known_integer, static_part, with_constants
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_sizes
-from pyopt.ir.slices import Slice, fold_constants, without_dims
+from pyopt.ir.slices import Slice, without_dims
 from pyopt.ir.types import Type
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
@@ -192,7 +192,7 @@ def pad_other_dimensions(op: tensor.Pad, rewriter: Rewriter) -> bool:
 @canonical(tensor.Pad)
 def pad_by_constants(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(x, constant values)  ->  cast(pad(x, numbers)), if that makes a size static"""
-    low, high = fold_constants(op.low, allow_negative=True), fold_constants(op.high, allow_negative=True)
+    low, high = with_constants(op.low), with_constants(op.high)
     type = _padded_type(op, op.source, low, high)
     if type is None or type is op.result.type:
         return False

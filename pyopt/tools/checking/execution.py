@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from pyopt.ir.attributes import to_signed, to_unsigned
+from pyopt.ir.attributes import to_signed
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.elements import byte_size, pack, unpack
@@ -137,7 +137,7 @@ def _observe(code: LoadedModule, function: llvm.Func, trial: Trial, seconds: flo
 
 
 def _call(code: LoadedModule, function: llvm.Func, trial: Trial) -> Outcome | Unavailable:
-    from pyopt.backend.calling import SLOT_SIZE, scalars_of
+    from pyopt.backend.calling import result_count
 
     words, buffers = [], []
     has_bare_pointers = len(function.argument_types) == len(trial.inputs)
@@ -150,18 +150,10 @@ def _call(code: LoadedModule, function: llvm.Func, trial: Trial) -> Outcome | Un
             )
         else:
             words += numbers
-    result_count = sum(3 + 2 * type.rank if isinstance(type, ShapedType) else 1 for type in trial.outputs)
-    if (len(words), result_count) != (
-        len(function.argument_types),
-        len(list(scalars_of(function.function_type.result))),
-    ):
+    expected_results = sum(3 + 2 * type.rank if isinstance(type, ShapedType) else 1 for type in trial.outputs)
+    if len(words) != len(function.argument_types) or expected_results != result_count(function):
         return Unavailable("its signature has changed")
-    packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
-    slots = ctypes.create_string_buffer(packed, len(packed) + SLOT_SIZE * result_count + 1)
-    code.function(trial.function)(slots)
-    returned = (
-        int.from_bytes(slots.raw[at : at + SLOT_SIZE], "little") for at in range(len(packed), len(slots), SLOT_SIZE)
-    )
+    returned = iter(code.function(function)(words))
     values = [_read_result(returned, type) for type in trial.outputs]
     values += [
         unpack(buffer.raw[:-1], number_type_of(type)) for buffer, type in buffers if isinstance(type, MemRefType)
