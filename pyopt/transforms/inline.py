@@ -17,13 +17,17 @@ from pyopt.passes.pipeline import ANY_OP, Pipeline, parse_steps
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.growth import CopyBudget
 
+_USUAL_ROUNDS = 4
+#: Besides its ops, a further round takes about as long as copying this many.
+_ROUND_COST = 100
+
 
 def inline(
     root: Op,
     *,
     default_pipeline: str = "canonicalize",
     op_pipelines: str = "",
-    max_iterations: int = 4,
+    max_iterations: int = _USUAL_ROUNDS,
     inlining_threshold: int = -1,
 ) -> None:
     if not root.symbol_table:
@@ -32,7 +36,10 @@ def inline(
     default = Pipeline(ANY_OP, parse_steps(default_pipeline))
     inliner, manager = _Inliner(root, inlining_threshold), PassManager(verify_each=False)
     for component in _callees_first(inliner.callees):
-        for _ in range(max(max_iterations, 1)):
+        for number in range(max(max_iterations, 1)):
+            if number >= _USUAL_ROUNDS:
+                # Functions that call each other never run out of calls, and each round goes over them anew.
+                inliner.budget.spend(_ROUND_COST + sum(inliner.sizes.values()), component[0], "inlining")
             for function in component:
                 if function not in inliner.dead:
                     manager.run(pipelines.get(function.name, default), function)

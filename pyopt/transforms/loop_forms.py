@@ -8,6 +8,7 @@ from pyopt.dialects import scf
 from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.attributes import ArrayAttr
 from pyopt.ir.core import Op, Value
+from pyopt.ir.limits import MAX_NESTING
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -33,6 +34,8 @@ def forall_to_parallel(op: scf.Forall) -> scf.Parallel | None:
 
 def parallel_to_fors(op: scf.Parallel) -> None:
     """The reductions are carried through the nest, and applied in the order of the iterations."""
+    if len(op.steps) + len(list(op.ancestors())) > MAX_NESTING:
+        raise op.error(f"would become loops nested more than {MAX_NESTING} deep, the limit")
     r = Rewriter.preceding(op)
     loops: list[scf.For] = []
     carried: Sequence[Value] = op.inits

@@ -35,7 +35,6 @@ _RENAMED_PROPERTIES = {
     "llvm.func": {"type": "function_type"},
     "affine.for": {"lower_bound": "lowerBoundMap", "upper_bound": "upperBoundMap"},
 }
-_DYNAMIC_GEP_INDEX = -(1 << 31)
 _C_INTERFACE = "_mlir_ciface_"
 
 
@@ -197,7 +196,7 @@ def _field_numbers(op: Op) -> bool:
     assert isinstance(op, llvm.GEP)
     if not op.properties.keys() >= {"elem_type", "rawConstantIndices"}:
         return False
-    if op.raw_indices.count(_DYNAMIC_GEP_INDEX) != len(op.operands) - 1:
+    if op.raw_indices.count(llvm.DYNAMIC_GEP_INDEX) != len(op.operands) - 1:
         return False
     indices, type = op.indices, op.element_type
     for position in range(1, len(indices)):

@@ -16,6 +16,8 @@ from seeds import TESTS, load_seeds
 from targets import BrokenOutput, is_accepted, optimize
 
 CPU_SECONDS, MEMORY_BYTES = 10, 2 << 30
+# Unrolling may rightly make a small program large, and the passes after it then need time for each op.
+SECONDS_PER_OP = 0.0002
 
 
 class Hang(BaseException):
@@ -24,6 +26,11 @@ class Hang(BaseException):
 
 def _give_up(*_):
     raise Hang
+
+
+def _allow_for_growth(root):
+    left, _ = signal.getitimer(signal.ITIMER_VIRTUAL)
+    signal.setitimer(signal.ITIMER_VIRTUAL, left + SECONDS_PER_OP * len(root.walk()))
 
 
 def _kind_of(fault):
@@ -61,7 +68,7 @@ def main():
         try:
             for flags in pipelines:
                 # A refused input is read again with the old spellings, which doubles its cost.
-                if not is_accepted(optimize, text, flags, strict=run % 8 != 0) and not flags:
+                if not is_accepted(optimize, text, flags, run % 8 != 0, _allow_for_growth) and not flags:
                     break
             else:
                 accepted += 1

@@ -25,13 +25,15 @@ def show(diagnostic):
     return f"{diagnostic} {quoted_op(diagnostic.op) if diagnostic.op else ''}"
 
 
-def optimize(text, flags=(), strict=False):
+def optimize(text, flags=(), strict=False, after_pass=None):
     """What `pyopt` does with `text`, given passes such as `cse` or `sroa=explain`."""
     root = read(text, strict=strict)
     for flag in flags:
         pipeline = Pipeline(root.name, [])
         pipeline.add(make_pass(*flag.split("=", 1)))
         PassManager(verify_each=False).run(pipeline, root)
+        if after_pass:
+            after_pass(root)
         _must_succeed(f"after {flag.partition('=')[0]}", verify, root)
     _must_succeed("reading back", read, print_file(root, PrintOptions()), strict=True)
 

@@ -101,6 +101,17 @@ def test_inlining_recursive_functions_ends(run):
     assert 4 <= done.stdout.count("call") < 100
 
 
+def test_endless_rounds_of_inlining_are_refused(run):
+    text = "".join(f"func.func @f{n}() {{ call @f{(n + 1) % 3}() : () -> ()\n return }}\n" for n in range(3))
+    assert_refused(run("pyopt", "--inline=max-iterations=1000000", input=text), "would copy too many ops")
+
+
+def test_a_loop_of_too_many_dimensions_is_not_nested(run):
+    variables, sizes = ", ".join(f"%i{n}" for n in range(1001)), ", ".join(["2"] * 1001)
+    text = f"func.func @f() {{ scf.forall ({variables}) in ({sizes}) {{}}\n return }}"
+    assert_refused(run("pyopt", "--scf-forall-to-for", input=text), "more than 1000 deep")
+
+
 def test_an_index_too_wide_is_refused(run):
     done = run("pyopt", "--convert-arith-to-llvm=index-bitwidth=99999999")
     assert "the index type can have at most 16777215 bits" in done.stderr

@@ -26,7 +26,8 @@ from pyopt.syntax.parser import Parser, ValueRef
 from pyopt.syntax.printer import Printer
 
 #: Marks the place of a value among the constant indices of a GEP.
-_DYNAMIC_INDEX = -(1 << 31)
+#: Stands among the indices of a `GEP` for each one that is a value.
+DYNAMIC_GEP_INDEX = -(1 << 31)
 _SCOPES = AliasScope.array_kind()
 _SYNC_SCOPE = "(`syncscope` `(` $syncscope^ `)`)?"
 _UNSYNCHRONIZED = ("not_atomic", "unordered")
@@ -89,25 +90,25 @@ class Alloca(Op, name="llvm.alloca"):
 def _parse_gep_indices(p: Parser) -> tuple[list[ValueRef], tuple[int, ...]]:
     def index() -> int | ValueRef:
         start, number = p.position, p.accept_integer(32)
-        if number is not None and not _DYNAMIC_INDEX < number < -_DYNAMIC_INDEX:
+        if number is not None and not DYNAMIC_GEP_INDEX < number < -DYNAMIC_GEP_INDEX:
             raise p.error("integer value too large", start)
         return p.operand() if number is None else number
 
     indices = p.separated(index)
-    numbers = tuple([each if isinstance(each, int) else _DYNAMIC_INDEX for each in indices])
+    numbers = tuple([each if isinstance(each, int) else DYNAMIC_GEP_INDEX for each in indices])
     return [each for each in indices if not isinstance(each, int)], numbers
 
 
 def _print_gep_indices(p: Printer, values: Sequence[Value], numbers: Sequence[int]) -> None:
     names = map(p.value, values)
-    p.write(", ".join([next(names) if number == _DYNAMIC_INDEX else str(number) for number in numbers]))
+    p.write(", ".join([next(names) if number == DYNAMIC_GEP_INDEX else str(number) for number in numbers]))
 
 
 DIRECTIVES["GEPIndices"] = Directive(_parse_gep_indices, _print_gep_indices)
 
 
 def _raw_indices(indices: Sequence[Mixed]) -> tuple[int, ...]:
-    return tuple([index if isinstance(index, int) else _DYNAMIC_INDEX for index in indices])
+    return tuple([index if isinstance(index, int) else DYNAMIC_GEP_INDEX for index in indices])
 
 
 class GEP(ViewLike, name="llvm.getelementptr"):
@@ -129,20 +130,20 @@ class GEP(ViewLike, name="llvm.getelementptr"):
     @property
     def indices(self) -> list[Mixed]:
         values = iter(self.dynamic_indices)
-        return [next(values) if number == _DYNAMIC_INDEX else number for number in self.raw_indices]
+        return [next(values) if number == DYNAMIC_GEP_INDEX else number for number in self.raw_indices]
 
     def set_indices(self, indices: Sequence[Mixed]) -> None:
         self.dynamic_indices, self.raw_indices = dynamic_part(indices), _raw_indices(indices)
 
     def verify(self) -> None:
-        if self.raw_indices.count(_DYNAMIC_INDEX) != len(self.dynamic_indices):
+        if self.raw_indices.count(DYNAMIC_GEP_INDEX) != len(self.dynamic_indices):
             raise self.error("expected as many dynamic indices as specified in 'rawConstantIndices'")
         if self.no_wrap == {"inbounds_flag"}:
             raise self.error("'inbounds_flag' cannot be used directly.")
         type = self.element_type
         for position, index in enumerate(self.raw_indices[1:], 1):
             if isinstance(type, StructType):
-                if index == _DYNAMIC_INDEX:
+                if index == DYNAMIC_GEP_INDEX:
                     raise self.error(f"expected index {position} indexing a struct to be constant")
                 if not 0 <= index < len(type.fields):
                     raise self.error(f"index {position} indexing a struct is out of bounds")

@@ -208,7 +208,8 @@ class Contract(Maskable, name="vector.contract"):
             if any(iterator == wanted and left[dim] != right[dim] for dim, iterator in shared.items()):
                 raise self.error(f"invalid {noun} dimension map")
         self._verify_result([dim for dim in left | right if dim is None or shared.get(dim) != "reduction"])
-        if not can_combine(self.kind, self.result.type.scalar):
+        type = self.result.type
+        if not can_combine(self.kind, type.element if isinstance(type, VectorType) else type):
             raise self.error("unsupported contraction type")
 
     def _verify_maps(self) -> None:

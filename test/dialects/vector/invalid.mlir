@@ -69,3 +69,12 @@ func.func @fixed_mask_for_a_scalable_store(%m: memref<?xf32>, %i: index, %mask: 
   vector.maskedstore %m[%i], %mask, %v : memref<?xf32>, vector<4xi1>, vector<[4]xf32>
   return
 }
+
+// -----
+
+func.func @contraction_into_a_tensor(%a: vector<4xf32>, %acc: tensor<f32>) {
+  // expected-error @+1 {{unsupported contraction type}}
+  %0 = vector.contract {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>],
+                        iterator_types = ["reduction"]} %a, %a, %acc : vector<4xf32>, vector<4xf32> into tensor<f32>
+  return
+}
