@@ -41,6 +41,13 @@ def _shape(block: Block) -> tuple[object, ...]:
     return block.successors, types_of(block.arguments), *ops
 
 
+def _can_also_pass(op: Op, values: list[Value]) -> bool:
+    """A branch of the llvm dialect, say, takes only LLVM's types."""
+    lists = [field for field in op.schema.operands if field.arity == "variadic"]
+    accepts = all(field.constraint.accepts(value.type) for field in lists for value in values)
+    return isinstance(op, Branch) and not op.results and accepts
+
+
 def _merge(blocks: list[Block]) -> bool:
     leader = blocks[0]
     # For each way in which the blocks' operands differ, the leader's uses that have it.
@@ -51,7 +58,7 @@ def _merge(blocks: list[Block]) -> bool:
                 differences.setdefault(values, []).append((ops[0], index))
     if differences:
         edges = [(number, op, index) for number, block in enumerate(blocks) for op, index in block.uses]
-        if any(not isinstance(op, Branch) or op.results for _, op, _ in edges):
+        if not all(_can_also_pass(op, [values[0] for values in differences]) for _, op, _ in edges):
             return False
         for values, uses in differences.items():
             argument = leader.add_argument(values[0].type, values[0].loc)

@@ -135,6 +135,8 @@ class OuterProduct(Maskable, name="vector.outerproduct"):
             raise self.error("expected 1-d vector for operand #1")
         if isinstance(self.rhs.type, VectorType) and len(right) != 1:
             raise self.error("expected 1-d vector for operand #2")
+        if not right and self.rhs.type is not self.rhs.type.scalar:
+            raise self.error("expected a vector or a scalar for operand #2")
         if len(target) != 1 + len(right):
             raise self.error(f"expected {1 + len(right)}-d vector result")
         for number, (own, wanted) in enumerate(zip(left + right, target, strict=True), 1):

@@ -78,3 +78,11 @@ func.func @contraction_into_a_tensor(%a: vector<4xf32>, %acc: tensor<f32>) {
                         iterator_types = ["reduction"]} %a, %a, %acc : vector<4xf32>, vector<4xf32> into tensor<f32>
   return
 }
+
+// -----
+
+func.func @outer_product_with_a_buffer(%a: vector<4xf32>, %m: memref<4xf32>) {
+  // expected-error @+1 {{expected a vector or a scalar for operand #2}}
+  %0 = vector.outerproduct %a, %m : vector<4xf32>, memref<4xf32>
+  return
+}
