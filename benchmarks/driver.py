@@ -11,6 +11,11 @@ import programs
 from report import print_row, start_table
 
 OPTIMIZE = ("--canonicalize", "--cse")
+# pyopt's flags, and those with which mlir-opt does the same.
+SCALED = [
+    *[(flags, flags) for flags in ([], ["--canonicalize"], ["--cse"])],
+    (["--convert-std-to-llvm"], ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"]),
+]
 
 
 class Cost(NamedTuple):
@@ -43,10 +48,10 @@ def against_peers(folder):
     small, large, generic = write_module(folder, 200), write_module(folder, 20_000), folder / "generic.mlir"
     subprocess.run(["pyopt", large, "--mlir-print-op-generic", "-o", generic], check=True)
     for title, path, flags, xdsl_flags, rounds in [
-        ("200 ops, --canonicalize --cse", small, OPTIMIZE, ["-p", "canonicalize,cse"], 7),
-        ("20,000 ops: read, verify, print", large, [], [], 3),
-        ("the same in generic form", generic, ["--mlir-print-op-generic"], ["--print-op-generic"], 2),
-        ("20,000 ops, --canonicalize --cse", large, OPTIMIZE, ["-p", "canonicalize,cse"], 2),
+        ("200 ops, --canonicalize --cse", small, OPTIMIZE, ["-p", "canonicalize,cse"], 15),
+        ("20,000 ops: read, verify, print", large, [], [], 5),
+        ("the same in generic form", generic, ["--mlir-print-op-generic"], ["--print-op-generic"], 3),
+        ("20,000 ops, --canonicalize --cse", large, OPTIMIZE, ["-p", "canonicalize,cse"], 3),
     ]:
         ours, xdsl, mlir = costs(
             ["pyopt", path, *flags], ["xdsl-opt", path, *xdsl_flags], ["mlir-opt-22", path, *flags], rounds=rounds
@@ -55,16 +60,22 @@ def against_peers(folder):
 
 
 def scaling(folder):
-    start_table("200,000 ops against 20,000: times as long", "Work", "Many functions", "One function")
+    headings = [f"{shape}{ratio}" for shape in ("Many functions", "One function") for ratio in ("", ", to mlir-opt")]
+    start_table("200,000 ops against 20,000, and against mlir-opt: times as long", "Work", *headings)
     shapes = [
         [write_module(folder, count, count if is_single else 100) for count in (20_000, 200_000)]
         for is_single in (False, True)
     ]
-    for flags in ([], ["--canonicalize"], ["--cse"], ["--convert-std-to-llvm"]):
-        pairs = [costs(*[["pyopt", path, *flags] for path in paths], rounds=1) for paths in shapes]
-        print_row(*flags or ["printing"], *[f"{large.seconds / small.seconds:.1f}" for small, large in pairs])
+    for flags, stock_flags in SCALED:
+        rows = [
+            costs(["pyopt", small, *flags], ["pyopt", large, *flags], ["mlir-opt-22", large, *stock_flags], rounds=2)
+            for small, large in shapes
+        ]
+        ratios = [large.seconds / other.seconds for small, large, mlir in rows for other in (small, mlir)]
+        print_row(*flags or ["printing"], *[f"{ratio:.1f}" for ratio in ratios])
         if not flags:
-            print_row("bytes of memory an op", *[(large.bytes - small.bytes) // 180_000 for small, large in pairs])
+            memory = [((large.bytes - small.bytes) // 180_000, large.bytes / mlir.bytes) for small, large, mlir in rows]
+            print_row("bytes of memory an op", *[cell for each, ratio in memory for cell in (each, f"{ratio:.1f}")])
 
 
 def large_constant(folder):

@@ -42,10 +42,7 @@ def seconds(count: int) -> float:
 
 
 def main():
-    # As the command line does: Python's full collections take longer the more objects there are.
-    gc.disable()
     times = [min(seconds(count) for _ in range(REPEATS)) for count in SIZES]
-    gc.enable()
     start_table("Ten times the slots and blocks", "Passes", "Times as long")
     print_row("--sroa --mem2reg", f"{times[1] / times[0]:.1f}")
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pyopt import upgrade
@@ -45,11 +47,25 @@ class CompiledModule:
         return list(self._functions)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Each full collection goes over all the IR, which would make the time grow faster than the module."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def parse(text: str, *, allow_unregistered: bool = False) -> Module:
     """Read and verify MLIR. Raises `CompileError`."""
     return Module(upgrade.read(Source(text), allow_unregistered=allow_unregistered).root)
 
 
+@_collector_paused()
 def run_pipeline(module: Module, pipeline: str) -> Module:
     """Run passes such as `builtin.module(func.func(cse))` or just `canonicalize,cse`, and return `module`.
 
@@ -71,6 +87,7 @@ def run_pipeline(module: Module, pipeline: str) -> Module:
     return module
 
 
+@_collector_paused()
 def compile(
     module_or_text: Module | str,
     opt_level: int = 3,

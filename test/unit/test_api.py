@@ -134,3 +134,14 @@ def test_a_function_may_have_the_name_of_the_library_routine_that_it_needs():
       return %1 : f32
     }""")
     assert compiled.powf(2, 3) == -8
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_the_collector_is_left_as_it_was(is_enabled):
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        with pytest.raises(pyopt.CompileError):
+            pyopt.compile("nonsense")
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()
