@@ -158,7 +158,9 @@ def _from_hex(p: Scanner, scalar: Scalar, type: ShapedType, position: int) -> De
 
 
 def sparse_attribute(p: Scanner, indices: Nest, values: Nest, type: ShapedType, position: int) -> Attribute:
-    index_shape = indices.shape or (len(indices.scalars), type.rank)
+    # Indices that are all the same are printed as one number, however many values there are.
+    count = values.shape[0] if values.shape and len(indices.scalars) == 1 else len(indices.scalars)
+    index_shape = indices.shape or (count, type.rank)
     index_data = dense_attribute(p, indices, TensorType(index_shape, I64), position)
     value_data = dense_attribute(p, values, TensorType(values.shape or index_shape[:1], type.element), position)
     assert isinstance(index_data, DenseElementsAttr)
@@ -172,9 +174,9 @@ def sparse_attribute(p: Scanner, indices: Nest, values: Nest, type: ShapedType, 
             position,
         )
     numbers = index_data.numbers
-    for count in range(value_shape[0]):
-        index = numbers[count * type.rank : (count + 1) * type.rank]
+    for row in range(value_shape[0]):
+        index = numbers[row * type.rank : (row + 1) * type.rank]
         if not all(0 <= at < size for at, size in zip(index, type.shape, strict=True)):
             where = f"with index={_listed(index)}, and type='{type}'"
-            raise p.syntax_error(f"sparse index #{count} is not contained within the value shape, {where}", position)
+            raise p.syntax_error(f"sparse index #{row} is not contained within the value shape, {where}", position)
     return SparseElementsAttr(type, index_data, value_data)
