@@ -51,7 +51,7 @@ def against_peers(folder):
         ("200 ops, --canonicalize --cse", small, OPTIMIZE, ["-p", "canonicalize,cse"], 15),
         ("20,000 ops: read, verify, print", large, [], [], 5),
         ("the same in generic form", generic, ["--mlir-print-op-generic"], ["--print-op-generic"], 3),
-        ("20,000 ops, --canonicalize --cse", large, OPTIMIZE, ["-p", "canonicalize,cse"], 3),
+        ("20,000 ops, --canonicalize --cse", large, OPTIMIZE, ["-p", "canonicalize,cse"], 5),
     ]:
         ours, xdsl, mlir = costs(
             ["pyopt", path, *flags], ["xdsl-opt", path, *xdsl_flags], ["mlir-opt-22", path, *flags], rounds=rounds
@@ -60,22 +60,18 @@ def against_peers(folder):
 
 
 def scaling(folder):
-    headings = [f"{shape}{ratio}" for shape in ("Many functions", "One function") for ratio in ("", ", to mlir-opt")]
-    start_table("200,000 ops against 20,000, and against mlir-opt: times as long", "Work", *headings)
-    shapes = [
-        [write_module(folder, count, count if is_single else 100) for count in (20_000, 200_000)]
-        for is_single in (False, True)
-    ]
+    """mlir-opt gets only the many functions: lowering the one takes it more than 20 GB."""
+    title = "200,000 ops against 20,000: times as long"
+    start_table(title, "Work", "Many functions", "One function", "The 200,000 in many functions, against mlir-opt")
+    paths = [write_module(folder, count, each or count) for each in (100, None) for count in (20_000, 200_000)]
     for flags, stock_flags in SCALED:
-        rows = [
-            costs(["pyopt", small, *flags], ["pyopt", large, *flags], ["mlir-opt-22", large, *stock_flags], rounds=2)
-            for small, large in shapes
-        ]
-        ratios = [large.seconds / other.seconds for small, large, mlir in rows for other in (small, mlir)]
-        print_row(*flags or ["printing"], *[f"{ratio:.1f}" for ratio in ratios])
+        commands = [*[["pyopt", path, *flags] for path in paths], ["mlir-opt-22", paths[1], *stock_flags]]
+        few, many, short, long, mlir = costs(*commands, rounds=2)
+        pairs = (few, many), (short, long), (mlir, many)
+        print_row(*flags or ["printing"], *[f"{large.seconds / small.seconds:.1f}" for small, large in pairs])
         if not flags:
-            memory = [((large.bytes - small.bytes) // 180_000, large.bytes / mlir.bytes) for small, large, mlir in rows]
-            print_row("bytes of memory an op", *[cell for each, ratio in memory for cell in (each, f"{ratio:.1f}")])
+            per_op = [(large.bytes - small.bytes) // 180_000 for small, large in pairs[:2]]
+            print_row("bytes of memory an op", *per_op, f"{many.bytes / mlir.bytes:.1f}")
 
 
 def large_constant(folder):
@@ -86,7 +82,7 @@ def large_constant(folder):
         file.write('%0 = arith.constant dense<"0x')
         file.writelines(os.urandom(1_000_000).hex() for _ in range(megabytes))
         file.write(f'"> : tensor<{megabytes * 250_000}xi32>\n')
-    ours, mlir = costs(["pyopt", path], ["mlir-opt-22", path], rounds=3)
+    ours, mlir = costs(["pyopt", path], ["mlir-opt-22", path], rounds=5)
     print_row(f"{ours.seconds / mlir.seconds:.1f}", f"{ours.bytes / mlir.bytes:.1f}")
 
 

@@ -41,7 +41,8 @@ def read_source(path: str) -> Source:
         text = data.decode("utf-16", "replace")
     else:
         text = from_bytes(data.removeprefix(codecs.BOM_UTF8))
-    return Source(text.replace("\r\n", "\n"), name)
+    # Looking for one character is far quicker than for two.
+    return Source(text.replace("\r\n", "\n") if "\r" in text else text, name)
 
 
 def write_output(path: str, data: bytes) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import struct
-from binascii import hexlify
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -165,7 +164,7 @@ class DenseElementsAttr(DenseAttr):
             return ""
         if not self.is_splat and hex_above is not None and self.type.element_count > hex_above:
             data = _pack_bits(self.data) if is_bit_packed(self.type.element) else self.data
-            return f'"0x{hexlify(data).upper().decode()}"'
+            return f'"0x{data.hex().upper()}"'
         texts = _spell_numbers(self.stored_numbers, self.number_type)
         if isinstance(self.type.element, ComplexType):
             texts = [f"({real},{imaginary})" for real, imaginary in zip(texts[::2], texts[1::2], strict=True)]

@@ -44,6 +44,8 @@ class Field:
         #: Whether a field before it has no fixed length, and whether `SEGMENT_SIZES` gives the lengths.
         self.after_variable = False
         self.segmented = False
+        #: What `span` selects, where that is the same for every op.
+        self.fixed_span: slice | None = None
 
     def __set_name__(self, owner: type, python_name: str) -> None:
         self.python_name = python_name
@@ -80,7 +82,7 @@ class ValueField(Field):
 
 class OperandField(ValueField):
     def values(self, op: Op) -> tuple[Value, ...]:
-        return op.operands[self.span(op, len(op.operands))]
+        return op.operands[self.fixed_span or self.span(op, len(op.operands))]
 
     def assign(self, op: Op, values: Sequence[Value]) -> None:
         span = self.span(op, len(op.operands))
@@ -143,7 +145,7 @@ class ResultField(ValueField):
     """The constructor takes a result's type; reading the field gives the value."""
 
     def values(self, op: Op) -> tuple[OpResult, ...]:
-        return op.results[self.span(op, len(op.results))]
+        return op.results[self.fixed_span or self.span(op, len(op.results))]
 
 
 class Result(ResultField):

@@ -63,8 +63,8 @@ class Schema:
         self.regions = self._place(RegionField)
         self.successors = self._place(SuccessorField)
         self.segmented = sum(field.arity != "one" for field in self.operands) > 1
-        for field in self.operands:
-            field.segmented = self.segmented
+        for field in self.operands if self.segmented else ():
+            field.segmented, field.fixed_span = True, None
 
         self.properties: dict[str, Property[Any]] = {
             field.name: field for field in self.fields.values() if isinstance(field, Property)
@@ -93,6 +93,9 @@ class Schema:
         for position, field in enumerate(chosen):
             field.position, field.following = position, len(chosen) - position - 1
             field.after_variable = any(earlier.arity != "one" for earlier in chosen[:position])
+            start = -field.following - 1 if field.after_variable else position
+            is_at_front = field.arity == "one" and not field.after_variable
+            field.fixed_span = slice(start, position + 1 if is_at_front else -field.following or None)
         return chosen
 
     def plan_inference(self, known: Collection[str]) -> list[Derivation]:
@@ -154,7 +157,11 @@ class Schema:
         if not self._with_effects:
             return None
         return [
-            Effect(kind, value) for field in self._with_effects for value in field.values(op) for kind in field.effects
+            # A named tuple's own constructor is slow.
+            tuple.__new__(Effect, (kind, value))
+            for field in self._with_effects
+            for value in field.values(op)
+            for kind in field.effects
         ]
 
     def result_name(self, op: Op, index: int) -> str | None:

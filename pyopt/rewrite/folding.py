@@ -57,6 +57,8 @@ def fold(op: Op, constants: Constants | None = None) -> Sequence[Value | Attribu
         constants = list(map(constant_of, op.operands))
     has_constants = any(constants)
     folded = own_fold(op, constants) if own_fold and not (has_constants and _is_too_wide(constants)) else None
+    if folded is None and not has_constants and not isinstance(op, CastLike):
+        return None
     replacements = (folded,) if isinstance(folded, (Value, Attribute)) else folded
     if replacements and replacements is not IN_PLACE and tuple(replacements) != op.results:
         return replacements

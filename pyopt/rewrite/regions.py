@@ -66,7 +66,8 @@ def erase_dead_values(region: Region) -> bool:
     ops = region.walk()
     live_ops = {op for op in ops if not is_removable(op)}
     pending = [value for op in live_ops for value in _needed_operands(op)]
-    blocks = [block for each in _regions_with_branches(region) for block in each if not block.is_entry]
+    regions = [region, *[inner for op in ops if op.regions for inner in op.regions]]
+    blocks = [block for each in regions if each.first is not each.last for block in each if not block.is_entry]
     pending += [argument for block in blocks if _has_opaque_edge(block) for argument in block.arguments]
     live_arguments: set[Value] = set()
     while pending:

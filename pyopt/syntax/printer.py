@@ -48,16 +48,17 @@ def print_file(
     """The text of a valid op, with the aliases and resources that it needs."""
     options = options or PrintOptions()
     speller = _LocalSpeller(root) if options.local_scope else AliasingSpeller()
-    text = Printer(root, options, speller).text_of(root)
+    printer = Printer(root, options, speller)
     if not isinstance(speller, AliasingSpeller):
-        return text
+        return printer.text_of(root)
+    text = printer.text_of(root, end="\n")
     blobs = {
         resource.name: f'"0x{(resource.alignment.to_bytes(4, "little") + resource.data).hex().upper()}"'
         for resource in speller.resources
         if resource.data is not None
     }
     sections = {"dialect_resources": {"builtin": blobs} if blobs else {}, "external_resources": external_resources}
-    return speller.finish(text + "\n") + _metadata({name: groups for name, groups in sections.items() if groups})
+    return speller.finish(text) + _metadata({name: groups for name, groups in sections.items() if groups})
 
 
 def op_text(op: Op, options: PrintOptions | None = None, *, generic: bool = False) -> str:
@@ -109,8 +110,9 @@ class Printer:
         self._indent = ""
         self._default_dialect = "builtin"
 
-    def text_of(self, op: Op) -> str:
+    def text_of(self, op: Op, end: str = "") -> str:
         self._operation(op)
+        self.write(end)
         return "".join(self._parts)
 
     def write_format(self, op: Op) -> None:

@@ -23,6 +23,8 @@ def evaluate(
     """A constant of `type`, from `function` of signed integers and float bits; None if it ever gives None."""
     if POISON in constants:
         return POISON
+    if not all(constants):
+        return None
     columns = [_numbers(constant) for constant in constants]
     element = type.scalar
     if None in columns or not isinstance(element, NumberType):
@@ -65,7 +67,7 @@ def is_integer(constant: Attribute | None, value: int) -> bool:
 def is_float(constant: Attribute | None, value: float) -> bool:
     """Whether `constant` is exactly `value`, in the sign of a zero too, or a splat of that."""
     scalar = _scalar_of(constant)
-    return isinstance(scalar, FloatAttr) and scalar is FloatAttr.of(value, scalar.type) and scalar.value == value
+    return isinstance(scalar, FloatAttr) and scalar.value == value and scalar is FloatAttr.of(value, scalar.type)
 
 
 def is_nan(constant: Attribute | None) -> bool:

@@ -30,16 +30,15 @@ _SEMANTICS: dict[type[arith.FloatBinary], tuple[Callable[[FloatFormat, int, int]
 @folds(*_SEMANTICS)
 def binary(op: arith.FloatBinary, constants: Constants) -> Folded:
     """x op neutral  ->  x,  max(x, x)  ->  x,  and with nnan and nsz  x * 0  ->  0"""
-    function, neutral = _SEMANTICS[type(op)]
-    right = constants[1]
-    if op.lhs is op.rhs and isinstance(op, arith.FloatExtremum):
+    if isinstance(op, arith.FloatExtremum) and op.lhs is op.rhs:
         return op.rhs
-    if right is None and constants[0] is None:
+    if not any(constants):
         return None
+    (function, neutral), right = _SEMANTICS[type(op)], constants[1]
     if neutral is not None and (is_nan(right) if math.isnan(neutral) else is_float(right, neutral)):
         return op.lhs
-    is_zero = is_float(right, 0.0) or is_float(right, -0.0)
-    if is_zero and isinstance(op, arith.MulF) and op.fastmath >= {"nnan", "nsz"}:
+    is_loose_product = isinstance(op, arith.MulF) and op.fastmath >= {"nnan", "nsz"}
+    if is_loose_product and (is_float(right, 0.0) or is_float(right, -0.0)):
         return op.rhs
     return evaluate(constants, op.result.type, partial(function, format_of(op.result.type)))
 

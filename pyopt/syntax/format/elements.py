@@ -243,7 +243,9 @@ class PropertyVariable(Variable):
     def print(self, p: Printer, op: Op) -> None:
         if attribute := op.properties.get(self.field.name) or self.field.default_attribute:
             text = p.attribute(attribute) if self.qualified else self.field.kind.spell(p.speller, attribute)
-            p.write(self.space + text)
+            # Apart, since the text may be a constant of many megabytes.
+            p.write(self.space)
+            p.write(text)
 
 
 class FlagVariable(PropertyVariable):
