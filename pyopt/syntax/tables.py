@@ -92,16 +92,17 @@ class Tables:
 
         actions: list[Any] = [(Shift, number) for number in range(self.stuck + 1)]
         actions += [(Reduce, production) for production in reversed(self.productions)]
-        symbols = {symbol for codes, _, _ in data.states for symbol in codes if symbol.isupper()}
+        symbols = set(filter(str.isupper, set[str]().union(*[codes for codes, _, _ in data.states])))
         declared = sorted(symbols - self.patterns.keys() - {*data.literals.values(), "$END"})
         openers = {data.literals.get(bracket) for bracket in "([{<"}
         self.terminals = {name: Terminal(name, name in openers) for name in (*symbols, "")}
         self.states: list[State] = []
+        contextual = [*declared, *self.prioritized]
         for codes, default, expected in data.states:
             state = State(zip(codes, map(actions.__getitem__, codes.values()), strict=True))
             state.fallback = actions[self.stuck if default is None else default]
             state.expected = expected
-            state.contextual = [name for name in (*declared, *self.prioritized) if name in codes]
+            state.contextual = list(filter(codes.__contains__, contextual))
             self.states.append(state)
 
     def token_regex(self, pattern: str) -> re.Pattern[str]:

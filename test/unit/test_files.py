@@ -83,3 +83,10 @@ def test_a_plain_run_loads_only_what_it_needs(run):
     assert "'pyopt.dialects.func'" in imported
     for module in ("llvmlite", "numpy", "pyopt.dialects.llvm", "pyopt.dialects.arith", "pyopt.rewrite.greedy"):
         assert f"'{module}'" not in imported
+
+
+def test_loops_without_tensors_do_not_load_that_dialect(run):
+    text = "func.func @f(%n: index) { scf.for %i = %n to %n step %n { func.call @f(%i) : (index) -> () }\n return }"
+    imported = run("pyopt", "--canonicalize", input=text, environment={"PYTHONVERBOSE": "1"}).stderr
+    assert "'pyopt.dialects.scf.loop_patterns'" in imported
+    assert "'pyopt.dialects.tensor'" not in imported

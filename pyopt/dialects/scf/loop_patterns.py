@@ -7,10 +7,10 @@ from pyopt.dialects.arith.evaluation import inverted
 from pyopt.dialects.scf.branch_patterns import only_yields, replace_within
 from pyopt.dialects.scf.branches import If, yield_of
 from pyopt.dialects.scf.loops import For, While
-from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts
 from pyopt.ir.attributes import TRUE, IntegerAttr, bool_attr
 from pyopt.ir.control_flow import LoopRange
 from pyopt.ir.core import BlockArgument, Op, types_of
+from pyopt.ir.destination import is_tensor
 from pyopt.ir.interfaces import constant_of
 from pyopt.ir.mixed import Mixed
 from pyopt.ir.types import Type
@@ -59,6 +59,8 @@ def trivial_loop(op: For, rewriter: Rewriter) -> bool:
 
 def retype_argument(argument: BlockArgument, type: Type, rewriter: Rewriter, unchanged: Op | None = None) -> None:
     """Give it another tensor type. Its users, except those directly in `unchanged`, see it through a cast."""
+    from pyopt.dialects.tensor.sizes import cast_to
+
     old, argument.type = argument.type, type
     with rewriter.at_start(argument.owner):
         cast = cast_to(rewriter, argument, old)
@@ -68,6 +70,11 @@ def retype_argument(argument: BlockArgument, type: Type, rewriter: Rewriter, unc
 @canonical(For)
 def carried_tensor_cast(op: For, rewriter: Rewriter) -> bool:
     """for iter_args(cast(t))  ->  cast(for iter_args(t)), with casts at both ends of the body"""
+    # Only a program on tensors should pay for loading their dialect.
+    if not any(map(is_tensor, types_of(op.results))):
+        return False
+    from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts
+
     for result, init in zip(op.outputs, op.inits, strict=True):
         if result.has_one_use and (source := before_forgetting(init)) is not init:
             break

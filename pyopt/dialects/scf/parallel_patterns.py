@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import tensor
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.scf.loop_patterns import retype_argument, trip_count
 from pyopt.dialects.scf.parallel import ConcurrentLoop, Forall, Parallel
-from pyopt.dialects.tensor.sizes import before_forgetting, replace_with_casts
 from pyopt.ir.control_flow import LoopRange
 from pyopt.ir.core import Value, types_of
 from pyopt.ir.mixed import with_constants
@@ -79,6 +77,8 @@ def _rebuilt(op: Forall, ranges: Sequence[LoopRange], inits: Sequence[Value], re
 @canonical(Forall)
 def shared_tensor_cast(op: Forall, rewriter: Rewriter) -> bool:
     """forall shared_outs(cast(t))  ->  cast(forall shared_outs(t))"""
+    from pyopt.dialects.tensor.sizes import before_forgetting, replace_with_casts
+
     inits = tuple(map(before_forgetting, op.inits))
     if inits == op.inits:
         return False
@@ -129,6 +129,8 @@ def single_shared_iterations(op: Forall, rewriter: Rewriter) -> bool:
     if ranges := _drop_single_iterations(op, op.ranges, rewriter):
         rewriter.replace(op, _rebuilt(op, ranges, op.inits, rewriter).outputs)
         return True
+    from pyopt.dialects import tensor
+
     terminator, arguments = op.in_parallel, op.body.arguments
     inserts = [(insert, arguments.index(insert.combined_into[0])) for insert in terminator.combining_ops]
     results = list(op.inits)
