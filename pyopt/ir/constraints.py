@@ -8,6 +8,14 @@ from pyopt.ir import types
 from pyopt.ir.shaped import MemRefType, ShapedType, TensorType, UnrankedMemRefType, UnrankedTensorType, VectorType
 from pyopt.ir.types import ComplexType, FloatType, FunctionType, IntegerType, Type, is_signless_integer
 
+__all__ = [
+    "AnyComplex", "AnyFloat", "AnyFunction", "AnyInteger", "AnyMemRef", "AnyRankedOrUnrankedMemRef", "AnyRankedTensor",
+    "AnyShaped", "AnyTensor", "AnyType", "AnyUnrankedMemRef", "AnyVector", "Bool", "BoolLike", "Constraint",
+    "FloatLike", "Index", "SignlessInteger", "SignlessIntegerLike", "SignlessIntegerOrIndex",
+    "SignlessIntegerOrIndexLike", "TypeClasses", "container_of", "exactly", "instance_of", "like", "memref_of",
+    "of_rank", "ranked_tensor_of", "signless", "statically_shaped", "tensor_of", "vector_of",
+]  # fmt: skip
+
 TypeClasses = type[Type] | tuple[type[Type], ...]
 
 

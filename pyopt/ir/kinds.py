@@ -27,6 +27,13 @@ from pyopt.ir.types import I1, I32, I64, INDEX, NONE, FloatType, FunctionType, I
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
 
+__all__ = [
+    "AFFINE_MAP", "AFFINE_MAP_ARRAY", "ALIGNMENT", "ANY_ATTRIBUTE", "ARRAY", "ArrayKind", "AttributeKind", "BOOL",
+    "DENSE_BOOLS", "DENSE_I32S", "DENSE_I64S", "DICTIONARY", "DICTIONARY_ARRAY", "DenseArrayKind", "ELEMENTS", "FLAG",
+    "FLAT_SYMBOL", "FUNCTION_TYPE", "INDEX_VALUE", "INT32", "INT32_ARRAY", "INT64", "INT64_ARRAY", "INTEGER_ELEMENTS",
+    "INTEGER_SET", "IntegerKind", "Kind", "STRING", "SYMBOL", "SYMBOL_NAME", "TYPE", "TYPED_ATTRIBUTE", "TypeKind",
+]  # fmt: skip
+
 T = TypeVar("T")
 AttributeT = TypeVar("AttributeT", bound=Attribute)
 TypeT = TypeVar("TypeT", bound=Type)

@@ -26,6 +26,7 @@ _modules = {
     for name in os.listdir(_FOLDER)
     if os.path.isfile(os.path.join(_FOLDER, name, "__init__.py"))
 }
+BUILT_IN_DIALECTS = tuple(sorted(_modules))
 _dialects: dict[str, Dialect] = {}
 _ops: dict[str, type[Op]] = {}
 _values: dict[str, type[DialectValue]] = {}

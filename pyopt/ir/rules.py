@@ -12,6 +12,12 @@ from pyopt.ir.schema import Derivation, Schema
 from pyopt.ir.shaped import DYNAMIC, ShapedType, TensorType, VectorType, compatible_shapes
 from pyopt.ir.types import Type
 
+__all__ = [
+    "AllTypesMatch", "Check", "ElementwiseShapes", "Rule", "SameOperandsAndResultElementType",
+    "SameOperandsAndResultShape", "SameOperandsAndResultType", "SameTypeOperands", "TypesMatch", "element_type",
+    "field_types", "operands_share_element_type",
+]  # fmt: skip
+
 
 class Rule:
     """Looks only at an op's types and properties: the verifier asks once for all ops that agree in those."""

@@ -8,6 +8,12 @@ from typing import ClassVar, Literal
 from pyopt.ir.floats import FORMATS, FloatFormat
 from pyopt.ir.interning import Interned, Speller
 
+__all__ = [
+    "BF16", "ComplexType", "F16", "F32", "F64", "FloatType", "FunctionType", "I1", "I16", "I32", "I64", "I8", "INDEX",
+    "IndexType", "IntegerType", "MAX_INTEGER_WIDTH", "NONE", "NoneType", "NumberType", "TupleType", "Type",
+    "is_signless_integer", "spell_results",
+]  # fmt: skip
+
 MAX_INTEGER_WIDTH = (1 << 24) - 1
 
 

@@ -6,6 +6,11 @@ from pyopt.dialects.affine.control import *
 from pyopt.dialects.affine.indexing import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = [
+    "Apply", "DelinearizeIndex", "DmaStart", "DmaWait", "For", "If", "LinearizeIndex", "Load", "Max", "Min", "Parallel",
+    "Prefetch", "Store", "VectorLoad", "VectorStore", "Yield",
+]  # fmt: skip
+
 Dialect(
     "affine",
     constant=arith.materialize_constant,

@@ -5,6 +5,8 @@ from pyopt.dialects.bufferization.attributes import verify_discardable, verify_p
 from pyopt.dialects.bufferization.ops import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = ["AllocTensor", "Clone", "Dealloc", "DeallocTensor", "MaterializeInDestination", "ToBuffer", "ToTensor"]
+
 Dialect(
     "bufferization",
     rewrites=("pyopt.dialects.bufferization.rewrites",),

@@ -3,4 +3,6 @@
 from pyopt.dialects.cf.ops import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = ["Assert", "Br", "CondBr", "Switch"]
+
 Dialect("cf", rewrites=("pyopt.dialects.cf.patterns",))

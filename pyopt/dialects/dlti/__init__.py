@@ -5,4 +5,6 @@ from pyopt.dialects.dlti.checks import verify_attribute
 from pyopt.dialects.dlti.layout import *
 from pyopt.ir.dialect import Dialect
 
+__all__: list[str] = []
+
 Dialect("dlti", verify_attribute=verify_attribute)

@@ -4,4 +4,6 @@ from pyopt.dialects.func.ops import *
 from pyopt.dialects.func.ops import materialize_constant
 from pyopt.ir.dialect import Dialect
 
+__all__ = ["Call", "CallIndirect", "Constant", "Func", "Return"]
+
 Dialect("func", constant=materialize_constant, rewrites=("pyopt.dialects.func.patterns",))

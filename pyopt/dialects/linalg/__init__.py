@@ -12,6 +12,12 @@ from pyopt.dialects.linalg.structured import *
 from pyopt.dialects.linalg.table import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = [
+    "BatchMatmul", "BatchReduceMatmul", "Broadcast", "Contract", "Copy", "Elementwise", "Fill", "Generic", "Index",
+    "Map", "Matmul", "Pack", "Reduce", "Softmax", "Transpose", "Unpack", "WinogradFilterTransform",
+    "WinogradInputTransform", "WinogradOutputTransform", "Yield",
+]  # fmt: skip
+
 _REWRITES = ("folds", "patterns", "fill_patterns", "relayout_patterns")
 Dialect(
     "linalg",

@@ -9,6 +9,14 @@ from pyopt.dialects.memref.reshapes import *
 from pyopt.dialects.memref.views import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = [
+    "Alloc", "Alloca", "AllocaScope", "AllocaScopeReturn", "AssumeAlignment", "AtomicRMW", "AtomicYield", "Cast",
+    "CollapseShape", "Copy", "Dealloc", "Dim", "DistinctObjects", "DmaStart", "DmaWait", "ExpandShape",
+    "ExtractAlignedPointerAsIndex", "ExtractStridedMetadata", "GenericAtomicRMW", "GetGlobal", "Global", "Load",
+    "MemorySpaceCast", "Prefetch", "Rank", "Realloc", "ReinterpretCast", "Reshape", "Store", "SubView", "Transpose",
+    "View",
+]  # fmt: skip
+
 Dialect(
     "memref",
     constant=arith.materialize_constant,

@@ -6,6 +6,11 @@ from pyopt.dialects.scf.loops import *
 from pyopt.dialects.scf.parallel import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = [
+    "Condition", "ExecuteRegion", "For", "Forall", "If", "InParallel", "IndexSwitch", "Parallel", "Reduce",
+    "ReduceReturn", "While", "Yield",
+]  # fmt: skip
+
 Dialect(
     "scf",
     constant=arith.materialize_constant,

@@ -7,5 +7,11 @@ from pyopt.dialects.tensor.shapes import *
 from pyopt.dialects.tensor.slices import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = [
+    "Bitcast", "Cast", "CollapseShape", "Concat", "Dim", "Empty", "ExpandShape", "Extract", "ExtractSlice",
+    "FromElements", "Gather", "Generate", "Insert", "InsertSlice", "Pad", "ParallelInsertSlice", "Rank", "Reshape",
+    "Scatter", "Splat", "Yield",
+]  # fmt: skip
+
 _REWRITES = ("folds", "patterns", "reshape_patterns", "slice_patterns")
 Dialect("tensor", constant=materialize_constant, rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES))

@@ -10,6 +10,8 @@ from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.kinds import AttributeKind
 from pyopt.ir.types import Type
 
+__all__ = ["Poison", "Unreachable"]
+
 
 class PoisonAttr(DialectAttribute, name="ub.poison"): ...
 

@@ -10,4 +10,12 @@ from pyopt.dialects.vector.shapes import *
 from pyopt.dialects.vector.transfers import *
 from pyopt.ir.dialect import Dialect
 
+__all__ = [
+    "BitCast", "Broadcast", "CompressStore", "ConstantMask", "Contract", "CreateMask", "Deinterleave", "ExpandLoad",
+    "Extract", "ExtractStridedSlice", "Fma", "FromElements", "Gather", "Insert", "InsertStridedSlice", "Interleave",
+    "Load", "Mask", "MaskedLoad", "MaskedStore", "MultiReduction", "OuterProduct", "Print", "Reduction",
+    "ScalableExtract", "ScalableInsert", "Scan", "Scatter", "ShapeCast", "Shuffle", "Step", "Store", "ToElements",
+    "TransferRead", "TransferWrite", "Transpose", "TypeCast", "VScale", "Yield",
+]  # fmt: skip
+
 Dialect("vector", constant=materialize_constant)
