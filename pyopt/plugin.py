@@ -7,11 +7,10 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from pyopt.ir import constraints, kinds, rules, types
+from pyopt.ir import types
 from pyopt.ir.core import Block, Op, Region, Value
-from pyopt.ir.diagnostics import CompileError, report
-from pyopt.ir.dialect import Dialect
-from pyopt.ir.fields import (
+from pyopt.ir.declare import constraints, kinds, rules
+from pyopt.ir.declare.fields import (
     Body,
     Operand,
     Operands,
@@ -26,6 +25,8 @@ from pyopt.ir.fields import (
     result,
     results,
 )
+from pyopt.ir.diagnostics import CompileError, report
+from pyopt.ir.dialect import Dialect
 from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.registry import find_op
 from pyopt.passes import catalog

@@ -11,9 +11,9 @@ from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.symbols import SymbolTables
-from pyopt.ir.text import to_bytes
 from pyopt.ir.types import I32
 from pyopt.rewrite.builder import Builder
+from pyopt.support.text import to_bytes
 
 
 def llvm_ir(module: Op) -> str:

@@ -12,8 +12,8 @@ from typing import Any
 from pyopt.backend.calling import SLOT_SIZE
 from pyopt.conversions.to_llvm.representations import NOT_ALLOCATED
 from pyopt.dialects import llvm
+from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.attributes import to_signed, to_unsigned, wrap
-from pyopt.ir.destination import is_tensor
 from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, UnrankedType, VectorType, compatible_sizes
 from pyopt.ir.types import F32, F64, I1, ComplexType, FloatType, IntegerType, NumberType, Type
 

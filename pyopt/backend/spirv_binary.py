@@ -14,8 +14,8 @@ from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.interfaces import Branch
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.text import to_bytes
 from pyopt.ir.types import I1, I32, NONE, FloatType, FunctionType, IntegerType, Type
+from pyopt.support.text import to_bytes
 
 MAGIC = 0x07230203
 #: The instructions that are no op of the dialect.

@@ -12,7 +12,7 @@ import click
 
 from pyopt.cli.reporting import Reporter
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.text import suggestion
+from pyopt.support.text import suggestion
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 import click
 
 from pyopt.ir.locations import Source
-from pyopt.ir.text import from_bytes
+from pyopt.support.text import from_bytes
 
 _OTHER_FORMATS = {
     b"ML\xefR": "is MLIR bytecode; pyopt reads text, which 'mlir-opt FILE' prints",

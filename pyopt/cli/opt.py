@@ -19,12 +19,12 @@ from pyopt.cli.reporting import Reporter
 from pyopt.ir import registry
 from pyopt.ir.diagnostics import CompileError, Diagnostic, reporting_to
 from pyopt.ir.locations import Source
-from pyopt.ir.text import to_bytes
 from pyopt.passes.catalog import FAMILIES, PASSES
 from pyopt.passes.info import spell_option
 from pyopt.passes.manager import Instrumentation, PassManager
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass, parse_pipeline
 from pyopt.passes.reports import PlanDump, Statistics, Timing
+from pyopt.support.text import to_bytes
 from pyopt.syntax.printer import PrintOptions
 from pyopt.tools.driver import Driver
 

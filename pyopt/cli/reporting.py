@@ -10,8 +10,8 @@ import click
 
 from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.locations import UNKNOWN_LOCATION, CallSiteLocation, Source
-from pyopt.ir.text import from_bytes, to_bytes
 from pyopt.ir.verifier import quoted_op
+from pyopt.support.text import from_bytes, to_bytes
 
 _COLOURS = {"error": "red", "warning": "magenta", "remark": "blue", "note": "cyan"}
 # Generated files have lines of megabytes; only this much on each side of the caret is shown.

@@ -11,7 +11,7 @@ from pyopt import __version__
 from pyopt.cli.command import LLVMCommand
 from pyopt.cli.files import write_output
 from pyopt.cli.native_options import code_generation_options, program_in
-from pyopt.ir.text import to_bytes
+from pyopt.support.text import to_bytes
 
 _BINARY = ("obj", "shared", "exe")
 

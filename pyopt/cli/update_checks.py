@@ -15,7 +15,7 @@ import click
 from pyopt import __version__
 from pyopt.cli.command import LLVMCommand
 from pyopt.cli.files import write_output
-from pyopt.ir.text import from_bytes, to_bytes
+from pyopt.support.text import from_bytes, to_bytes
 from pyopt.tools.check_lines import CheckError, Run, runs_of, with_checks
 
 

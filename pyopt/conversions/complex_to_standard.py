@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, complex, math
 from pyopt.ir.core import Op, Value
-from pyopt.ir.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.rewrite.rewriter import Rewriter
 
 

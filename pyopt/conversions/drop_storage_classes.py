@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 
 from pyopt.ir.core import Op
-from pyopt.ir.interning import Interned
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
+from pyopt.support.interning import Interned
 
 
 def has_storage_class(value: Interned) -> bool:

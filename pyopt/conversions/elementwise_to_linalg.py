@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.tensor.sizes import cast_to, sizes_of
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type

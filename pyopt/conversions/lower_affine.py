@@ -9,7 +9,9 @@ from pyopt.dialects import affine, arith, memref, scf
 from pyopt.dialects.affine.compose import InputList
 from pyopt.dialects.arith.combiners import COMBINERS, neutral_of
 from pyopt.dialects.arith.indices import combine_all, index_value
-from pyopt.ir.affine_expr import (
+from pyopt.interfaces.control_flow import LoopLike
+from pyopt.interfaces.mixed import Mixed
+from pyopt.ir.affine.expr import (
     AffineAdd,
     AffineBinary,
     AffineConstant,
@@ -20,13 +22,11 @@ from pyopt.ir.affine_expr import (
     AffineMul,
     AffineSymbol,
 )
-from pyopt.ir.affine_map import AffineFunction
+from pyopt.ir.affine.map import AffineFunction
 from pyopt.ir.attributes import TRUE
-from pyopt.ir.control_flow import LoopLike
 from pyopt.ir.core import Op, Region, Value, types_of
+from pyopt.ir.declare.enums import Flags
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.enums import Flags
-from pyopt.ir.mixed import Mixed
 from pyopt.ir.types import FloatType
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.conversion import apply_conversion

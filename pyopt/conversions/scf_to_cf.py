@@ -11,7 +11,7 @@ from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.types import I32, I64
 from pyopt.rewrite.folding import fold
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.loop_forms import convert_foralls_to_parallel, parallel_to_fors
+from pyopt.transforms.scf.loop_forms import convert_foralls_to_parallel, parallel_to_fors
 
 Structured = scf.For | scf.While | scf.If | scf.IndexSwitch | scf.ExecuteRegion
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from operator import itemgetter
 from typing import Any
 
-from pyopt.ir.interning import Interned, Speller
-from pyopt.ir.text import decimal, keyword_or_string, quote, symbol
 from pyopt.ir.types import F64, I1, I64, NONE, FloatType, IntegerType, NumberType, Type
+from pyopt.support.interning import Interned, Speller
+from pyopt.support.text import decimal, keyword_or_string, quote, symbol
 
 
 class Attribute(Interned):

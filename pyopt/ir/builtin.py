@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import cache
 
 from pyopt.ir.core import Op
+from pyopt.ir.declare.fields import Body, Operands, Property, Results, operands, prop, region, results
+from pyopt.ir.declare.kinds import STRING, SYMBOL_NAME
 from pyopt.ir.dialect import Dialect
-from pyopt.ir.fields import Body, Operands, Property, Results, operands, prop, region, results
-from pyopt.ir.kinds import STRING, SYMBOL_NAME
 from pyopt.ir.symbols import Symbol
 
 Dialect("builtin", rewrites=("pyopt.dialects.builtin.folds",))

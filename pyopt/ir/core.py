@@ -9,16 +9,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
-from pyopt.ir import fields, registry
+from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute
+from pyopt.ir.declare import fields
+from pyopt.ir.declare.schema import Schema
 from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at
 from pyopt.ir.effects import Effect
 from pyopt.ir.locations import UNKNOWN_LOCATION, Location
-from pyopt.ir.schema import Schema
 from pyopt.ir.types import Type
 
 if TYPE_CHECKING:
-    from pyopt.ir.rules import Rule
+    from pyopt.ir.declare.rules import Rule
     from pyopt.syntax.parser import Parser
     from pyopt.syntax.printer import Printer
 

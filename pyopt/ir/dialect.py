@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute, type_suffix
-from pyopt.ir.interning import Interned, Speller
-from pyopt.ir.kinds import AttributeKind
+from pyopt.ir.declare.kinds import AttributeKind
 from pyopt.ir.types import NONE, Type
+from pyopt.support.interning import Interned, Speller
 
 if TYPE_CHECKING:
     from pyopt.ir.core import Op

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr, to_unsigned, wrap
-from pyopt.ir.interning import Speller
 from pyopt.ir.shaped import ShapedType
-from pyopt.ir.text import decimal, keyword_or_string, quote
 from pyopt.ir.types import I64, ComplexType, FloatType, NumberType, Type
+from pyopt.support.interning import Speller
+from pyopt.support.text import decimal, keyword_or_string, quote
 
 _STRUCT_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _ELIDED = "dense_resource<__elided__>"

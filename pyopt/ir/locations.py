@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from pyopt.ir.attributes import Attribute
-from pyopt.ir.interning import Speller
-from pyopt.ir.text import quote, to_bytes
+from pyopt.support.interning import Speller
+from pyopt.support.text import quote, to_bytes
 
 
 class Source:

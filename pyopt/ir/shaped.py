@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from pyopt.ir.affine_expr import AffineAdd, AffineBinary, AffineConstant, AffineDim, AffineExpr, AffineMul, AffineSymbol
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.expr import AffineAdd, AffineBinary, AffineConstant, AffineDim, AffineExpr, AffineMul, AffineSymbol
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute, IntegerAttr
-from pyopt.ir.interning import Speller
 from pyopt.ir.types import Type
+from pyopt.support.interning import Speller
 
 #: A size, stride or offset known only at run time. The value shows in generic form, so it is MLIR's.
 DYNAMIC = -(1 << 63)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from pyopt.ir.attributes import Attribute, StringAttr, SymbolRefAttr
 from pyopt.ir.core import Op
-from pyopt.ir.interning import Interned
 from pyopt.ir.types import Type
+from pyopt.support.interning import Interned
 
 VISIBILITIES = ("public", "private", "nested")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar, Literal
 
-from pyopt.ir.floats import FORMATS, FloatFormat
-from pyopt.ir.interning import Interned, Speller
+from pyopt.support.floats import FORMATS, FloatFormat
+from pyopt.support.interning import Interned, Speller
 
 __all__ = [
     "BF16", "ComplexType", "F16", "F32", "F64", "FloatType", "FunctionType", "I1", "I16", "I32", "I64", "I8", "INDEX",

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from operator import attrgetter
 
-from pyopt.ir import invariants, registry
+from pyopt.ir import registry
 from pyopt.ir.core import Block, Op, Value, per_class
+from pyopt.ir.declare import invariants
 from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.locations import Location
-from pyopt.ir.read_only import read_only
 from pyopt.ir.symbols import SymbolTables, SymbolUser, ops_in_scope, verify_symbol_table
+from pyopt.support.read_only import read_only
 
 Check = Callable[[Op], None]
 

@@ -11,9 +11,9 @@ from difflib import unified_diff
 
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import symbol_name
-from pyopt.ir.text import to_bytes
 from pyopt.passes.manager import Instrumentation
 from pyopt.passes.pipeline import Pass
+from pyopt.support.text import to_bytes
 from pyopt.syntax.printer import PrintOptions, op_text
 
 

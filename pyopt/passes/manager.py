@@ -8,10 +8,10 @@ from functools import partial
 from pyopt.ir.core import Op
 from pyopt.ir.cycles import op_on_a_cycle
 from pyopt.ir.diagnostics import CompileError, Diagnostic
-from pyopt.ir.limits import allow_deep_nesting
 from pyopt.ir.verifier import verify
 from pyopt.passes.catalog import function_of
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, parse_steps
+from pyopt.support.limits import allow_deep_nesting
 
 
 class Instrumentation:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, NoReturn
 
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION, Source
-from pyopt.ir.text import suggestion
 from pyopt.passes.catalog import PASSES
 from pyopt.passes.info import OptionValue, PassInfo, spell_option
+from pyopt.support.text import suggestion
 from pyopt.syntax.engine import Engine
 from pyopt.syntax.tables import State, Tables
 

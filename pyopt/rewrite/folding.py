@@ -10,8 +10,8 @@ from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Value, per_class
 from pyopt.ir.interfaces import CastLike, constant_of
-from pyopt.ir.limits import MAX_FOLDED_WIDTH
 from pyopt.ir.types import IntegerType, Type
+from pyopt.support.limits import MAX_FOLDED_WIDTH
 
 #: The constant value of each operand, where it has one.
 Constants = Sequence[Attribute | None]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.ir.control_flow import RegionBranch
+from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.ir.core import Op, OpT, Region, Use, Value, types_of
 from pyopt.ir.types import Type
 from pyopt.rewrite.patterns import canonical

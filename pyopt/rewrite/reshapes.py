@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from pyopt.ir.core import Op, Value
-from pyopt.ir.mixed import Mixed, dynamic_part, static_part
-from pyopt.ir.reassociation import (
+from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
+from pyopt.interfaces.reassociation import (
     ExpandLike,
     Reassociating,
     Reassociation,
@@ -15,6 +14,7 @@ from pyopt.ir.reassociation import (
     compose_reassociations,
     expand_after_collapse,
 )
+from pyopt.ir.core import Op, Value
 from pyopt.ir.types import Type
 
 

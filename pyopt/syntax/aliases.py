@@ -9,8 +9,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from pyopt.ir.interning import Interned, Speller
 from pyopt.ir.types import Type
+from pyopt.support.interning import Interned, Speller
 
 # A lone high surrogate occurs in no decoded text.
 _MARK = "\ud800"

@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 from lark.parsers.lalr_parser_state import ParserState
 
 from pyopt.ir.diagnostics import CompileError, error_at
-from pyopt.ir.limits import MAX_NESTING
 from pyopt.ir.locations import Source, SourceOffset
+from pyopt.support.limits import MAX_NESTING
 from pyopt.syntax.tables import Production, State, Tables
 
 #: Gives the value of a declared terminal at the current position and where the next token starts, or None.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from pyopt.interfaces.mixed import Mixed, mix
 from pyopt.ir.core import Value
-from pyopt.ir.mixed import Mixed, mix
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.syntax.format.groups import DIRECTIVES, Directive
 from pyopt.syntax.parser import Parser, ValueRef

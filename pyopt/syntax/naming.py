@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
-from pyopt.ir.text import to_bytes
+from pyopt.support.text import to_bytes
 
 _NUMBERED_LABEL = re.compile(r"\^bb\d+")
 _UNSAFE = re.compile(r"[^A-Za-z0-9$._-]")

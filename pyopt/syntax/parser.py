@@ -9,16 +9,16 @@ from functools import cache
 from typing import Any, TypeVar
 
 from pyopt.ir import registry
-from pyopt.ir.affine_expr import AffineExpr
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.expr import AffineExpr
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute, DictionaryAttr
 from pyopt.ir.builtin import Module
 from pyopt.ir.core import Block, Op, OpT, Region, Value
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.dialect import DialectAttribute
-from pyopt.ir.limits import allow_deep_nesting
 from pyopt.ir.locations import FileLocation, Source
 from pyopt.ir.types import NONE, FunctionType, Type
+from pyopt.support.limits import allow_deep_nesting
 from pyopt.syntax.actions.affine import AffineActions, AffineOperands
 from pyopt.syntax.actions.attributes import AttributeActions
 from pyopt.syntax.actions.definitions import DefinitionActions, ExternalResources

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
-from pyopt.ir.affine_expr import AffineDim, AffineExpr, AffineSymbol
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.expr import AffineDim, AffineExpr, AffineSymbol
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute, spell_entries
 from pyopt.ir.builtin import OPAQUE_PROPERTIES
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
-from pyopt.ir.interning import Interned, Speller
-from pyopt.ir.limits import MAX_ALIAS_GROWTH, allow_deep_nesting
 from pyopt.ir.locations import Location
-from pyopt.ir.text import keyword_or_string, quote
 from pyopt.ir.types import Type, spell_results
 from pyopt.ir.verifier import is_valid
+from pyopt.support.interning import Interned, Speller
+from pyopt.support.limits import MAX_ALIAS_GROWTH, allow_deep_nesting
+from pyopt.support.text import keyword_or_string, quote
 from pyopt.syntax.aliases import AliasingSpeller
 from pyopt.syntax.format.compiler import format_of
 from pyopt.syntax.naming import Names

@@ -9,7 +9,7 @@ from typing import NoReturn, TypeVar
 
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import Source
-from pyopt.ir.text import from_bytes, from_decimal, to_bytes
+from pyopt.support.text import from_bytes, from_decimal, to_bytes
 from pyopt.syntax import messages
 from pyopt.syntax.engine import Engine
 from pyopt.syntax.tables import State, Tables

@@ -7,8 +7,8 @@ from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import Diagnostic, report
 from pyopt.ir.locations import UNKNOWN_LOCATION
-from pyopt.ir.text import suggestion
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline
+from pyopt.support.text import suggestion
 
 _LOWERING_PASSES = {
     "affine": "--lower-affine",

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from pyopt import upgrade
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.limits import MAX_NESTING
 from pyopt.ir.locations import Source, SourceOffset
 from pyopt.ir.verifier import is_valid
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline
 from pyopt.passes.reports import Timing
+from pyopt.support.limits import MAX_NESTING
 from pyopt.syntax.naming import source_names
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import PrintOptions, print_file

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pyopt.ir.diagnostics import CompileError, error_at
-from pyopt.ir.text import quote
 from pyopt.passes.pipeline import Pipeline, parse_pipeline
+from pyopt.support.text import quote
 from pyopt.syntax.printer import PrintOptions, print_file
 from pyopt.syntax.scanner import unquote
 from pyopt.upgrade import File

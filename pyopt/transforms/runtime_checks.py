@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, cf, memref
 from pyopt.dialects.arith.indices import combine_all, index_value
+from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout
 from pyopt.ir.types import FunctionType
 from pyopt.rewrite.builder import Builder

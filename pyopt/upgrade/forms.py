@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, OpT, Value
-from pyopt.ir.kinds import Kind
+from pyopt.ir.declare.kinds import Kind
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 

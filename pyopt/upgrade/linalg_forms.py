@@ -8,10 +8,10 @@ from pyopt.dialects import func, linalg, tensor
 from pyopt.dialects.linalg.scalars import UnsupportedTypeError
 from pyopt.dialects.linalg.syntax import parse_clauses
 from pyopt.ir import registry
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
-from pyopt.ir.kinds import AFFINE_MAP_ARRAY, INT64_ARRAY, STRING, ArrayKind
+from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, INT64_ARRAY, STRING, ArrayKind
 from pyopt.ir.shaped import ShapedType, TensorType
 from pyopt.ir.types import INDEX
 from pyopt.syntax.index_lists import parse_index_list

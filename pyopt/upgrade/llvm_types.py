@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from pyopt.ir.limits import MAX_NESTING
+from pyopt.support.limits import MAX_NESTING
 
 _SCALARS = {"float": "f32", "double": "f64", "half": "f16", "bfloat": "bf16", "fp128": "f128", "x86_fp80": "f80"}
 _TOKEN = re.compile(r'\s*+(!llvm<"|!llvm\.|\.\.\.|"(?:[^"\\\n]|\\.)*+"|[\w!.$]++|\S)')

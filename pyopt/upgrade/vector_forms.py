@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, vector
 from pyopt.dialects.arith.combiners import COMBINERS
+from pyopt.interfaces.mixed import Mixed, mix
 from pyopt.ir.core import Op
-from pyopt.ir.mixed import Mixed, mix
 from pyopt.ir.shaped import DYNAMIC, VectorType
 from pyopt.ir.types import INDEX, FloatType
 from pyopt.syntax.index_lists import parse_index_list

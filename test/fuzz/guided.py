@@ -11,8 +11,8 @@ with atheris.instrument_imports(include=["pyopt"]):
     from seeds import load_seeds
     from targets import is_accepted, optimize, read_pipeline
 
-    from pyopt.ir.text import from_bytes, to_bytes
     from pyopt.passes.pipeline import make_pass
+    from pyopt.support.text import from_bytes, to_bytes
 
     def read_flag(text):
         make_pass(*text.split("=", 1))

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from pyopt.ir import registry
-from pyopt.ir.fields import REQUIRED
+from pyopt.ir.declare.fields import REQUIRED
 from pyopt.passes.catalog import PASSES
 from pyopt.plugin import Op
 

@@ -2,9 +2,9 @@
 
 import random
 
-from pyopt.ir.affine_expr import AffineAdd, AffineCeilDiv, AffineConstant, AffineFloorDiv, AffineMod, AffineMul
-from pyopt.ir.affine_map import affine_dims, affine_symbols
-from pyopt.ir.affine_simplify import evaluate, interval_of, simplify
+from pyopt.ir.affine.expr import AffineAdd, AffineCeilDiv, AffineConstant, AffineFloorDiv, AffineMod, AffineMul
+from pyopt.ir.affine.map import affine_dims, affine_symbols
+from pyopt.ir.affine.simplify import evaluate, interval_of, simplify
 
 DIMS, SYMBOLS = affine_dims(2), affine_symbols(2)
 

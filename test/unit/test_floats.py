@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyopt.ir import float_arithmetic as ieee
-from pyopt.ir.floats import FORMATS
+from pyopt.support import float_arithmetic as ieee
+from pyopt.support.floats import FORMATS
 
 
 def read_back(format, text):

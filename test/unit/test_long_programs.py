@@ -6,7 +6,7 @@ import sys
 import pytest
 from long_programs import BLOCKS, CHAINS, PASSES, read, run_pass
 
-from pyopt.ir import limits
+from pyopt.support import limits
 
 SPARE_FRAMES = 300
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pyopt.ir.limits import MAX_NESTING
+from pyopt.support.limits import MAX_NESTING
 
 NESTS = {
     "custom regions": lambda n: "func.func @f(%c: i1) {" + "scf.if %c {" * n + "}" * n + " return }",

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.limits import allow_deep_nesting
 from pyopt.ir.locations import Source
 from pyopt.ir.shaped import TensorType
-from pyopt.ir.text import from_bytes, quote
 from pyopt.ir.types import FloatType
+from pyopt.support.limits import allow_deep_nesting
+from pyopt.support.text import from_bytes, quote
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import PrintOptions, print_file
 from pyopt.upgrade import read

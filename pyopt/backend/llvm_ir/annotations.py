@@ -8,7 +8,7 @@ from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_
 from pyopt.dialects import llvm
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, StringAttr, TypeAttr
 from pyopt.ir.core import Op
-from pyopt.ir.text import quote
+from pyopt.support.text import quote
 
 _PARAMETER_ATTRIBUTES = frozenset(
     "noalias readonly readnone writeonly nest nofree nonnull signext zeroext noundef inreg returned allocalign "

@@ -9,11 +9,11 @@ from pyopt.dialects import llvm
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr, to_signed
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr, DenseResourceAttr, SparseElementsAttr, element_size
-from pyopt.ir.floats import FORMATS
 from pyopt.ir.interfaces import ConstantLike, constant_integer
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.text import decimal, quote
 from pyopt.ir.types import FloatType, IntegerType, Type
+from pyopt.support.floats import FORMATS
+from pyopt.support.text import decimal, quote
 
 _SPECIAL: dict[Attribute, str] = {
     llvm.UndefAttr(): "undef",

@@ -18,8 +18,8 @@ from pyopt.dialects import llvm
 from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr
 from pyopt.ir.core import Block, Op, Value, per_class
 from pyopt.ir.interfaces import Branch, ConstantLike
-from pyopt.ir.text import quote
 from pyopt.ir.types import I32
+from pyopt.support.text import quote
 
 WriterT = TypeVar("WriterT", bound=Callable[..., str])
 

@@ -17,11 +17,11 @@ from pyopt.backend.llvm_ir.constants import ConstantWriter
 from pyopt.backend.llvm_ir.instructions import FunctionWriter
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_name
 from pyopt.dialects import llvm
-from pyopt.dialects.llvm.target import DATA_LAYOUT
+from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT
 from pyopt.ir.attributes import ArrayAttr, IntegerAttr, StringAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
-from pyopt.ir.text import quote
+from pyopt.support.text import quote
 
 
 def export_module(module: Op) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pyopt.dialects import llvm
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.text import quote
 from pyopt.ir.types import FloatType, IntegerType, Type
+from pyopt.support.text import quote
 
 _FLOATS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
 

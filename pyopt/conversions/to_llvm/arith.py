@@ -12,7 +12,7 @@ from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import I1, INDEX, FloatType, IntegerType, Type
 from pyopt.rewrite.patterns import PatternSet
-from pyopt.transforms.arith_expand import rounded_divisions
+from pyopt.transforms.arith.expand import rounded_divisions
 
 patterns = PatternSet(rounded_divisions)
 complete_patterns = PatternSet()

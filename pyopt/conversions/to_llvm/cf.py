@@ -10,9 +10,9 @@ from pyopt.ir.core import Op
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.shaped import TensorType
-from pyopt.ir.text import to_bytes
 from pyopt.ir.types import I8, I32
 from pyopt.rewrite.patterns import PatternSet
+from pyopt.support.text import to_bytes
 
 patterns = PatternSet()
 

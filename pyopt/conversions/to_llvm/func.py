@@ -12,9 +12,9 @@ from pyopt.dialects import func, llvm
 from pyopt.ir.attributes import TRUE, Attribute, DictionaryAttr, TypeAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.declare.invariants import verify_property_kinds
 from pyopt.ir.diagnostics import CompileError, report
 from pyopt.ir.interfaces import FunctionLike, behind_views, unless_all_empty
-from pyopt.ir.invariants import verify_property_kinds
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import NumberType, Type
 from pyopt.rewrite.patterns import PatternSet

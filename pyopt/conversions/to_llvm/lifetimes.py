@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pyopt.dialects import func
+from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.core import Op, Value
-from pyopt.ir.destination import is_buffer
 from pyopt.ir.interfaces import ViewLike
 from pyopt.ir.symbols import SymbolTables
 

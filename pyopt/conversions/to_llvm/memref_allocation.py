@@ -10,10 +10,10 @@ from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.types import has_identity_layout, nested_arrays
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.dlti import DataLayout, next_power_of_two
+from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Region, Value, types_of
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr
-from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType
 from pyopt.ir.types import I8, INDEX, IntegerType, NumberType
 from pyopt.rewrite.patterns import PatternSet

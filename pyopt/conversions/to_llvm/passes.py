@@ -8,7 +8,7 @@ from importlib import import_module
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.dialects.dlti import DataLayout
-from pyopt.dialects.llvm.target import pointer_size
+from pyopt.dialects.llvm.attributes.target import pointer_size
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
 from pyopt.rewrite.patterns import PatternSet

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 from pyopt.dialects import llvm
+from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Value
-from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout
 from pyopt.ir.types import Type
 

@@ -12,10 +12,10 @@ from pyopt.conversions.vector.lanes import Lanes, can_unroll, shape_of
 from pyopt.conversions.vector.rearranging import rearrangements
 from pyopt.dialects import llvm, vector
 from pyopt.dialects.dlti import DataLayout
+from pyopt.interfaces.mixed import Mixed, with_constants
 from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Op, Value
-from pyopt.ir.enums import NO_FLAGS
-from pyopt.ir.mixed import Mixed, with_constants
+from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.shaped import MemRefType, VectorType, contiguous_strides
 from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, IntegerType, NumberType, Type
 from pyopt.rewrite.patterns import PatternSet

@@ -10,14 +10,14 @@ from pyopt.dialects import arith, linalg, memref, spirv
 from pyopt.dialects.arith.combiners import neutral_of
 from pyopt.dialects.linalg.dependences import proven_iterators
 from pyopt.dialects.spirv.requirements import supports
-from pyopt.ir.affine_expr import AffineAdd, AffineBinary, AffineCeilDiv, AffineDim, AffineExpr, AffineMod, AffineMul
+from pyopt.interfaces.control_flow import LoopRange
+from pyopt.interfaces.mixed import Mixed, known_integer
+from pyopt.ir.affine.expr import AffineAdd, AffineBinary, AffineCeilDiv, AffineDim, AffineExpr, AffineMod, AffineMul
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.control_flow import LoopRange
 from pyopt.ir.core import CloneMap, Op, Value
-from pyopt.ir.mixed import Mixed, known_integer
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import F32, F64, I32, I64, INDEX
-from pyopt.transforms.loop_builder import LoopBuilder
+from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: A kernel walks through its data in strides, so more workgroups than this would only add atomics.
 MOST_WORKGROUPS = 1024

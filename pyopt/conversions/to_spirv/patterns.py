@@ -9,7 +9,7 @@ from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.types import F64, I1, I32, INDEX, Type
 from pyopt.rewrite.conversion import ConversionRewriter, TypeConverter
 from pyopt.rewrite.patterns import PatternSet
-from pyopt.transforms.arith_expand import rounded_divisions
+from pyopt.transforms.arith.expand import rounded_divisions
 
 patterns = PatternSet(rounded_divisions)
 

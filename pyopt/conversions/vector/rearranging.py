@@ -8,9 +8,9 @@ from functools import cache
 from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions, shape_of
 from pyopt.dialects import arith, vector
 from pyopt.dialects.vector import vector_type
+from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.core import Op, Value
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.shaped import VectorType
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter

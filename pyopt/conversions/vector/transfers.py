@@ -9,12 +9,12 @@ from functools import partial
 from pyopt.conversions.vector.lanes import Lanes, Position, can_unroll, positions, shape_of
 from pyopt.dialects import memref, vector
 from pyopt.dialects.vector import vector_type
-from pyopt.ir.control_flow import LoopRange
+from pyopt.interfaces.control_flow import LoopRange
+from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value
-from pyopt.ir.mixed import Mixed
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.types import I1
-from pyopt.transforms.loop_builder import LoopBuilder
+from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: A transfer of more rows becomes loops over a temporary buffer.
 _MAX_UNROLLED_ROWS = 64

@@ -8,13 +8,13 @@ from typing import ClassVar, NamedTuple
 from pyopt.dialects.affine.validity import Scope, verify_inputs
 from pyopt.dialects.memref.access import PrefetchLike, parse_dma_rest
 from pyopt.dialects.memref.layouts import type_of
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute
-from pyopt.ir.constraints import AnyMemRef, AnyVector, Index
 from pyopt.ir.core import Op, Value
+from pyopt.ir.declare.constraints import AnyMemRef, AnyVector, Index
+from pyopt.ir.declare.fields import Operand, Operands, Property, Result, operand, operands, prop, result
+from pyopt.ir.declare.kinds import AFFINE_MAP
 from pyopt.ir.effects import Effect
-from pyopt.ir.fields import Operand, Operands, Property, Result, operand, operands, prop, result
-from pyopt.ir.kinds import AFFINE_MAP
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.types import INDEX
 from pyopt.syntax.parser import Parser, ValueRef

@@ -12,15 +12,15 @@ from pyopt.dialects.arith.attributes import ATOMIC_KIND, FLOAT_KINDS
 from pyopt.dialects.scf.branches import Conditional, region_ending_with
 from pyopt.dialects.scf.loops import CountedLoop
 from pyopt.dialects.scf.parallel import parse_induction_variables
-from pyopt.ir.affine_expr import AffineDim, AffineExpr, AffineSymbol
-from pyopt.ir.affine_map import AffineMap, IntegerSet
+from pyopt.interfaces.control_flow import KnownOperands, LoopRange, Target, contents_are_speculatable
+from pyopt.ir.affine.expr import AffineDim, AffineExpr, AffineSymbol
+from pyopt.ir.affine.map import AffineMap, IntegerSet
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.constraints import Index
-from pyopt.ir.control_flow import KnownOperands, LoopRange, Target, contents_are_speculatable
 from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.declare.constraints import Index
+from pyopt.ir.declare.fields import Body, Operands, Property, Results, operands, prop, region, results
+from pyopt.ir.declare.kinds import AFFINE_MAP, INDEX_VALUE, INT64_ARRAY, INTEGER_ELEMENTS, INTEGER_SET, ArrayKind
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.fields import Body, Operands, Property, Results, operands, prop, region, results
-from pyopt.ir.kinds import AFFINE_MAP, INDEX_VALUE, INT64_ARRAY, INTEGER_ELEMENTS, INTEGER_SET, ArrayKind
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import I32, INDEX, FloatType, IntegerType, Type
 from pyopt.syntax.parser import AffineOperands, Parser

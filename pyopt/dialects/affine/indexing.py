@@ -6,13 +6,24 @@ from collections.abc import Sequence
 
 import pyopt.syntax.index_lists  # noqa: F401 - defines `custom<ParenthesizedIndexList>`
 from pyopt.dialects.affine.validity import IndexFunction, Scope, is_top_level
-from pyopt.ir.affine_map import AffineFunction, AffineMap
+from pyopt.interfaces.mixed import Mixed, dynamic_part, mix, static_part
+from pyopt.ir.affine.map import AffineFunction, AffineMap
 from pyopt.ir.attributes import FALSE, TRUE, UNIT, Attribute
-from pyopt.ir.constraints import Index
 from pyopt.ir.core import Op, Value
-from pyopt.ir.fields import Operand, Operands, Property, Result, Results, inferred, operand, operands, prop, results
-from pyopt.ir.kinds import AFFINE_MAP, DENSE_I64S, Kind
-from pyopt.ir.mixed import Mixed, dynamic_part, mix, static_part
+from pyopt.ir.declare.constraints import Index
+from pyopt.ir.declare.fields import (
+    Operand,
+    Operands,
+    Property,
+    Result,
+    Results,
+    inferred,
+    operand,
+    operands,
+    prop,
+    results,
+)
+from pyopt.ir.declare.kinds import AFFINE_MAP, DENSE_I64S, Kind
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.types import INDEX
 from pyopt.syntax.format.groups import DIRECTIVES, Directive

@@ -9,9 +9,9 @@ from pyopt.dialects.affine.compose import MAX_COMPOSED_SIZE, InputList, canonica
 from pyopt.dialects.affine.control import If
 from pyopt.dialects.affine.indexing import Apply, Extremum, MapApplication
 from pyopt.dialects.affine.ranges import Ranges
-from pyopt.ir.affine_expr import AffineDim, AffineSymbol
-from pyopt.ir.affine_map import AffineMap, affine_dims, affine_symbols
-from pyopt.ir.affine_simplify import ONE, ZERO, linear_form, simplify
+from pyopt.ir.affine.expr import AffineDim, AffineSymbol
+from pyopt.ir.affine.map import AffineMap, affine_dims, affine_symbols
+from pyopt.ir.affine.simplify import ONE, ZERO, linear_form, simplify
 from pyopt.ir.core import Value, types_of
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.region_branches import replace_with_region

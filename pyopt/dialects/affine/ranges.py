@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects.affine.compose import InputList
 from pyopt.dialects.affine.control import For
-from pyopt.ir.affine_expr import (
+from pyopt.ir.affine.expr import (
     AffineAdd,
     AffineBinary,
     AffineConstant,
@@ -18,8 +18,8 @@ from pyopt.ir.affine_expr import (
     AffineMod,
     AffineSymbol,
 )
-from pyopt.ir.affine_map import AffineMap
-from pyopt.ir.affine_simplify import ZERO, Interval, interval_of
+from pyopt.ir.affine.map import AffineMap
+from pyopt.ir.affine.simplify import ZERO, Interval, interval_of
 from pyopt.ir.core import Value
 
 

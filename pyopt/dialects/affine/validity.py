@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import memref
-from pyopt.ir.control_flow import LoopLike
+from pyopt.interfaces.control_flow import LoopLike
+from pyopt.interfaces.shape_queries import DimLike
 from pyopt.ir.core import Op, Region, Value
 from pyopt.ir.effects import is_effect_free
 from pyopt.ir.interfaces import ConstantLike
-from pyopt.ir.read_only import memo
-from pyopt.ir.shape_queries import DimLike
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import INDEX
+from pyopt.support.read_only import memo
 
 #: The values on which a verdict depends: none if it is yes, None if it is no.
 Conditions = Sequence[Value] | None

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from pyopt.dialects.arith.attributes import FASTMATH, FLOAT_PREDICATE, INTEGER_PREDICATE, OVERFLOW
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.constraints import BoolLike, FloatLike, SignlessIntegerOrIndexLike
 from pyopt.ir.core import Op, Value
+from pyopt.ir.declare.constraints import BoolLike, FloatLike, SignlessIntegerOrIndexLike
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop
+from pyopt.ir.declare.kinds import FLAG
+from pyopt.ir.declare.rules import AllTypesMatch, Check, SameOperandsAndResultType, SameTypeOperands, TypesMatch
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.enums import NO_FLAGS, Flags
-from pyopt.ir.fields import Operand, Property, Result, inferred, operand, prop
 from pyopt.ir.interfaces import constant_of
-from pyopt.ir.kinds import FLAG
-from pyopt.ir.rules import AllTypesMatch, Check, SameOperandsAndResultType, SameTypeOperands, TypesMatch
 from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import I1, Type
 

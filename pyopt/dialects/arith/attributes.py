@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.ir.enums import FlagsAttr, IntegerEnum
+from pyopt.ir.declare.enums import FlagsAttr, IntegerEnum
 from pyopt.ir.types import I32
 
 

@@ -7,14 +7,14 @@ import math
 from pyopt.dialects import arith
 from pyopt.dialects.arith import element_bits
 from pyopt.dialects.arith.evaluation import evaluate, format_of, is_integer
-from pyopt.ir import float_arithmetic as ieee
 from pyopt.ir.attributes import Attribute, to_signed, to_unsigned
 from pyopt.ir.core import Value
-from pyopt.ir.floats import FloatFormat
 from pyopt.ir.interfaces import constant_of
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.support import float_arithmetic as ieee
+from pyopt.support.floats import FloatFormat
 
 
 def _extension_of(value: Value) -> arith.Cast | None:

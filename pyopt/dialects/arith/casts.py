@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from pyopt.dialects.arith.attributes import FASTMATH, OVERFLOW, ROUNDING_MODE
-from pyopt.ir.constraints import (
+from pyopt.ir.declare.constraints import (
     AnyFloat,
     FloatLike,
     SignlessInteger,
@@ -14,10 +14,10 @@ from pyopt.ir.constraints import (
     like,
     memref_of,
 )
-from pyopt.ir.enums import NO_FLAGS, Flags
-from pyopt.ir.fields import Operand, Property, Result, operand, prop, result
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.fields import Operand, Property, Result, operand, prop, result
+from pyopt.ir.declare.rules import Check, Rule, SameOperandsAndResultShape
 from pyopt.ir.interfaces import CastLike
-from pyopt.ir.rules import Check, Rule, SameOperandsAndResultShape
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import INDEX, NumberType, Type
 

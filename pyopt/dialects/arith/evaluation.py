@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from pyopt.dialects.ub import POISON
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr, to_signed, to_unsigned
 from pyopt.ir.elements import DenseElementsAttr, number_attr
-from pyopt.ir.floats import FloatFormat
 from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import FloatType, NumberType, Type
+from pyopt.support.floats import FloatFormat
 
 #: From two numbers and their width to a number, or None where the result is undefined. The arguments are
 #: signed, and the result is wrapped afterwards.

@@ -8,10 +8,10 @@ from functools import partial
 
 from pyopt.dialects import arith
 from pyopt.dialects.arith.evaluation import evaluate, format_of, holds, is_float, is_nan
-from pyopt.ir import float_arithmetic as ieee
 from pyopt.ir.attributes import FloatAttr, bool_attr
-from pyopt.ir.floats import FloatFormat
 from pyopt.rewrite.folding import Constants, Folded, folds
+from pyopt.support import float_arithmetic as ieee
+from pyopt.support.floats import FloatFormat
 
 # Each op's function, and the right operand that leaves the left one as it is.
 _SEMANTICS: dict[type[arith.FloatBinary], tuple[Callable[[FloatFormat, int, int], int], float | None]] = {

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from pyopt.dialects import arith
+from pyopt.interfaces.mixed import Mixed, dynamic_part
+from pyopt.interfaces.slices import fold_constants
 from pyopt.ir.core import Value
-from pyopt.ir.mixed import Mixed, dynamic_part
-from pyopt.ir.slices import fold_constants
 from pyopt.rewrite.builder import Builder
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import FALSE, TRUE, Attribute, StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.interfaces import FunctionLike

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.interfaces.destination import DestinationStyle, is_buffer, is_tensor
+from pyopt.interfaces.mixed import Mixed, mix
+from pyopt.interfaces.reassociation import shaped_type
+from pyopt.interfaces.shape_queries import verify_dynamic_sizes
 from pyopt.ir.attributes import Attribute
-from pyopt.ir.constraints import AnyRankedOrUnrankedMemRef, AnyShaped, AnyTensor, Bool, Index
 from pyopt.ir.core import Op
-from pyopt.ir.destination import DestinationStyle, is_buffer, is_tensor
-from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.effects import Effect
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyRankedOrUnrankedMemRef, AnyShaped, AnyTensor, Bool, Index
+from pyopt.ir.declare.fields import (
     Operand,
     Operands,
     OptionalOperand,
@@ -26,14 +27,13 @@ from pyopt.ir.fields import (
     prop,
     result,
 )
-from pyopt.ir.kinds import ANY_ATTRIBUTE, FLAG
-from pyopt.ir.mixed import Mixed, mix
-from pyopt.ir.reassociation import shaped_type
-from pyopt.ir.rules import (
+from pyopt.ir.declare.kinds import ANY_ATTRIBUTE, FLAG
+from pyopt.ir.declare.rules import (
     Check,
     operands_share_element_type,
 )
-from pyopt.ir.shape_queries import verify_dynamic_sizes
+from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.effects import Effect
 from pyopt.ir.shaped import ShapedType, TensorType, compatible_sizes
 from pyopt.ir.types import I1, INDEX, Type
 from pyopt.syntax.parser import Parser

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.ir.attributes import Attribute, IntegerAttr, to_unsigned
-from pyopt.ir.constraints import AnyInteger, Bool
 from pyopt.ir.core import Block, Op, Value
-from pyopt.ir.effects import Effect
-from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyInteger, Bool
+from pyopt.ir.declare.fields import (
     Operand,
     OperandGroups,
     Operands,
@@ -24,8 +22,10 @@ from pyopt.ir.fields import (
     successor,
     successors,
 )
+from pyopt.ir.declare.kinds import DENSE_I32S, INTEGER_ELEMENTS, STRING
+from pyopt.ir.effects import Effect
+from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.interfaces import Branch
-from pyopt.ir.kinds import DENSE_I32S, INTEGER_ELEMENTS, STRING
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import IntegerType
 from pyopt.syntax.parser import Parser

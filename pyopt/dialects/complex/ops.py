@@ -7,16 +7,16 @@ from typing import Self
 from pyopt.dialects import arith
 from pyopt.dialects.arith import FASTMATH
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr
-from pyopt.ir.constraints import AnyComplex, AnyFloat, Bool, SignlessInteger
 from pyopt.ir.core import Op
+from pyopt.ir.declare.constraints import AnyComplex, AnyFloat, Bool, SignlessInteger
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop, result
+from pyopt.ir.declare.kinds import ARRAY
+from pyopt.ir.declare.rules import AllTypesMatch, SameOperandsAndResultType, TypesMatch
 from pyopt.ir.dialect import DialectAttribute
-from pyopt.ir.enums import NO_FLAGS, Flags
-from pyopt.ir.fields import Operand, Property, Result, inferred, operand, prop, result
 from pyopt.ir.interfaces import ConstantLike
-from pyopt.ir.interning import Speller
-from pyopt.ir.kinds import ARRAY
-from pyopt.ir.rules import AllTypesMatch, SameOperandsAndResultType, TypesMatch
 from pyopt.ir.types import ComplexType, FloatType, IntegerType, Type
+from pyopt.support.interning import Speller
 from pyopt.syntax.parser import Parser
 
 

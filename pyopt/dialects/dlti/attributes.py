@@ -6,9 +6,9 @@ from typing import Self
 
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.dialect import DialectAttribute
-from pyopt.ir.interning import Speller
-from pyopt.ir.text import quote
 from pyopt.ir.types import Type
+from pyopt.support.interning import Speller
+from pyopt.support.text import quote
 from pyopt.syntax.parser import Parser
 
 Key = Type | str

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import cf
+from pyopt.interfaces.inlining import InliningPolicy
 from pyopt.ir.core import Block, Op, Value
-from pyopt.ir.inlining import InliningPolicy
 from pyopt.ir.interfaces import CallLike, FunctionLike
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.ir.attributes import Attribute, DictionaryAttr, SymbolRefAttr
-from pyopt.ir.constraints import AnyFunction
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyFunction
+from pyopt.ir.declare.fields import (
     Body,
     Operand,
     Operands,
@@ -22,12 +22,12 @@ from pyopt.ir.fields import (
     result,
     results,
 )
+from pyopt.ir.declare.kinds import DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, FUNCTION_TYPE, STRING, SYMBOL_NAME
+from pyopt.ir.declare.rules import TypesMatch
 from pyopt.ir.interfaces import CallLike, ConstantLike, FunctionLike
-from pyopt.ir.kinds import DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, FUNCTION_TYPE, STRING, SYMBOL_NAME
-from pyopt.ir.rules import TypesMatch
 from pyopt.ir.symbols import VISIBILITIES, SymbolTables, SymbolUser
-from pyopt.ir.text import symbol
 from pyopt.ir.types import FunctionType, Type
+from pyopt.support.text import symbol
 from pyopt.syntax.functions import parse_body, parse_signature, print_body, print_signature
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Self
 
 from pyopt.ir.attributes import Attribute, IntegerAttr
-from pyopt.ir.constraints import AnyInteger, Bool, Index
 from pyopt.ir.core import Op
-from pyopt.ir.enums import EnumAttr
-from pyopt.ir.fields import Operand, Property, Result, inferred, operand, prop, result
+from pyopt.ir.declare.constraints import AnyInteger, Bool, Index
+from pyopt.ir.declare.enums import EnumAttr
+from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop, result
+from pyopt.ir.declare.kinds import BOOL, INDEX_VALUE
 from pyopt.ir.interfaces import CastLike, ConstantLike
-from pyopt.ir.interning import Speller
-from pyopt.ir.kinds import BOOL, INDEX_VALUE
 from pyopt.ir.types import I1, INDEX, Type
+from pyopt.support.interning import Speller
 from pyopt.syntax.parser import Parser
 
 

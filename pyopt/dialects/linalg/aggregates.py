@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from pyopt.dialects.linalg.structured import shape_of
-from pyopt.ir.constraints import AnyRankedTensor, AnyShaped, AnyTensor, of_rank
-from pyopt.ir.destination import DestinationStyle, is_buffer
+from pyopt.interfaces.destination import DestinationStyle, is_buffer
+from pyopt.ir.declare.constraints import AnyRankedTensor, AnyShaped, AnyTensor, of_rank
+from pyopt.ir.declare.enums import IntegerEnum
+from pyopt.ir.declare.fields import Operand, Property, Result, Results, operand, prop, result, results
+from pyopt.ir.declare.kinds import INT64
+from pyopt.ir.declare.rules import Check, operands_share_element_type
 from pyopt.ir.effects import Effect
-from pyopt.ir.enums import IntegerEnum
-from pyopt.ir.fields import Operand, Property, Result, Results, operand, prop, result, results
-from pyopt.ir.kinds import INT64
-from pyopt.ir.rules import Check, operands_share_element_type
 from pyopt.ir.shaped import DYNAMIC, compatible_sizes
 from pyopt.ir.types import I32
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op
-from pyopt.ir.enums import EnumAttr
-from pyopt.ir.kinds import ArrayKind
+from pyopt.ir.declare.enums import EnumAttr
+from pyopt.ir.declare.kinds import ArrayKind
 
 PARALLEL, REDUCTION = "parallel", "reduction"
 #: MLIR caches the maps of a named op under this name, and the generic form shows it.

@@ -9,9 +9,9 @@ from pyopt.dialects.linalg.attributes import CAST, PARALLEL, REDUCTION
 from pyopt.dialects.linalg.named import WithCustomMaps
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.structured import StructuredOp, shape_of
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
-from pyopt.ir.fields import Property, prop
+from pyopt.ir.declare.fields import Property, prop
 from pyopt.syntax.parser import Parser
 
 _MULTIPLY_ADD_PAIRS = (

@@ -9,11 +9,11 @@ from typing import ClassVar, Self
 from pyopt.dialects.linalg import syntax
 from pyopt.dialects.linalg.attributes import ITERATOR_TYPES, PARALLEL, REDUCTION, IteratorTypeAttr
 from pyopt.dialects.linalg.structured import StructuredOp, Yield, element_of, shape_of, tensor_types
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, StringAttr
-from pyopt.ir.constraints import AnyMemRef, AnyRankedTensor, AnyShaped, AnyTensor
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyMemRef, AnyRankedTensor, AnyShaped, AnyTensor
+from pyopt.ir.declare.fields import (
     SEGMENT_SIZES,
     Body,
     Operand,
@@ -26,7 +26,7 @@ from pyopt.ir.fields import (
     region,
     results,
 )
-from pyopt.ir.kinds import AFFINE_MAP_ARRAY, DENSE_I64S, STRING
+from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, DENSE_I64S, STRING
 from pyopt.ir.locations import UNKNOWN_LOCATION, Location
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

@@ -10,12 +10,12 @@ from pyopt.dialects.linalg.attributes import CAST, PARALLEL, RECORDED_MAPS, Cast
 from pyopt.dialects.linalg.generic import SegmentedOp
 from pyopt.dialects.linalg.scalars import ScalarBuilder, UnsupportedTypeError
 from pyopt.dialects.linalg.structured import Yield, element_of, shape_of, tensor_types
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import ArrayAttr, Attribute
 from pyopt.ir.core import NO_ATTRIBUTES, Op, Region, Value
+from pyopt.ir.declare.fields import SEGMENT_SIZES, Property, prop
+from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY
 from pyopt.ir.elements import DenseArrayAttr
-from pyopt.ir.fields import SEGMENT_SIZES, Property, prop
-from pyopt.ir.kinds import AFFINE_MAP_ARRAY
 from pyopt.ir.locations import UNKNOWN_LOCATION, Location
 from pyopt.ir.types import I32, Type
 from pyopt.syntax.parser import Parser

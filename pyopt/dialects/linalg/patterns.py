@@ -5,9 +5,9 @@ from __future__ import annotations
 import pyopt.dialects.tensor.patterns  # noqa: F401 - one of them applies to every op that has destinations
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.tensor.sizes import cast_to, replace_with_casts, size_of, updating
-from pyopt.ir.affine_expr import AffineExpr
+from pyopt.interfaces.destination import is_buffer
+from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.core import BlockArgument, OpResult
-from pyopt.ir.destination import is_buffer
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.rewrite.patterns import PatternSet, canonical
 from pyopt.rewrite.rewriter import Rewriter

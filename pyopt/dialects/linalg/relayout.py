@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.linalg.structured import shape_of
-from pyopt.ir import constraints
-from pyopt.ir.constraints import AnyRankedTensor
+from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, mix, static_part
 from pyopt.ir.core import Value
-from pyopt.ir.destination import DestinationStyle
-from pyopt.ir.fields import (
+from pyopt.ir.declare import constraints
+from pyopt.ir.declare.constraints import AnyRankedTensor
+from pyopt.ir.declare.fields import (
     Operand,
     Operands,
     OptionalOperand,
@@ -21,9 +22,8 @@ from pyopt.ir.fields import (
     optional_operand,
     prop,
 )
-from pyopt.ir.kinds import DENSE_I64S
-from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, mix, static_part
-from pyopt.ir.rules import TypesMatch
+from pyopt.ir.declare.kinds import DENSE_I64S
+from pyopt.ir.declare.rules import TypesMatch
 from pyopt.ir.shaped import DYNAMIC, compatible_sizes
 
 _TILING = """(`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.linalg.patterns import dialect_patterns
 from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts, same_entry, updating
+from pyopt.interfaces.destination import DestinationStyle
 from pyopt.ir.core import OpResult
-from pyopt.ir.destination import DestinationStyle
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.verifier import is_valid
 from pyopt.rewrite.patterns import canonical

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.linalg.attributes import REDUCTION
-from pyopt.ir import constraints
-from pyopt.ir.affine_expr import AffineConstant, AffineDim
-from pyopt.ir.affine_map import AffineMap
+from pyopt.interfaces.destination import DestinationStyle, is_buffer, is_tensor
+from pyopt.ir.affine.expr import AffineConstant, AffineDim
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Block, Op, Value
-from pyopt.ir.destination import DestinationStyle, is_buffer, is_tensor
+from pyopt.ir.declare import constraints
+from pyopt.ir.declare.fields import Operands, Property, Result, inferred, operands, prop
+from pyopt.ir.declare.kinds import INT64
 from pyopt.ir.effects import Effect
-from pyopt.ir.fields import Operands, Property, Result, inferred, operands, prop
-from pyopt.ir.kinds import INT64
 from pyopt.ir.shaped import DYNAMIC, MemRefType, TensorType, UnrankedType
 from pyopt.ir.types import Type
 

@@ -10,7 +10,7 @@ from pyopt.dialects.linalg.structured import StructuredOp, Yield, element_of
 from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute, DictionaryAttr
 from pyopt.ir.core import Block, Op, Region, Value
-from pyopt.ir.enums import NO_FLAGS
+from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 

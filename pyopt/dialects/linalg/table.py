@@ -17,13 +17,13 @@ from pyopt.dialects.linalg.contractions import iterators_for, multiply_add, veri
 from pyopt.dialects.linalg.named import NamedOp
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.structured import Index
-from pyopt.ir.affine_expr import AffineDim, AffineExpr
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.expr import AffineDim, AffineExpr
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import ArrayAttr
 from pyopt.ir.core import Value
+from pyopt.ir.declare.fields import Property, prop
+from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, INTEGER_ELEMENTS
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.fields import Property, prop
-from pyopt.ir.kinds import AFFINE_MAP_ARRAY, INTEGER_ELEMENTS
 from pyopt.ir.types import F64, I32, I64
 
 __all__ = ["NAMED_OPS", "TabulatedOp"]

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from pyopt.dialects.llvm.constraints import Aggregate, AnyLLVM, Primitive, Vector, checked_type
 from pyopt.dialects.llvm.types import AggregateType, is_compatible, is_vector
-from pyopt.ir.constraints import SignlessInteger
 from pyopt.ir.core import Op, Value
-from pyopt.ir.fields import Operand, Property, Result, inferred, operand, prop, result
-from pyopt.ir.kinds import DENSE_I32S, DENSE_I64S
-from pyopt.ir.rules import AllTypesMatch, TypesMatch, element_type
+from pyopt.ir.declare.constraints import SignlessInteger
+from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop, result
+from pyopt.ir.declare.kinds import DENSE_I32S, DENSE_I64S
+from pyopt.ir.declare.rules import AllTypesMatch, TypesMatch, element_type
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import Type
 from pyopt.syntax.format.groups import DIRECTIVES, Directive

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.cf.ops import Jump, MultiWayBranch, TwoWayBranch, case_values_attribute, verify_branch_weights
+from pyopt.dialects.llvm.attributes.metadata import LoopAnnotation
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
-from pyopt.dialects.llvm.metadata import LoopAnnotation
 from pyopt.ir.attributes import to_signed
-from pyopt.ir.constraints import SignlessInteger
 from pyopt.ir.core import Block, Op, Value
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import SignlessInteger
+from pyopt.ir.declare.fields import (
     Operand,
     OperandGroups,
     Operands,
@@ -22,8 +22,8 @@ from pyopt.ir.fields import (
     prop,
     successors,
 )
+from pyopt.ir.declare.kinds import DENSE_I32S
 from pyopt.ir.interfaces import Branch
-from pyopt.ir.kinds import DENSE_I32S
 from pyopt.ir.types import IntegerType
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pyopt.dialects.cf.ops import verify_branch_weights
 from pyopt.dialects.llvm.arithmetic import HasFastMath
-from pyopt.dialects.llvm.attributes import (
+from pyopt.dialects.llvm.attributes.debug_info import has_subprogram
+from pyopt.dialects.llvm.attributes.flags import (
     ASM_DIALECT,
     CALLING_CONVENTION,
     TAIL_CALL,
@@ -16,17 +17,15 @@ from pyopt.dialects.llvm.attributes import (
     other_attributes,
     words,
 )
+from pyopt.dialects.llvm.attributes.metadata import MemoryEffects
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
-from pyopt.dialects.llvm.debug_info import has_subprogram
 from pyopt.dialects.llvm.functions import FUNC_TYPE, Func, Landingpad, parse_calling_convention
 from pyopt.dialects.llvm.globals import Alias, IFunc
 from pyopt.dialects.llvm.memory import HasAliasInfo
-from pyopt.dialects.llvm.metadata import MemoryEffects
 from pyopt.dialects.llvm.types import VOID, FuncType, PointerType
 from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.effects import Effect
-from pyopt.ir.fields import (
+from pyopt.ir.declare.fields import (
     Operand,
     OperandGroups,
     Operands,
@@ -42,12 +41,13 @@ from pyopt.ir.fields import (
     result,
     successor,
 )
+from pyopt.ir.declare.kinds import ARRAY, DENSE_I32S, DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, STRING
+from pyopt.ir.effects import Effect
 from pyopt.ir.interfaces import Branch, CallLike, unless_all_empty
-from pyopt.ir.kinds import ARRAY, DENSE_I32S, DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, STRING
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import SymbolTables, SymbolUser
-from pyopt.ir.text import quote, symbol
 from pyopt.ir.types import NONE, Type
+from pyopt.support.text import quote, symbol
 from pyopt.syntax.functions import annotated_results, annotated_types, parse_results
 from pyopt.syntax.parser import Parser, ValueRef
 from pyopt.syntax.printer import Printer

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects.llvm import types
-from pyopt.ir.constraints import Bool, Constraint, SignlessInteger, exactly, instance_of, signless
+from pyopt.ir.declare.constraints import Bool, Constraint, SignlessInteger, exactly, instance_of, signless
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import Type
 from pyopt.syntax.format.groups import Directive

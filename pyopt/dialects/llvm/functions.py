@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects.llvm.attributes import (
+from pyopt.dialects.llvm.attributes.flags import (
     CALLING_CONVENTION,
     LINKAGE,
     UNNAMED_ADDRESS,
@@ -17,14 +17,19 @@ from pyopt.dialects.llvm.attributes import (
     other_attributes,
     words,
 )
+from pyopt.dialects.llvm.attributes.metadata import (
+    BlockTagAttr,
+    MemoryEffects,
+    TargetFeatures,
+    VectorTypeHint,
+    VScaleRange,
+)
 from pyopt.dialects.llvm.branches import Resume
 from pyopt.dialects.llvm.constraints import AnyLLVM
-from pyopt.dialects.llvm.metadata import BlockTagAttr, MemoryEffects, TargetFeatures, VectorTypeHint, VScaleRange
 from pyopt.dialects.llvm.types import VOID, ArrayType, FuncType, is_argument_type, is_compatible, is_result_type
 from pyopt.ir.attributes import Attribute, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.dialect import DialectKind
-from pyopt.ir.fields import (
+from pyopt.ir.declare.fields import (
     Body,
     Operands,
     OptionalOperand,
@@ -36,8 +41,7 @@ from pyopt.ir.fields import (
     region,
     result,
 )
-from pyopt.ir.interfaces import FunctionLike
-from pyopt.ir.kinds import (
+from pyopt.ir.declare.kinds import (
     ARRAY,
     BOOL,
     DENSE_I32S,
@@ -51,9 +55,11 @@ from pyopt.ir.kinds import (
     SYMBOL_NAME,
     TypeKind,
 )
+from pyopt.ir.dialect import DialectKind
+from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
-from pyopt.ir.text import symbol
 from pyopt.ir.types import I32, Type
+from pyopt.support.text import symbol
 from pyopt.syntax.functions import Signature, parse_body, parse_signature, print_body, print_signature
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

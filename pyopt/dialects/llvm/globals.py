@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyopt.dialects.llvm.attributes import COMDAT_KIND, UNNAMED_ADDRESS, ZeroAttr, other_attributes, words
+from pyopt.dialects.llvm.attributes.debug_info import DIGlobalVariableExpression
+from pyopt.dialects.llvm.attributes.flags import COMDAT_KIND, UNNAMED_ADDRESS, ZeroAttr, other_attributes, words
+from pyopt.dialects.llvm.attributes.metadata import BlockAddressAttr, LocalEquivalentAttr, ModuleFlag
 from pyopt.dialects.llvm.constraints import Pointer
-from pyopt.dialects.llvm.debug_info import DIGlobalVariableExpression
 from pyopt.dialects.llvm.functions import (
     BlockTag,
     Func,
@@ -16,7 +17,6 @@ from pyopt.dialects.llvm.functions import (
     parse_linkage,
     parse_unnamed_addr,
 )
-from pyopt.dialects.llvm.metadata import BlockAddressAttr, LocalEquivalentAttr, ModuleFlag
 from pyopt.dialects.llvm.types import (
     PTR,
     ArrayType,
@@ -30,10 +30,8 @@ from pyopt.dialects.llvm.types import (
 )
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr, to_unsigned
 from pyopt.ir.core import Op, Region, Value
-from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.fields import Body, Property, Result, prop, region, result
-from pyopt.ir.interfaces import ConstantLike
-from pyopt.ir.kinds import (
+from pyopt.ir.declare.fields import Body, Property, Result, prop, region, result
+from pyopt.ir.declare.kinds import (
     ANY_ATTRIBUTE,
     ARRAY,
     FLAG,
@@ -46,9 +44,11 @@ from pyopt.ir.kinds import (
     TYPE,
     ArrayKind,
 )
+from pyopt.ir.elements import DenseElementsAttr
+from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
-from pyopt.ir.text import symbol, to_bytes
 from pyopt.ir.types import I8, Type
+from pyopt.support.text import symbol, to_bytes
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import llvm
+from pyopt.interfaces.inlining import InliningPolicy
 from pyopt.ir.attributes import ArrayAttr, StringAttr
 from pyopt.ir.core import Block, Op, OpResult, Value
-from pyopt.ir.inlining import InliningPolicy
 from pyopt.ir.interfaces import CallLike, FunctionLike, constant_of
 
 _FORBIDDING = {"noduplicate", "noinline", "optnone", "presplitcoroutine", "returns_twice", "strictfp"}

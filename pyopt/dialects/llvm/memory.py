@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.dlti.layout import DataLayout
-from pyopt.dialects.llvm.attributes import ATOMIC_OPERATION, NO_WRAP, ORDERING
+from pyopt.dialects.llvm.attributes.flags import ATOMIC_OPERATION, NO_WRAP, ORDERING
+from pyopt.dialects.llvm.attributes.metadata import AccessGroup, AliasScope, Dereferenceable, TBAATag
 from pyopt.dialects.llvm.constraints import Float, Integers, Loadable, Pointer, Pointers, Struct, Vector, checked_type
-from pyopt.dialects.llvm.metadata import AccessGroup, AliasScope, Dereferenceable, TBAATag
 from pyopt.dialects.llvm.types import PTR, ArrayType, PointerType, StructType, TargetType, is_float
+from pyopt.interfaces.mixed import Mixed, dynamic_part
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.constraints import SignlessInteger
 from pyopt.ir.core import Op, Value
+from pyopt.ir.declare.constraints import SignlessInteger
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
+from pyopt.ir.declare.kinds import DENSE_I32S, FLAG, INT64, STRING, TYPE
+from pyopt.ir.declare.rules import TypesMatch
 from pyopt.ir.effects import Effect
-from pyopt.ir.enums import NO_FLAGS, Flags
-from pyopt.ir.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
 from pyopt.ir.interfaces import ViewLike
-from pyopt.ir.kinds import DENSE_I32S, FLAG, INT64, STRING, TYPE
-from pyopt.ir.mixed import Mixed, dynamic_part
-from pyopt.ir.rules import TypesMatch
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I1, FunctionType, IntegerType, Type
 from pyopt.syntax.format.groups import DIRECTIVES, Directive

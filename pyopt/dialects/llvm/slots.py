@@ -10,10 +10,7 @@ from pyopt.dialects import llvm
 from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.dialects.llvm.reinterpretation import Reinterpreter, can_reinterpret
-from pyopt.ir.attributes import Attribute, IntegerAttr
-from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_integer, constant_of
-from pyopt.ir.slots import (
+from pyopt.interfaces.slots import (
     Access,
     Accessor,
     Aggregate,
@@ -24,6 +21,9 @@ from pyopt.ir.slots import (
     Slot,
     implements,
 )
+from pyopt.ir.attributes import Attribute, IntegerAttr
+from pyopt.ir.core import Op, Value
+from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.types import I8, I32, FloatType, IntegerType, Type
 from pyopt.rewrite.builder import Builder
 

@@ -11,10 +11,10 @@ from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.dialect import DialectType
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interning import Speller
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.text import quote
 from pyopt.ir.types import I64, FloatType, Type, is_signless_integer
+from pyopt.support.interning import Speller
+from pyopt.support.text import quote
 from pyopt.syntax.parser import Parser
 
 _FLOAT_NAMES = frozenset(("bf16", "f16", "f32", "f64", "f80", "f128"))

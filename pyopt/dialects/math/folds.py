@@ -12,10 +12,10 @@ from typing import Any
 from pyopt.dialects import math as ops
 from pyopt.dialects.arith import FloatBinary, FloatUnary, element_bits
 from pyopt.dialects.arith.evaluation import evaluate, format_of
-from pyopt.ir import float_arithmetic as ieee
 from pyopt.ir.attributes import to_unsigned
-from pyopt.ir.floats import FloatFormat
 from pyopt.rewrite.folding import Constants, Folded, folds
+from pyopt.support import float_arithmetic as ieee
+from pyopt.support.floats import FloatFormat
 
 _ROUNDINGS: dict[type[FloatUnary], Callable[[Fraction], int]] = {
     ops.Ceil: math.ceil,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pyopt.dialects.arith import FASTMATH, FloatBinary, FloatUnary, IntBinary, bool_shaped_like
-from pyopt.ir.constraints import BoolLike, FloatLike, SignlessIntegerOrIndexLike
 from pyopt.ir.core import Op
-from pyopt.ir.enums import NO_FLAGS, Flags
-from pyopt.ir.fields import Operand, Property, Result, inferred, operand, prop
-from pyopt.ir.rules import AllTypesMatch, SameOperandsAndResultShape, SameOperandsAndResultType, TypesMatch
+from pyopt.ir.declare.constraints import BoolLike, FloatLike, SignlessIntegerOrIndexLike
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop
+from pyopt.ir.declare.rules import AllTypesMatch, SameOperandsAndResultShape, SameOperandsAndResultType, TypesMatch
 
 
 class IntUnary(Op):

@@ -7,12 +7,19 @@ from typing import NamedTuple
 
 from pyopt.dialects.arith.attributes import ATOMIC_KIND, FLOAT_KINDS
 from pyopt.dialects.memref.layouts import type_of
-from pyopt.ir.constraints import AnyFloat, AnyMemRef, AnyRankedOrUnrankedMemRef, Index, SignlessInteger, memref_of
 from pyopt.ir.core import Block, Op, Region, Value
+from pyopt.ir.declare.constraints import (
+    AnyFloat,
+    AnyMemRef,
+    AnyRankedOrUnrankedMemRef,
+    Index,
+    SignlessInteger,
+    memref_of,
+)
+from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Result, inferred, operand, operands, prop, region
+from pyopt.ir.declare.kinds import ALIGNMENT, BOOL, INT32
+from pyopt.ir.declare.rules import AllTypesMatch, TypesMatch, element_type
 from pyopt.ir.effects import Effect, is_effect_free
-from pyopt.ir.fields import Body, Operand, Operands, Property, Result, inferred, operand, operands, prop, region
-from pyopt.ir.kinds import ALIGNMENT, BOOL, INT32
-from pyopt.ir.rules import AllTypesMatch, TypesMatch, element_type
 from pyopt.ir.shaped import MemRefType, compatible_shapes
 from pyopt.ir.types import INDEX, FloatType, IntegerType
 from pyopt.syntax.parser import Parser, ValueRef

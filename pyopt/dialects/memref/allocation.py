@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.memref.layouts import has_identity_layout, type_of
+from pyopt.interfaces.control_flow import RegionBranch
+from pyopt.interfaces.mixed import Mixed, mix
+from pyopt.interfaces.shape_queries import verify_dynamic_sizes
 from pyopt.ir.attributes import UNIT, Attribute
-from pyopt.ir.constraints import AnyMemRef, AnyRankedOrUnrankedMemRef, Index, of_rank, statically_shaped
-from pyopt.ir.control_flow import RegionBranch
 from pyopt.ir.core import Op
-from pyopt.ir.elements import ElementsAttr
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyMemRef, AnyRankedOrUnrankedMemRef, Index, of_rank, statically_shaped
+from pyopt.ir.declare.fields import (
     Body,
     Operand,
     Operands,
@@ -26,9 +27,8 @@ from pyopt.ir.fields import (
     result,
     results,
 )
-from pyopt.ir.kinds import ALIGNMENT, ANY_ATTRIBUTE, FLAG, FLAT_SYMBOL, STRING, SYMBOL_NAME, TypeKind
-from pyopt.ir.mixed import Mixed, mix
-from pyopt.ir.shape_queries import verify_dynamic_sizes
+from pyopt.ir.declare.kinds import ALIGNMENT, ANY_ATTRIBUTE, FLAG, FLAT_SYMBOL, STRING, SYMBOL_NAME, TypeKind
+from pyopt.ir.elements import ElementsAttr
 from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
 from pyopt.syntax.format.groups import DIRECTIVES, Directive

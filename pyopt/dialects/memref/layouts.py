@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
-from pyopt.ir.constraints import AnyMemRef
+from pyopt.interfaces.mixed import Mixed, static_part
+from pyopt.interfaces.reassociation import Reassociation, collapsed_shape
+from pyopt.interfaces.slices import Slice, dropped_unit_dims, without_dims
 from pyopt.ir.core import Value
-from pyopt.ir.mixed import Mixed, static_part
-from pyopt.ir.reassociation import Reassociation, collapsed_shape
+from pyopt.ir.declare.constraints import AnyMemRef
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, UnrankedMemRefType, size_product
-from pyopt.ir.slices import Slice, dropped_unit_dims, without_dims
 from pyopt.ir.types import Type
 
 T = TypeVar("T")

@@ -8,11 +8,11 @@ from pyopt.dialects.memref.allocation import Alloca, AllocaScope, AllocLike, Dea
 from pyopt.dialects.memref.queries import Dim
 from pyopt.dialects.memref.reshapes import Reshape
 from pyopt.dialects.memref.views import Cast
+from pyopt.interfaces.mixed import dynamic_part, static_part
+from pyopt.interfaces.slices import fold_constants
 from pyopt.ir.core import Op
 from pyopt.ir.dominance import Dominance
-from pyopt.ir.mixed import dynamic_part, static_part
 from pyopt.ir.shaped import MemRefType
-from pyopt.ir.slices import fold_constants
 from pyopt.ir.types import INDEX
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.region_branches import replace_with_region

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from pyopt.dialects.memref.layouts import StridedMemRef, collapsed_type, expanded_type, has_identity_layout, type_of
 from pyopt.dialects.memref.views import NamedView
-from pyopt.ir.constraints import AnyRankedOrUnrankedMemRef, SignlessIntegerOrIndex, memref_of, of_rank
+from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
+from pyopt.interfaces.reassociation import CollapseLike, ExpandLike, Reassociating, Reassociation, collapsed_shape
 from pyopt.ir.core import Value
+from pyopt.ir.declare.constraints import AnyRankedOrUnrankedMemRef, SignlessIntegerOrIndex, memref_of, of_rank
+from pyopt.ir.declare.fields import Operand, Result, operand, result
 from pyopt.ir.effects import Effect
-from pyopt.ir.fields import Operand, Result, operand, result
-from pyopt.ir.mixed import Mixed, dynamic_part, static_part
-from pyopt.ir.reassociation import CollapseLike, ExpandLike, Reassociating, Reassociation, collapsed_shape
 from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.types import Type
 

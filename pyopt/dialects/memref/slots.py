@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from pyopt.dialects import memref, ub
+from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot, implements
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Value
 from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import MemRefType
-from pyopt.ir.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot, implements
 from pyopt.ir.types import INDEX, Type
 from pyopt.rewrite.builder import Builder
 

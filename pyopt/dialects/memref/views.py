@@ -16,10 +16,13 @@ from pyopt.dialects.memref.layouts import (
     transposed_type,
     type_of,
 )
-from pyopt.ir.affine_map import AffineMap
-from pyopt.ir.constraints import AnyMemRef, AnyRankedOrUnrankedMemRef, Index, memref_of, of_rank, signless
+from pyopt.interfaces.mixed import Mixed, mix, static_part
+from pyopt.interfaces.shape_queries import verify_dynamic_sizes
+from pyopt.interfaces.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims, without_dims
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyMemRef, AnyRankedOrUnrankedMemRef, Index, memref_of, of_rank, signless
+from pyopt.ir.declare.fields import (
     Operand,
     Operands,
     Property,
@@ -32,13 +35,10 @@ from pyopt.ir.fields import (
     prop,
     result,
 )
+from pyopt.ir.declare.kinds import AFFINE_MAP, INT32
+from pyopt.ir.declare.rules import SameOperandsAndResultType
 from pyopt.ir.interfaces import CastLike, ViewLike
-from pyopt.ir.kinds import AFFINE_MAP, INT32
-from pyopt.ir.mixed import Mixed, mix, static_part
-from pyopt.ir.rules import SameOperandsAndResultType
-from pyopt.ir.shape_queries import verify_dynamic_sizes
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, compatible_sizes, knows_as_much
-from pyopt.ir.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims, without_dims
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.interfaces.control_flow import KnownOperands, RegionBranch, Target, contents_are_speculatable
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.constraints import Bool, Index
-from pyopt.ir.control_flow import KnownOperands, RegionBranch, Target, contents_are_speculatable
 from pyopt.ir.core import Block, Op, Region, Value
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import Bool, Index
+from pyopt.ir.declare.fields import (
     Bodies,
     Body,
     Operand,
@@ -22,7 +22,7 @@ from pyopt.ir.fields import (
     regions,
     results,
 )
-from pyopt.ir.kinds import DENSE_I64S, FLAG
+from pyopt.ir.declare.kinds import DENSE_I64S, FLAG
 from pyopt.ir.types import I1, INDEX, Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

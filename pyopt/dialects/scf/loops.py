@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.scf.branches import Yield, region_ending_with
-from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.constraints import Bool, SignlessIntegerOrIndex
-from pyopt.ir.control_flow import (
+from pyopt.interfaces.control_flow import (
     KnownOperands,
     LoopLike,
     LoopRange,
@@ -16,11 +14,13 @@ from pyopt.ir.control_flow import (
     Target,
     contents_are_speculatable,
 )
+from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import BlockArgument, Op, Value, types_of
-from pyopt.ir.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
+from pyopt.ir.declare.constraints import Bool, SignlessIntegerOrIndex
+from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
+from pyopt.ir.declare.kinds import FLAG
+from pyopt.ir.declare.rules import AllTypesMatch
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.kinds import FLAG
-from pyopt.ir.rules import AllTypesMatch
 from pyopt.ir.types import INDEX, NONE, Type
 from pyopt.syntax.parser import Argument, Parser, ValueRef, typed_arguments
 from pyopt.syntax.printer import Printer

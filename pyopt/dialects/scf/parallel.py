@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.scf.branches import region_ending_with
-from pyopt.ir.attributes import Attribute
-from pyopt.ir.constraints import AnyRankedTensor, Index
-from pyopt.ir.control_flow import (
+from pyopt.interfaces.control_flow import (
     KnownOperands,
     LoopLike,
     LoopRange,
@@ -16,11 +14,12 @@ from pyopt.ir.control_flow import (
     RegionExit,
     Target,
 )
+from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, mix, static_part
+from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value, types_of
-from pyopt.ir.destination import DestinationStyle
-from pyopt.ir.diagnostics import error_at
-from pyopt.ir.dialect import OpaqueAttr
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyRankedTensor, Index
+from pyopt.ir.declare.fields import (
     Bodies,
     Body,
     Operand,
@@ -34,9 +33,10 @@ from pyopt.ir.fields import (
     regions,
     results,
 )
+from pyopt.ir.declare.kinds import ANY_ATTRIBUTE, DENSE_I64S, ArrayKind
+from pyopt.ir.diagnostics import error_at
+from pyopt.ir.dialect import OpaqueAttr
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.kinds import ANY_ATTRIBUTE, DENSE_I64S, ArrayKind
-from pyopt.ir.mixed import Mixed, dynamic_part, known_integer, mix, static_part
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.types import INDEX
 from pyopt.syntax.index_lists import index_list, parse_index_list

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.scf.loop_patterns import retype_argument, trip_count
 from pyopt.dialects.scf.parallel import ConcurrentLoop, Forall, Parallel
-from pyopt.ir.control_flow import LoopRange
+from pyopt.interfaces.control_flow import LoopRange
+from pyopt.interfaces.mixed import with_constants
 from pyopt.ir.core import Value, types_of
-from pyopt.ir.mixed import with_constants
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pyopt.dialects import scf
+from pyopt.interfaces.slots import Carrier, implements
 from pyopt.ir.core import Block, Op, OpResult, Value
-from pyopt.ir.slots import Carrier, implements
 
 Through = Callable[[Block, Value], Value]
 

@@ -16,9 +16,9 @@ from pyopt.dialects.spirv.types import (
     Words,
     member_count,
 )
-from pyopt.ir.constraints import Constraint
-from pyopt.ir.fields import Operand, Result, inferred, operand, result
-from pyopt.ir.rules import (
+from pyopt.ir.declare.constraints import Constraint
+from pyopt.ir.declare.fields import Operand, Result, inferred, operand, result
+from pyopt.ir.declare.rules import (
     AllTypesMatch,
     SameOperandsAndResultShape,
     SameOperandsAndResultType,

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from pyopt.dialects.spirv.instruction import Instruction, Word
 from pyopt.dialects.spirv.types import AnySPIRV, Composite, member_count, member_type
-from pyopt.ir.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
-from pyopt.ir.kinds import INT32_ARRAY
-from pyopt.ir.rules import AllTypesMatch
+from pyopt.ir.declare.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
+from pyopt.ir.declare.kinds import INT32_ARRAY
+from pyopt.ir.declare.rules import AllTypesMatch
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import Type
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from pyopt.ir.enums import CaseAttr, EnumAttr, FlagsAttr
+from pyopt.ir.declare.enums import CaseAttr, EnumAttr, FlagsAttr
 
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser

@@ -9,8 +9,8 @@ from pyopt.dialects.spirv.enums import CAPABILITIES, StorageClassAttr
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.dialect import DialectAttribute
-from pyopt.ir.interning import Speller
 from pyopt.ir.types import NumberType, Type
+from pyopt.support.interning import Speller
 from pyopt.syntax.parser import Parser
 
 TARGET_ENV = "spirv.target_env"

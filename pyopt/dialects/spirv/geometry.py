@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pyopt.dialects.spirv.arithmetic import GL, Binary, OnFloats, Unary
 from pyopt.dialects.spirv.types import Floats, member_count
-from pyopt.ir.fields import Operand, Result, operand, result
-from pyopt.ir.rules import SameTypeOperands
+from pyopt.ir.declare.fields import Operand, Result, operand, result
+from pyopt.ir.declare.rules import SameTypeOperands
 
 
 class Measure(OnFloats):

@@ -9,11 +9,20 @@ from pyopt.dialects.spirv.enums import SCOPE, SEMANTICS, GroupOperationAttr
 from pyopt.dialects.spirv.environment import target_of
 from pyopt.dialects.spirv.instruction import Instruction, Word
 from pyopt.dialects.spirv.types import Bools, Float, Floats, Integer, Integers, Numbers, Pointer
-from pyopt.ir.constraints import Bool, Constraint, exactly
-from pyopt.ir.enums import Flags
-from pyopt.ir.fields import Operand, OptionalOperand, Property, Result, inferred, operand, optional_operand, prop
+from pyopt.ir.declare.constraints import Bool, Constraint, exactly
+from pyopt.ir.declare.enums import Flags
+from pyopt.ir.declare.fields import (
+    Operand,
+    OptionalOperand,
+    Property,
+    Result,
+    inferred,
+    operand,
+    optional_operand,
+    prop,
+)
+from pyopt.ir.declare.rules import AllTypesMatch, Check, Rule, TypesMatch
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.rules import AllTypesMatch, Check, Rule, TypesMatch
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I32, FloatType, IntegerType
 

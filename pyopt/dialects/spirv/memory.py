@@ -8,8 +8,8 @@ from pyopt.dialects.spirv.enums import MemoryAccessAttr, StorageClassAttr
 from pyopt.dialects.spirv.instruction import Instruction, Word
 from pyopt.dialects.spirv.types import AnySPIRV, Integer, Pointer, PointerType, member_type
 from pyopt.ir.core import Op, Value
-from pyopt.ir.enums import Flags
-from pyopt.ir.fields import (
+from pyopt.ir.declare.enums import Flags
+from pyopt.ir.declare.fields import (
     Operand,
     Operands,
     OptionalOperand,
@@ -22,9 +22,9 @@ from pyopt.ir.fields import (
     prop,
     result,
 )
+from pyopt.ir.declare.kinds import ALIGNMENT, INT32
+from pyopt.ir.declare.rules import TypesMatch
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.kinds import ALIGNMENT, INT32
-from pyopt.ir.rules import TypesMatch
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

@@ -8,8 +8,8 @@ from pyopt.dialects import spirv
 from pyopt.dialects.spirv.instruction import Instruction
 from pyopt.ir.core import Op, types_of
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.interning import Interned
 from pyopt.ir.types import FloatType, IntegerType
+from pyopt.support.interning import Interned
 
 _STORAGE_BUFFER = "SPV_KHR_storage_buffer_storage_class"
 # The extension that each capability comes from, and the version that made it part of the core.

@@ -16,10 +16,8 @@ from pyopt.dialects.spirv.instruction import InFunction, InModule, Instruction
 from pyopt.dialects.spirv.types import AnySPIRV, Pointer, PointerType
 from pyopt.ir.attributes import Attribute, DictionaryAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.dialect import DialectKind
-from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.enums import NO_FLAGS, Flags
-from pyopt.ir.fields import (
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.fields import (
     Body,
     Operands,
     OptionalResult,
@@ -32,8 +30,7 @@ from pyopt.ir.fields import (
     region,
     result,
 )
-from pyopt.ir.interfaces import CallLike, ConstantLike, FunctionLike
-from pyopt.ir.kinds import (
+from pyopt.ir.declare.kinds import (
     DICTIONARY_ARRAY,
     FLAT_SYMBOL,
     FUNCTION_TYPE,
@@ -45,11 +42,14 @@ from pyopt.ir.kinds import (
     ArrayKind,
     TypeKind,
 )
-from pyopt.ir.rules import AllTypesMatch
+from pyopt.ir.declare.rules import AllTypesMatch
+from pyopt.ir.dialect import DialectKind
+from pyopt.ir.elements import DenseElementsAttr
+from pyopt.ir.interfaces import CallLike, ConstantLike, FunctionLike
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
-from pyopt.ir.text import quote, symbol
 from pyopt.ir.types import I1, FunctionType, Type
+from pyopt.support.text import quote, symbol
 from pyopt.syntax.functions import parse_body, parse_signature, print_body, print_signature
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Self
 
 from pyopt.dialects.spirv.enums import DECORATIONS, StorageClassAttr
-from pyopt.ir.constraints import Constraint, instance_of
+from pyopt.ir.declare.constraints import Constraint, instance_of
 from pyopt.ir.dialect import DialectType, OpaqueType
-from pyopt.ir.interning import Speller
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import F16, F32, F64, I1, FloatType, IntegerType, Type
+from pyopt.support.interning import Speller
 from pyopt.syntax.parser import Parser
 
 

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith
 from pyopt.dialects.tensor.shapes import NamedResult, type_of
+from pyopt.interfaces.mixed import Mixed, dynamic_part, mix, static_part
+from pyopt.interfaces.shape_queries import verify_dynamic_sizes
 from pyopt.ir import registry
 from pyopt.ir.attributes import ArrayAttr, Attribute
-from pyopt.ir.constraints import AnyRankedTensor, Index, statically_shaped
 from pyopt.ir.core import Block, Op, Region, Value, types_of
-from pyopt.ir.fields import Body, Operand, Operands, Property, Result, operand, operands, prop, region, result
+from pyopt.ir.declare.constraints import AnyRankedTensor, Index, statically_shaped
+from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Result, operand, operands, prop, region, result
+from pyopt.ir.declare.kinds import DENSE_I64S, FLAG, INT64
+from pyopt.ir.declare.rules import Check, TypesMatch, element_type
 from pyopt.ir.interfaces import constant_of
-from pyopt.ir.kinds import DENSE_I64S, FLAG, INT64
-from pyopt.ir.mixed import Mixed, dynamic_part, mix, static_part
-from pyopt.ir.rules import Check, TypesMatch, element_type
-from pyopt.ir.shape_queries import verify_dynamic_sizes
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_sizes
 from pyopt.ir.types import INDEX, Type
 from pyopt.syntax.parser import Parser

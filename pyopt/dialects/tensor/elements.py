@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pyopt.dialects.tensor.shapes import NamedResult, type_of
-from pyopt.ir.constraints import AnyRankedTensor, Index, SignlessIntegerOrIndex, ranked_tensor_of
+from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.slices import without_dims
 from pyopt.ir.core import Op, Value
-from pyopt.ir.destination import DestinationStyle
-from pyopt.ir.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
-from pyopt.ir.kinds import DENSE_I64S, FLAG
-from pyopt.ir.rules import TypesMatch, element_type
-from pyopt.ir.slices import without_dims
+from pyopt.ir.declare.constraints import AnyRankedTensor, Index, SignlessIntegerOrIndex, ranked_tensor_of
+from pyopt.ir.declare.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
+from pyopt.ir.declare.kinds import DENSE_I64S, FLAG
+from pyopt.ir.declare.rules import TypesMatch, element_type
 
 _IndexTensor = ranked_tensor_of(SignlessIntegerOrIndex)
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.tensor.sizes import before_forgetting, same_entry
+from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.mixed import known_integer
+from pyopt.interfaces.reassociation import Reassociating
+from pyopt.interfaces.slices import Slice
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import OpResult, Value
-from pyopt.ir.destination import DestinationStyle
 from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, number_attr
 from pyopt.ir.interfaces import constant_integer
-from pyopt.ir.mixed import known_integer
-from pyopt.ir.reassociation import Reassociating
 from pyopt.ir.shaped import DYNAMIC, TensorType
-from pyopt.ir.slices import Slice
 from pyopt.ir.types import INDEX, Type
 from pyopt.rewrite.dense import element_at, row_major_position
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.tensor.sizes import before_forgetting, replace_with_casts, updating
-from pyopt.ir.control_flow import LoopLike
+from pyopt.interfaces.control_flow import LoopLike
+from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
+from pyopt.interfaces.slices import fold_constants
 from pyopt.ir.core import CloneMap, Value
-from pyopt.ir.destination import DestinationStyle
 from pyopt.ir.effects import is_effect_free, is_removable
-from pyopt.ir.mixed import Mixed, dynamic_part, static_part
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_shapes
-from pyopt.ir.slices import fold_constants
 from pyopt.ir.types import Type
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pyopt.dialects import tensor
 from pyopt.dialects.arith.indices import product_of
 from pyopt.dialects.tensor.sizes import before_forgetting, replace_with_casts
-from pyopt.ir.mixed import known_integer, static_part
-from pyopt.ir.reassociation import Reassociating, collapsed_shape
+from pyopt.interfaces.mixed import known_integer, static_part
+from pyopt.interfaces.reassociation import Reassociating, collapsed_shape
 from pyopt.ir.shaped import DYNAMIC, compatible_sizes
 from pyopt.rewrite.patterns import PatternSet, canonical
 from pyopt.rewrite.reshapes import merged_reshape

@@ -9,14 +9,14 @@ from pyopt.dialects import bufferization, linalg, tensor
 from pyopt.dialects.affine.compose import composed_apply, sum_of
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
-from pyopt.ir.affine_expr import AffineExpr
-from pyopt.ir.affine_map import AffineMap, affine_symbols
+from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.mixed import Mixed
+from pyopt.interfaces.reassociation import ExpandLike
+from pyopt.interfaces.slices import without_dims
+from pyopt.ir.affine.expr import AffineExpr
+from pyopt.ir.affine.map import AffineMap, affine_symbols
 from pyopt.ir.core import OpResult, Value
-from pyopt.ir.destination import DestinationStyle
-from pyopt.ir.mixed import Mixed
-from pyopt.ir.reassociation import ExpandLike
 from pyopt.ir.shaped import DYNAMIC
-from pyopt.ir.slices import without_dims
 from pyopt.rewrite.builder import Builder
 
 

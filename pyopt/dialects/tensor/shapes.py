@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.ir.constraints import AnyFloat, AnyInteger, AnyTensor, Index, SignlessIntegerOrIndex, of_rank, tensor_of
+from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
+from pyopt.interfaces.reassociation import CollapseLike, ExpandLike, Reassociating, Reassociation, collapsed_shape
+from pyopt.interfaces.shape_queries import DimLike
 from pyopt.ir.core import Op, Value
-from pyopt.ir.fields import Operand, Result, inferred, operand, result
+from pyopt.ir.declare.constraints import (
+    AnyFloat,
+    AnyInteger,
+    AnyTensor,
+    Index,
+    SignlessIntegerOrIndex,
+    of_rank,
+    tensor_of,
+)
+from pyopt.ir.declare.fields import Operand, Result, inferred, operand, result
 from pyopt.ir.interfaces import CastLike
-from pyopt.ir.mixed import Mixed, dynamic_part, static_part
-from pyopt.ir.reassociation import CollapseLike, ExpandLike, Reassociating, Reassociation, collapsed_shape
-from pyopt.ir.shape_queries import DimLike
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_shapes, knows_as_much
 from pyopt.ir.types import NumberType, Type
 

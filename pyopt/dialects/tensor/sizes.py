@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pyopt.dialects import memref
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.shapes import Cast, Dim
+from pyopt.interfaces.destination import DestinationT
+from pyopt.interfaces.mixed import Mixed, known_integer
+from pyopt.interfaces.reassociation import shaped_type
 from pyopt.ir.core import Op, Value
-from pyopt.ir.destination import DestinationT
-from pyopt.ir.mixed import Mixed, known_integer
-from pyopt.ir.reassociation import shaped_type
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Self
 
 from pyopt.dialects.tensor.shapes import NamedResult, type_of
-from pyopt.ir.constraints import AnyRankedTensor
-from pyopt.ir.control_flow import ParallelCombining
+from pyopt.interfaces.control_flow import ParallelCombining
+from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.mixed import static_part
+from pyopt.interfaces.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims
 from pyopt.ir.core import Op, Value
-from pyopt.ir.destination import DestinationStyle
-from pyopt.ir.fields import Operand, Result, inferred, operand, result
-from pyopt.ir.mixed import static_part
-from pyopt.ir.rules import TypesMatch
-from pyopt.ir.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims
+from pyopt.ir.declare.constraints import AnyRankedTensor
+from pyopt.ir.declare.fields import Operand, Result, inferred, operand, result
+from pyopt.ir.declare.rules import TypesMatch
 from pyopt.ir.types import Type
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from pyopt.ir.constraints import AnyVector, Bool, Constraint, vector_of
 from pyopt.ir.core import Op, Value
-from pyopt.ir.enums import EnumAttr
-from pyopt.ir.rules import Check
+from pyopt.ir.declare.constraints import AnyVector, Bool, Constraint, vector_of
+from pyopt.ir.declare.enums import EnumAttr
+from pyopt.ir.declare.rules import Check
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I1, FloatType, NumberType, Type
 

@@ -14,10 +14,10 @@ from pyopt.dialects.vector.common import (
     vector_or_scalar,
     vector_type,
 )
-from pyopt.ir.constraints import AnyFloat, AnyInteger, AnyVector, Index, vector_of
+from pyopt.interfaces.mixed import Mixed, dynamic_part, mix, static_part
 from pyopt.ir.core import Op, Value
-from pyopt.ir.effects import Effect
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyFloat, AnyInteger, AnyVector, Index, vector_of
+from pyopt.ir.declare.fields import (
     Operand,
     Operands,
     OptionalOperand,
@@ -32,9 +32,9 @@ from pyopt.ir.fields import (
     prop,
     result,
 )
-from pyopt.ir.kinds import DENSE_I64S, INT64, INT64_ARRAY, STRING
-from pyopt.ir.mixed import Mixed, dynamic_part, mix, static_part
-from pyopt.ir.rules import AllTypesMatch, Check, TypesMatch
+from pyopt.ir.declare.kinds import DENSE_I64S, INT64, INT64_ARRAY, STRING
+from pyopt.ir.declare.rules import AllTypesMatch, Check, TypesMatch
+from pyopt.ir.effects import Effect
 from pyopt.ir.shaped import DYNAMIC, VectorType
 from pyopt.ir.types import Type
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pyopt.dialects.vector.common import Maskable, MaskVector, dimensions, vector_type
-from pyopt.ir.constraints import Bool, Index, vector_of
 from pyopt.ir.core import Block, Op, types_of
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import Bool, Index, vector_of
+from pyopt.ir.declare.fields import (
     Body,
     Operand,
     Operands,
@@ -21,7 +21,7 @@ from pyopt.ir.fields import (
     result,
     results,
 )
-from pyopt.ir.kinds import DENSE_I64S
+from pyopt.ir.declare.kinds import DENSE_I64S
 from pyopt.ir.shaped import VectorType
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

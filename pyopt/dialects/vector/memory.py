@@ -13,10 +13,9 @@ from pyopt.dialects.vector.common import (
     nonempty_vector_of,
     vector_type,
 )
-from pyopt.ir.constraints import AnyInteger, AnyMemRef, AnyRankedTensor, AnyShaped, AnyVector, Index
 from pyopt.ir.core import Op, Value, types_of
-from pyopt.ir.effects import Effect, EffectKind
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyInteger, AnyMemRef, AnyRankedTensor, AnyShaped, AnyVector, Index
+from pyopt.ir.declare.fields import (
     Operand,
     Operands,
     OptionalResult,
@@ -28,7 +27,8 @@ from pyopt.ir.fields import (
     prop,
     result,
 )
-from pyopt.ir.kinds import ALIGNMENT, BOOL
+from pyopt.ir.declare.kinds import ALIGNMENT, BOOL
+from pyopt.ir.effects import Effect, EffectKind
 from pyopt.ir.shaped import MemRefType, ShapedType, TensorType, VectorType
 
 _TensorOrMemRef = AnyShaped.where("Tensor or MemRef of any type values", lambda type: not isinstance(type, VectorType))

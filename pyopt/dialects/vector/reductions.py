@@ -18,12 +18,12 @@ from pyopt.dialects.vector.common import (
     vector_type,
     vector_with,
 )
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, StringAttr
-from pyopt.ir.constraints import AnyVector
 from pyopt.ir.core import Op
-from pyopt.ir.enums import NO_FLAGS, Flags
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyVector
+from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.declare.fields import (
     Operand,
     OptionalOperand,
     Property,
@@ -34,8 +34,8 @@ from pyopt.ir.fields import (
     prop,
     result,
 )
-from pyopt.ir.kinds import AFFINE_MAP_ARRAY, BOOL, DENSE_I64S, INT64, ArrayKind
-from pyopt.ir.rules import AllTypesMatch, TypesMatch
+from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, BOOL, DENSE_I64S, INT64, ArrayKind
+from pyopt.ir.declare.rules import AllTypesMatch, TypesMatch
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I1, IntegerType
 from pyopt.syntax.parser import Parser

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from pyopt.dialects.vector.common import Maskable, MaskVector, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.memory import effect_on, verify_written_result
 from pyopt.dialects.vector.shapes import minor_bits
-from pyopt.ir.affine_expr import AffineDim
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.expr import AffineDim
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute, DictionaryAttr
-from pyopt.ir.constraints import AnyRankedTensor, AnyShaped, AnyVector, Index
 from pyopt.ir.core import Op, Value
-from pyopt.ir.effects import Effect
-from pyopt.ir.fields import (
+from pyopt.ir.declare.constraints import AnyRankedTensor, AnyShaped, AnyVector, Index
+from pyopt.ir.declare.fields import (
     Operand,
     Operands,
     OptionalOperand,
@@ -27,7 +26,8 @@ from pyopt.ir.fields import (
     prop,
     result,
 )
-from pyopt.ir.kinds import AFFINE_MAP, BOOL, ArrayKind
+from pyopt.ir.declare.kinds import AFFINE_MAP, BOOL, ArrayKind
+from pyopt.ir.effects import Effect
 from pyopt.ir.shaped import MemRefType, ShapedType, TensorType, VectorType
 from pyopt.ir.types import I1, INDEX, Type
 from pyopt.syntax.parser import Parser, ValueRef

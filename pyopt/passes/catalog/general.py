@@ -7,7 +7,7 @@ from pyopt.passes.info import Option, PassInfo
 PASSES: tuple[PassInfo, ...] = (
     PassInfo(
         "arith-expand",
-        "pyopt.transforms.arith_expand:arith_expand",
+        "pyopt.transforms.arith.expand:arith_expand",
         "Write rounded division, minimum, maximum and scaling with simpler arith ops",
         title="ArithExpandOpsPass",
         options=(
@@ -18,7 +18,7 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "canonicalize",
-        "pyopt.transforms.canonicalize:canonicalize",
+        "pyopt.transforms.generic.canonicalize:canonicalize",
         "Fold constants and bring ops into their canonical form",
         title="Canonicalizer",
         takes_cycles="unreachable",
@@ -32,7 +32,7 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "cse",
-        "pyopt.transforms.cse:eliminate_common_subexpressions",
+        "pyopt.transforms.generic.cse:eliminate_common_subexpressions",
         "Eliminate common subexpressions",
         title="CSE",
         takes_cycles="anywhere",
@@ -40,7 +40,7 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "inline",
-        "pyopt.transforms.inline:inline",
+        "pyopt.transforms.generic.inline:inline",
         "Inline function calls",
         title="Inliner",
         takes_cycles="unreachable",
@@ -53,14 +53,14 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "loop-invariant-code-motion",
-        "pyopt.transforms.licm:hoist_loop_invariants",
+        "pyopt.transforms.generic.licm:hoist_loop_invariants",
         "Move what does not change out of loops",
         title="LoopInvariantCodeMotion",
         takes_cycles="anywhere",
     ),
     PassInfo(
         "print-op-stats",
-        "pyopt.transforms.inspection:print_op_stats",
+        "pyopt.transforms.generic.inspection:print_op_stats",
         "Count the ops of each kind, on standard error",
         title="PrintOpStats",
         takes_cycles="anywhere",
@@ -68,21 +68,21 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "sccp",
-        "pyopt.transforms.sccp:propagate_constants",
+        "pyopt.transforms.generic.sccp:propagate_constants",
         "Propagate constants through branches, regions and calls",
         title="SCCP",
         takes_cycles="anywhere",
     ),
     PassInfo(
         "strip-debuginfo",
-        "pyopt.transforms.strip_debuginfo:strip_debuginfo",
+        "pyopt.transforms.generic.strip_debuginfo:strip_debuginfo",
         "Make every location unknown",
         title="StripDebugInfo",
         takes_cycles="anywhere",
     ),
     PassInfo(
         "symbol-dce",
-        "pyopt.transforms.symbols:eliminate_dead_symbols",
+        "pyopt.transforms.generic.symbols:eliminate_dead_symbols",
         "Erase private symbols that nothing uses",
         title="SymbolDCE",
         takes_cycles="anywhere",
@@ -90,7 +90,7 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "symbol-privatize",
-        "pyopt.transforms.symbols:privatize_symbols",
+        "pyopt.transforms.generic.symbols:privatize_symbols",
         "Make symbols private",
         title="SymbolPrivatize",
         takes_cycles="anywhere",
@@ -98,7 +98,7 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "view-op-graph",
-        "pyopt.transforms.inspection:view_op_graph",
+        "pyopt.transforms.generic.inspection:view_op_graph",
         "Draw the ops for Graphviz, on standard error",
         title="ViewOpGraph",
         takes_cycles="anywhere",

@@ -13,7 +13,7 @@ _VECTOR_UNIT = (
 PASSES: tuple[PassInfo, ...] = (
     PassInfo(
         "lower-to-llvm",
-        "pyopt.conversions.lower_to_llvm:plan_lowering",
+        "pyopt.pipelines.lower_to_llvm:plan_lowering",
         "Lower everything to the LLVM dialect, choosing the passes from the ops present",
         title="LowerToLLVM",
         anchor="builtin.module",

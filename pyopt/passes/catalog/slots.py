@@ -9,7 +9,7 @@ _EXPLAIN = Option("explain", False, "Give a remark at each slot that stays, with
 PASSES: tuple[PassInfo, ...] = (
     PassInfo(
         "sroa",
-        "pyopt.transforms.sroa:split_aggregates",
+        "pyopt.transforms.generic.sroa:split_aggregates",
         "Split the stack slot of an aggregate into one for each part that is used",
         title="SROA",
         options=(
@@ -28,7 +28,7 @@ PASSES: tuple[PassInfo, ...] = (
     ),
     PassInfo(
         "mem2reg",
-        "pyopt.transforms.mem2reg:promote_slots",
+        "pyopt.transforms.generic.mem2reg:promote_slots",
         "Promote stack slots to SSA values",
         title="Mem2Reg",
         options=(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.ir.affine_expr import AffineConstant, AffineDim, AffineExpr, AffineSymbol
-from pyopt.ir.affine_map import AffineFunction, AffineMap, IntegerSet
-from pyopt.ir.limits import MAX_NESTING
+from pyopt.ir.affine.expr import AffineConstant, AffineDim, AffineExpr, AffineSymbol
+from pyopt.ir.affine.map import AffineFunction, AffineMap, IntegerSet
+from pyopt.support.limits import MAX_NESTING
 from pyopt.syntax.scanner import Scanner, integer_value
 from pyopt.syntax.scopes import ValueRef
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from pyopt.ir import registry
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.elements import Resource
-from pyopt.ir.interning import Interned
-from pyopt.ir.limits import MAX_ALIAS_GROWTH, MAX_NESTING
-from pyopt.ir.text import quote
+from pyopt.support.interning import Interned
+from pyopt.support.limits import MAX_ALIAS_GROWTH, MAX_NESTING
+from pyopt.support.text import quote
 from pyopt.syntax.actions.literals import hex_bytes
 from pyopt.syntax.scanner import Scanner, unquote
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from pyopt.ir import registry
 from pyopt.ir.dialect import OpaqueAttr, OpaqueType
-from pyopt.ir.interning import Interned
-from pyopt.ir.text import suggestion
 from pyopt.ir.types import NONE, Type
+from pyopt.support.interning import Interned
+from pyopt.support.text import suggestion
 
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser

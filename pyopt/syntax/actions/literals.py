@@ -16,9 +16,9 @@ from pyopt.ir.elements import (
     number_type,
     unpack_bits,
 )
-from pyopt.ir.limits import MAX_WIDE_ELEMENT_BYTES
 from pyopt.ir.shaped import ShapedType, TensorType
 from pyopt.ir.types import F64, I64, INDEX, ComplexType, FloatType, IntegerType, NumberType, Type
+from pyopt.support.limits import MAX_WIDE_ELEMENT_BYTES
 from pyopt.syntax.scanner import Scanner, integer_value, unquote
 
 

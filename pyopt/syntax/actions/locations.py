@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from pyopt.ir.attributes import Attribute
-from pyopt.ir.interning import Interned
 from pyopt.ir.locations import (
     UNKNOWN_LOCATION,
     CallSiteLocation,
@@ -15,6 +14,7 @@ from pyopt.ir.locations import (
     NameLocation,
     fuse_locations,
 )
+from pyopt.support.interning import Interned
 from pyopt.syntax.scanner import Scanner, integer_value, unquote
 
 

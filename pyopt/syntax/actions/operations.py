@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyopt.ir import invariants, registry
+from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute, DictionaryAttr
 from pyopt.ir.builtin import OPAQUE_PROPERTIES, unregistered_op
 from pyopt.ir.core import NO_ATTRIBUTES, Block, Op, Region
+from pyopt.ir.declare import invariants
+from pyopt.ir.declare.fields import SEGMENT_SIZES
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.elements import DenseArrayAttr
-from pyopt.ir.fields import SEGMENT_SIZES
 from pyopt.ir.locations import SourceOffset
-from pyopt.ir.text import suggestion
 from pyopt.ir.types import FunctionType, Type
+from pyopt.support.text import suggestion
 from pyopt.syntax.actions.dialect_values import UNREGISTERED_ADVICE
 from pyopt.syntax.actions.locations import LocationActions, ParsedLocation
 from pyopt.syntax.scanner import integer_value, unquote

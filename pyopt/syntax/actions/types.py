@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute, DictionaryAttr, IntegerAttr, StringAttr
 from pyopt.ir.dialect import DialectValue, OpaqueAttr, OpaqueType
 from pyopt.ir.shaped import (

@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pyopt.ir.core import Op, Region, per_class
+from pyopt.ir.declare.fields import Field, OperandField, OperandGroups, Property, RegionField, ValueField
+from pyopt.ir.declare.kinds import FLAG
+from pyopt.ir.declare.schema import Schema
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.fields import Field, OperandField, OperandGroups, Property, RegionField, ValueField
-from pyopt.ir.kinds import FLAG
 from pyopt.ir.locations import Source
-from pyopt.ir.schema import Schema
 from pyopt.ir.types import Type
 from pyopt.syntax.engine import Engine
 from pyopt.syntax.format import elements as e

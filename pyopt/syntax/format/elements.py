@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyopt.ir.attributes import UNIT, Attribute
 from pyopt.ir.core import Op, Region, types_of
-from pyopt.ir.fields import Field, OperandGroups, PropertyField, ValueField
+from pyopt.ir.declare.fields import Field, OperandGroups, PropertyField, ValueField
 
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser

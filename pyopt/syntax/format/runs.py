@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pyopt.ir.fields import OperandGroups
+from pyopt.ir.declare.fields import OperandGroups
 from pyopt.syntax.format.elements import AttrDict, Element, Literal, OperandVariable, Parts, Whitespace
 from pyopt.syntax.format.groups import Group, OptionalGroup
 from pyopt.syntax.scanner import mlir_tables

@@ -13,8 +13,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from pyopt.dialects import bufferization
+from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.core import Op, Use, Value
-from pyopt.ir.destination import is_tensor
 from pyopt.transforms.bufferize.conflicts import Conflicts
 from pyopt.transforms.bufferize.model import has_tensors, operand_at, tensor_positions
 from pyopt.transforms.bufferize.options import Options

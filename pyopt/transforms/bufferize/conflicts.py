@@ -8,7 +8,7 @@ from itertools import islice
 from operator import attrgetter
 
 from pyopt.dialects import linalg, scf, tensor
-from pyopt.ir.control_flow import LoopLike, RegionBranch
+from pyopt.interfaces.control_flow import LoopLike, RegionBranch
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.interfaces import CastLike

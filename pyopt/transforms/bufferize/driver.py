@@ -7,9 +7,9 @@ from typing import Any
 
 import pyopt.transforms.bufferize.models  # noqa: F401 - registers the models
 from pyopt.dialects import bufferization, func, tensor
+from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.attributes import ArrayAttr, StringAttr
 from pyopt.ir.core import Op
-from pyopt.ir.destination import is_tensor
 from pyopt.ir.symbols import symbol_references
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet

@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pyopt.dialects import bufferization, cf, func, memref
 from pyopt.dialects.bufferization.buffers import can_be_allocated, fresh_copy
-from pyopt.ir.control_flow import RegionBranch
+from pyopt.interfaces.control_flow import RegionBranch
+from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.core import Block, Op, Region, Use, Value
-from pyopt.ir.destination import is_buffer
 from pyopt.ir.dominance import reverse_post_order
 from pyopt.ir.interfaces import Branch
 from pyopt.ir.shaped import MemRefType

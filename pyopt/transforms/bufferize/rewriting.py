@@ -17,11 +17,11 @@ from pyopt.dialects.bufferization.buffers import (
     skip_round_trip,
 )
 from pyopt.dialects.tensor.results import result_sizes
+from pyopt.interfaces.destination import is_tensor
+from pyopt.interfaces.mixed import dynamic_part
 from pyopt.ir.core import Op, Use, Value
-from pyopt.ir.destination import is_tensor
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.effects import is_effect_free
-from pyopt.ir.mixed import dynamic_part
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.rewriter import Rewriter

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import linalg
 from pyopt.dialects.linalg.dependences import proven_iterators
-from pyopt.ir.affine_expr import AffineDim, AffineExpr
+from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.core import Op
 from pyopt.rewrite.rewriter import Rewriter
 

@@ -9,12 +9,12 @@ from pyopt.dialects import arith, bufferization, linalg, memref, scf, tensor
 from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.tensor.sizes import cast_to, size_of, sizes_of
-from pyopt.ir.affine_map import AffineMap
+from pyopt.interfaces.destination import is_buffer
+from pyopt.interfaces.mixed import dynamic_part, static_part
+from pyopt.interfaces.slices import without_dims
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
-from pyopt.ir.destination import is_buffer
-from pyopt.ir.mixed import dynamic_part, static_part
 from pyopt.ir.shaped import MemRefType, TensorType
-from pyopt.ir.slices import without_dims
 from pyopt.ir.types import INDEX, FloatType, is_signless_integer
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet

@@ -11,7 +11,7 @@ from pyopt.dialects import affine, arith, linalg, tensor
 from pyopt.dialects.linalg.patterns import dialect_patterns, erase_identity
 from pyopt.dialects.tensor.reshape_patterns import reshape_patterns
 from pyopt.dialects.tensor.sizes import sizes_of
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
 from pyopt.ir.core import CloneMap, Op, OpResult
 from pyopt.ir.effects import is_effect_free

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg
-from pyopt.ir.affine_map import AffineMap
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter

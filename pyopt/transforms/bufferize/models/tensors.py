@@ -11,11 +11,11 @@ from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_buffer, contiguous_type, memory_space_of
 from pyopt.dialects.tensor.folds import same_slice
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
-from pyopt.ir.affine_map import AffineMap, affine_symbols
+from pyopt.interfaces.mixed import Mixed, with_constants
+from pyopt.interfaces.slices import Slice
+from pyopt.ir.affine.map import AffineMap, affine_symbols
 from pyopt.ir.core import Op, OpResult, OpT, Value
-from pyopt.ir.mixed import Mixed, with_constants
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, TensorType
-from pyopt.ir.slices import Slice
 from pyopt.ir.types import Type
 from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel, models
 from pyopt.transforms.bufferize.queries import Queries

@@ -4,18 +4,18 @@ import sys
 from pathlib import Path
 
 from pyopt.dialects import ub
+from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot, implements
 from pyopt.ir.attributes import DictionaryAttr, StringAttr
-from pyopt.ir.constraints import exactly
 from pyopt.ir.core import Op
+from pyopt.ir.declare.constraints import exactly
+from pyopt.ir.declare.fields import inferred, operand, prop, result
+from pyopt.ir.declare.kinds import STRING, TYPE
 from pyopt.ir.dialect import Dialect, DialectType
-from pyopt.ir.fields import inferred, operand, prop, result
-from pyopt.ir.kinds import STRING, TYPE
 from pyopt.ir.locations import Source
-from pyopt.ir.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot, implements
 from pyopt.ir.verifier import verify
 from pyopt.syntax.parser import Parser
-from pyopt.transforms.mem2reg import promote_slots
-from pyopt.transforms.sroa import split_aggregates
+from pyopt.transforms.generic.mem2reg import promote_slots
+from pyopt.transforms.generic.sroa import split_aggregates
 
 Dialect("record")
 

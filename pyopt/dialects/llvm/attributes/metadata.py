@@ -1,0 +1,378 @@
+"""The attributes that become LLVM's metadata, and the structured attributes of functions and modules."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from pyopt.dialects.llvm.attributes.flags import parse_case
+from pyopt.dialects.llvm.attributes.records import (
+    ATTRIBUTE,
+    BOOLEAN,
+    FALSE_BY_DEFAULT,
+    INTEGER_ATTRIBUTE,
+    NUMBER,
+    TEXT,
+    AliasedRecord,
+    Record,
+    attribute_member,
+    keyword_member,
+    list_of,
+    nested,
+)
+from pyopt.ir.attributes import (
+    ArrayAttr,
+    Attribute,
+    DistinctAttr,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+    TypeAttr,
+    to_signed,
+)
+from pyopt.ir.dialect import DialectAttribute
+from pyopt.ir.types import IntegerType
+from pyopt.support.interning import Speller
+from pyopt.support.text import decimal, quote
+from pyopt.syntax.parser import Parser
+
+_FOLLOWUP = nested("loop_annotation")
+_SYMBOL = attribute_member(SymbolRefAttr)
+_ACCESS = keyword_member("LLVM ModRefInfo", "none", "read", "write", "readwrite")
+
+
+# Loops
+
+
+class LoopVectorize(AliasedRecord, name="llvm.loop_vectorize"):
+    members = {
+        **dict.fromkeys(("disable", "predicateEnable", "scalableEnable"), BOOLEAN),
+        "width": INTEGER_ATTRIBUTE,
+        **dict.fromkeys(("followupVectorized", "followupEpilogue", "followupAll"), _FOLLOWUP),
+    }
+
+
+class LoopInterleave(AliasedRecord, name="llvm.loop_interleave"):
+    members = {"count": INTEGER_ATTRIBUTE}
+    required = ("count",)
+
+
+class LoopUnroll(AliasedRecord, name="llvm.loop_unroll"):
+    members = {
+        "disable": BOOLEAN,
+        "count": INTEGER_ATTRIBUTE,
+        **dict.fromkeys(("runtimeDisable", "full"), BOOLEAN),
+        **dict.fromkeys(("followupUnrolled", "followupRemainder", "followupAll"), _FOLLOWUP),
+    }
+
+
+class LoopUnrollAndJam(AliasedRecord, name="llvm.loop_unroll_and_jam"):
+    members = {
+        "disable": BOOLEAN,
+        "count": INTEGER_ATTRIBUTE,
+        **{f"followup{loop}": _FOLLOWUP for loop in ("Outer", "Inner", "RemainderOuter", "RemainderInner", "All")},
+    }
+
+
+class LoopLICM(AliasedRecord, name="llvm.loop_licm"):
+    members = {"disable": BOOLEAN, "versioningDisable": BOOLEAN}
+
+
+class LoopDistribute(AliasedRecord, name="llvm.loop_distribute"):
+    members = {
+        "disable": BOOLEAN,
+        **{f"followup{loop}": _FOLLOWUP for loop in ("Coincident", "Sequential", "Fallback", "All")},
+    }
+
+
+class LoopPipeline(AliasedRecord, name="llvm.loop_pipeline"):
+    members = {"disable": BOOLEAN, "initiationinterval": INTEGER_ATTRIBUTE}
+
+
+class LoopPeeled(AliasedRecord, name="llvm.loop_peeled"):
+    members = {"count": INTEGER_ATTRIBUTE}
+
+
+class LoopUnswitch(AliasedRecord, name="llvm.loop_unswitch"):
+    members = {"partialDisable": BOOLEAN}
+
+
+class LoopAnnotation(AliasedRecord, name="llvm.loop_annotation"):
+    members = {
+        "disableNonforced": BOOLEAN,
+        **{name: nested(f"loop_{name}") for name in ("vectorize", "interleave", "unroll")},
+        "unrollAndJam": nested("loop_unroll_and_jam"),
+        **{name: nested(f"loop_{name}") for name in ("licm", "distribute", "pipeline", "peeled", "unswitch")},
+        **dict.fromkeys(("mustProgress", "isVectorized"), BOOLEAN),
+        **dict.fromkeys(("startLoc", "endLoc"), ATTRIBUTE),
+        "parallelAccesses": list_of(nested("access_group")),
+    }
+
+
+# Aliasing
+
+
+class AccessGroup(AliasedRecord, name="llvm.access_group"):
+    members = {"id": attribute_member(DistinctAttr)}
+    required = ("id",)
+    summary = "LLVM dialect access group metadata"
+
+
+class AliasScopeDomain(AliasedRecord, name="llvm.alias_scope_domain"):
+    members = {"id": ATTRIBUTE, "description": TEXT}
+    required = ("id",)
+
+
+class AliasScope(AliasedRecord, name="llvm.alias_scope"):
+    members = {"id": ATTRIBUTE, "domain": nested("alias_scope_domain"), "description": TEXT}
+    required = ("id", "domain")
+    summary = "LLVM dialect alias scope"
+
+    def problem(self) -> str | None:
+        is_identity = isinstance(self.get("id"), StringAttr | DistinctAttr)
+        return None if is_identity else "id of an alias scope must be a StringAttr or a DistrinctAttr"
+
+
+class TBAARoot(AliasedRecord, name="llvm.tbaa_root"):
+    members = {"id": TEXT}
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        return super().parse(p) if p.at("<") else cls()
+
+    def spell_stripped(self, s: Speller) -> str:
+        return super().spell_stripped(s) if self.entries else ""
+
+
+class TBAAMember(DialectAttribute, name="llvm.tbaa_member"):
+    descriptor: Attribute
+    offset: int
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        start, descriptor = p.position, p.attribute()
+        if not isinstance(descriptor, TBAARoot | TBAATypeDescriptor):
+            raise p.error("invalid kind of attribute specified", start)
+        p.expect(",")
+        member = cls(descriptor, p.integer())
+        p.expect(">")
+        return member
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"<{s.text(self.descriptor)}, {self.offset}>"
+
+
+class TBAATypeDescriptor(AliasedRecord, name="llvm.tbaa_type_desc"):
+    members = {"id": TEXT, "members": list_of(nested("tbaa_member"), "{}")}
+    required = ("id", "members")
+
+
+class TBAATag(AliasedRecord, name="llvm.tbaa_tag"):
+    members = {
+        **dict.fromkeys(("base_type", "access_type"), nested("tbaa_type_desc")),
+        "offset": NUMBER,
+        "constant": FALSE_BY_DEFAULT,
+    }
+    required = ("base_type", "access_type", "offset")
+    summary = "LLVM dialect TBAA tag metadata"
+
+
+class MemoryModelTag(DialectAttribute, name="llvm.mmra_tag"):
+    prefix: str
+    suffix: str
+
+    def alias(self) -> str:
+        return "mmra_tag"
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        prefix = p.string()
+        p.expect(":")
+        tag = cls(prefix, p.string())
+        p.expect(">")
+        return tag
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"<{quote(self.prefix)}:{quote(self.suffix)}>"
+
+
+# Functions and values
+
+
+class MemoryEffects(Record, name="llvm.memory_effects"):
+    required = ("other", "argMem", "inaccessibleMem", "errnoMem", "targetMem0", "targetMem1")
+    members = dict.fromkeys(required, _ACCESS)
+
+
+class VScaleRange(Record, name="llvm.vscale_range"):
+    required = ("minRange", "maxRange")
+    members = dict.fromkeys(required, INTEGER_ATTRIBUTE)
+
+
+class VectorTypeHint(Record, name="llvm.vec_type_hint"):
+    members = {"hint": attribute_member(TypeAttr), "is_signed": FALSE_BY_DEFAULT}
+    required = ("hint",)
+    summary = "Explicit vectorization compiler hint"
+
+
+class Dereferenceable(Record, name="llvm.dereferenceable"):
+    members = {"bytes": NUMBER, "mayBeNull": FALSE_BY_DEFAULT}
+    required = ("bytes",)
+    summary = "LLVM dereferenceable attribute"
+
+
+class BlockTagAttr(Record, name="llvm.blocktag"):
+    members = {"id": NUMBER}
+    required = ("id",)
+
+
+class BlockAddressAttr(Record, name="llvm.blockaddress"):
+    members = {"function": _SYMBOL, "tag": nested("blocktag")}
+    required = ("function", "tag")
+
+
+class LocalEquivalentAttr(DialectAttribute, name="llvm.dso_local_equivalent"):
+    function: SymbolRefAttr
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        return cls(p.attribute_of(SymbolRefAttr))
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f" {s.text(self.function)}"
+
+
+class ConstantRange(DialectAttribute, name="llvm.constant_range"):
+    type: IntegerType
+    lower: int
+    upper: int
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        type, bounds = p.type_of(IntegerType, "builtin.integer"), []
+        for _ in range(2):
+            p.expect(",")
+            bounds.append(to_signed(p.integer(None), type.width))
+        p.expect(">")
+        return cls(IntegerType(type.width), *bounds)
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"<{s.text(self.type)}, {decimal(self.lower)}, {decimal(self.upper)}>"
+
+
+class AddressSpace(DialectAttribute, name="llvm.address_space"):
+    number: int
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        p.expect("<")
+        space = cls(p.integer(32))
+        p.expect(">")
+        return space
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"<{self.number}>"
+
+
+# Targets and modules
+
+
+class TargetFeatures(DialectAttribute, name="llvm.target_features"):
+    features: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        start = p.position
+        p.expect("<")
+        features = p.delimited("[]", lambda: TEXT.parse(p))
+        p.expect(">")
+        for feature in features:
+            if not feature:
+                raise p.error("target features can not be null or empty", start)
+            if feature[0] not in "+-":
+                raise p.error("target features must start with '+' or '-'", start)
+            if "," in feature:
+                raise p.error("target features can not contain ','", start)
+        return cls(tuple(features))
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"<[{', '.join(map(quote, self.features))}]>"
+
+
+class Target(Record, name="llvm.target"):
+    members = {"triple": TEXT, "chip": TEXT, "features": nested("target_features")}
+    required = ("triple", "chip")
+
+
+class DependentLibraries(DialectAttribute, name="llvm.dependent_libraries"):
+    libraries: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        return cls(tuple(p.delimited("<>", p.string)))
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"<{', '.join(map(quote, self.libraries))}>"
+
+
+class CallGraphEntry(Record, name="llvm.cgprofile_entry"):
+    members = {"from": _SYMBOL, "to": _SYMBOL, "count": NUMBER}
+    required = ("count",)
+
+
+class ProfileDetail(Record, name="llvm.profile_summary_detailed"):
+    required = ("cut_off", "min_count", "num_counts")
+    members = dict.fromkeys(required, NUMBER)
+
+
+_PROFILE_COUNTS = "total_count max_count max_internal_count max_function_count num_counts num_functions".split()
+
+
+class ProfileSummary(Record, name="llvm.profile_summary"):
+    members = {
+        "format": keyword_member("LLVM ProfileSummary format kinds", "SampleProfile", "InstrProf", "CSInstrProf"),
+        **dict.fromkeys((*_PROFILE_COUNTS, "is_partial_profile"), NUMBER),
+        "partial_profile_ratio": attribute_member(FloatAttr),
+        "detailed_summary": list_of(nested("profile_summary_detailed")),
+    }
+    required = ("format", *_PROFILE_COUNTS, "detailed_summary")
+
+
+class ModuleFlag(DialectAttribute, name="llvm.mlir.module_flag"):
+    behavior: str
+    key: str
+    value: Attribute
+    #: In the order of their numbers in LLVM IR, which start at 1.
+    behaviors = ("error", "warning", "require", "override", "append", "append_unique", "max", "min")
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        start = p.position
+        p.expect("<")
+        behavior = parse_case(p, cls.behaviors, "LLVM Module Flag Behavior")
+        p.expect(",")
+        key = TEXT.parse(p)
+        p.expect(",")
+        flag = cls(behavior, key, p.attribute())
+        p.expect(">")
+        if problem := flag._problem():
+            raise p.error(problem, start)
+        return flag
+
+    def _problem(self) -> str | None:
+        value = self.value
+        if self.key == "CG Profile":
+            valid = isinstance(value, ArrayAttr) and all(isinstance(each, CallGraphEntry) for each in value.elements)
+            return None if valid else "'CG Profile' key expects an array of '#llvm.cgprofile_entry'"
+        if self.key == "ProfileSummary":
+            valid = isinstance(value, ProfileSummary)
+            return None if valid else "'ProfileSummary' key expects a '#llvm.profile_summary' attribute"
+        if isinstance(value, IntegerAttr | StringAttr):
+            return None
+        return f"only integer and string values are currently supported for unknown key '{quote(self.key)}'"
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"<{self.behavior}, {quote(self.key)}, {s.text(self.value)}>"

@@ -1,0 +1,1 @@
+"""The ops that become calls of LLVM's intrinsics."""

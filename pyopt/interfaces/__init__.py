@@ -1,0 +1,1 @@
+"""The questions that generic code asks of ops, a file for each subject."""

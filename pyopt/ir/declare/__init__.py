@@ -1,0 +1,1 @@
+"""How an op, a type or an attribute is declared."""

@@ -1,0 +1,1 @@
+"""Passes that only choose other passes."""

@@ -1,0 +1,64 @@
+"""`--lower-to-llvm`: chooses the passes, and their order, from the ops present."""
+
+from __future__ import annotations
+
+from pyopt.conversions.drop_storage_classes import has_storage_class
+from pyopt.interfaces.destination import is_tensor
+from pyopt.ir.core import Op
+from pyopt.ir.interfaces import FunctionLike
+from pyopt.ir.types import Type
+
+_BUFFERIZE = (
+    "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map "
+    "allow-return-allocs-from-loops read-only-arguments free-temporaries}"
+)
+
+
+def plan_lowering(
+    root: Op,
+    *,
+    fast_math: bool = False,
+    optimize: bool = False,
+    vector_bits: int = 256,
+    registers: int = 16,
+    threads: int = 1,
+    use_bare_ptr: bool = False,
+    emit_c_wrappers: bool = False,
+) -> str:
+    ops = root.walk()[1:]
+    names = {op.name for op in ops}
+    dialects = {name.partition(".")[0] for name in names}
+    on_tensors = any(is_tensor(type) for op in ops for type in _types_of(op))
+    has_linalg = on_tensors or "linalg" in dialects
+    has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
+    threaded = threads != 1 and has_parallel_loops
+    steps = [
+        (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
+        (fast_math, "allow-fast-math"),
+        ("vector.mask" in names, "lower-vector-mask"),
+        ("affine" in dialects and (on_tensors or threaded or "vector" in dialects), "lower-affine"),
+        (has_linalg, "linalg-decompose-ops"),
+        (on_tensors, "convert-elementwise-to-linalg"),
+        (on_tensors and optimize, "linalg-fuse-elementwise-ops{resolve-dims}"),
+        (on_tensors, _BUFFERIZE),
+        (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
+        (has_linalg and optimize, f"linalg-tile-contractions{{vector-bits={vector_bits} registers={registers}}}"),
+        (has_linalg and optimize, "linalg-interchange"),
+        (
+            has_linalg,
+            f"convert-linalg-to-parallel-loops{{prove-independence parallel-reductions fast-math={fast_math}}}",
+        ),
+        (threaded and "scf.forall" in names, "scf-forall-to-parallel"),
+        (threaded, f"convert-parallel-to-threads{{threads={threads}}}"),
+        ("vector" in dialects, "convert-vector-to-scf"),
+        (
+            bool(dialects - {"llvm"}) or emit_c_wrappers,
+            f"convert-std-to-llvm{{use-bare-ptr={use_bare_ptr} emit-c-wrappers={emit_c_wrappers}}}",
+        ),
+    ]
+    return ",".join(step for is_needed, step in steps if is_needed)
+
+
+def _types_of(op: Op) -> list[Type]:
+    signature = (*op.argument_types, *op.result_types) if isinstance(op, FunctionLike) else ()
+    return [*signature, *[result.type for result in op.results]]

@@ -1,0 +1,1 @@
+"""What needs no IR: text, floats, interning and limits."""

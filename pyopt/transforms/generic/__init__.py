@@ -1,0 +1,1 @@
+"""Passes that name no dialect."""

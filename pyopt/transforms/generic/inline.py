@@ -1,0 +1,214 @@
+"""`--inline`: replaces calls by the bodies of their functions, callees first, simplifying as it goes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from pyopt.interfaces.inlining import inlining_policy
+from pyopt.ir.attributes import SymbolRefAttr
+from pyopt.ir.core import Block, CloneMap, Op, types_of
+from pyopt.ir.interfaces import CallLike, FunctionLike
+from pyopt.ir.locations import CallSiteLocation
+from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import ANY_OP, Pipeline, parse_steps
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.growth import CopyBudget
+
+_USUAL_ROUNDS = 4
+#: Besides its ops, a further round takes about as long as copying this many.
+_ROUND_COST = 100
+
+
+def inline(
+    root: Op,
+    *,
+    default_pipeline: str = "canonicalize",
+    op_pipelines: str = "",
+    max_iterations: int = _USUAL_ROUNDS,
+    inlining_threshold: int = -1,
+) -> None:
+    if not root.symbol_table:
+        raise root.error("was scheduled to run under the inliner, but does not define a symbol table")
+    pipelines = {step.anchor: step for step in parse_steps(op_pipelines) if isinstance(step, Pipeline)}
+    default = Pipeline(ANY_OP, parse_steps(default_pipeline))
+    inliner, manager = _Inliner(root, inlining_threshold), PassManager(verify_each=False)
+    for component in _callees_first(inliner.callees):
+        for number in range(max(max_iterations, 1)):
+            if number >= _USUAL_ROUNDS:
+                # Functions that call each other never run out of calls, and each round goes over them anew.
+                inliner.budget.spend(_ROUND_COST + sum(inliner.sizes.values()), component[0], "inlining")
+            for function in component:
+                if function not in inliner.dead:
+                    manager.run(pipelines.get(function.name, default), function)
+                    inliner.recount(function)
+            if not inliner.inline_calls_in(component):
+                break
+    for function in inliner.dead:
+        function.erase()
+
+
+def _callees_first(callees: dict[FunctionLike, list[FunctionLike]]) -> Iterator[list[FunctionLike]]:
+    """The strongly connected components of the call graph, by Tarjan's algorithm."""
+    number: dict[FunctionLike, float] = {}
+    lowest: dict[FunctionLike, float] = {}
+    unassigned: list[FunctionLike] = []
+    for start in callees:
+        path = [] if start in number else [(start, iter(callees[start]))]
+        while path:
+            function, remaining = path[-1]
+            if function not in number:
+                number[function] = lowest[function] = len(number)
+                unassigned.append(function)
+            if callee := next((each for each in remaining if each not in number), None):
+                path.append((callee, iter(callees[callee])))
+                continue
+            path.pop()
+            lowest[function] = min(lowest[each] for each in (function, *callees[function]))
+            if lowest[function] == number[function]:
+                component = [unassigned.pop()]
+                while component[-1] is not function:
+                    component.append(unassigned.pop())
+                lowest.update(dict.fromkeys(component, float("inf")))
+                yield component
+
+
+class _Inliner:
+    def __init__(self, root: Op, threshold: int) -> None:
+        self.root = root
+        self.threshold = threshold
+        self.symbols = SymbolTables()
+        self.dead: dict[FunctionLike, None] = {}
+        self.budget = CopyBudget(root, "mark some calls or functions no_inline, or set inlining-threshold")
+        #: The number of ops in each function into which calls are being inlined.
+        self.sizes: dict[FunctionLike, int] = {}
+        functions = [op for op in root.find_all(FunctionLike) if not op.is_external]
+        self.callees = {function: [callee for _, callee in self.calls_in(function.walk())] for function in functions}
+        #: How often each symbol is referred to, in all and by each function.
+        self.uses = self.references_in(root.walk())
+        self.uses_by = {function: self.references_in(function.walk()) for function in functions}
+
+    def calls_in(self, ops: Sequence[Op]) -> list[tuple[CallLike, FunctionLike]]:
+        direct = [(op, op.call_target) for op in ops if isinstance(op, CallLike)]
+        found = [(op, self.symbols.lookup(op, target)) for op, target in direct if isinstance(target, SymbolRefAttr)]
+        return [
+            (call, callee)
+            for call, callee in found
+            if isinstance(callee, FunctionLike) and not callee.is_external and self.root.contains(callee)
+        ]
+
+    def references_in(self, ops: Sequence[Op]) -> Counter[Op | None]:
+        # Searching from the parent, since an op that is a table does not resolve its own references.
+        return Counter(self.symbols.lookup(op.parent or op, name) for op in ops for name in symbol_references(op))
+
+    def recount(self, function: FunctionLike) -> None:
+        self.uses.subtract(self.uses_by[function])
+        self.uses_by[function] = self.references_in([] if function in self.dead else function.walk())
+        self.uses.update(self.uses_by[function])
+
+    def discard_if_unused(self, function: FunctionLike) -> None:
+        if not self.uses[function] and is_discardable(function, self.root):
+            self.dead[function] = None
+
+    def inline_calls_in(self, component: list[FunctionLike]) -> bool:
+        for function in component:
+            self.discard_if_unused(function)
+        self.sizes = {function: len(function.function_body.walk()) for function in component}
+        # Each call comes with the functions through whose inlining it got there.
+        calls = [
+            (caller, call, callee, frozenset[Op]())
+            for caller in component
+            if caller not in self.dead
+            for call, callee in self.calls_in(caller.walk())
+        ]
+        inlined = False
+        for caller, call, callee, history in calls:
+            if caller in self.dead or callee in history or not self.should_inline(caller, call, callee):
+                continue
+            change = self.references_in(callee.function_body.walk())
+            change.subtract(self.references_in([call]))
+            self.uses.update(change)
+            self.uses_by[caller].update(change)
+            copies = _inline_call(call, callee)
+            self.sizes[caller] += len(copies) - 1
+            calls += [(caller, *found, history | {callee}) for found in self.calls_in(copies)]
+            self.discard_if_unused(callee)
+            if callee in self.dead:
+                self.recount(callee)
+            inlined = True
+        return inlined
+
+    def should_inline(self, caller: FunctionLike, call: CallLike, callee: FunctionLike) -> bool:
+        host, body = call.parent, callee.function_body
+        if call.terminator or host is None or {callee, caller} & set(self.callees[callee]) or callee is caller:
+            return False
+        if host.single_block and not (body.has_one_block and body.entry.terminator.return_like):
+            return False
+        ops = body.walk()
+        if not self.is_small_enough(len(ops), caller) or not _is_legal(call, host, callee, ops):
+            return False
+        self.budget.spend(len(ops), call, "inlining")
+        return True
+
+    def is_small_enough(self, size: int, caller: FunctionLike) -> bool:
+        if self.threshold <= 0:
+            return self.threshold < 0
+        return 100 * size // self.sizes[caller] <= self.threshold
+
+
+def _is_legal(call: CallLike, host: Op, callee: FunctionLike, ops: Sequence[Op]) -> bool:
+    signature = tuple(callee.argument_types), tuple(callee.result_types)
+    if (types_of(call.call_operands), types_of(call.results)) != signature:
+        return False
+    caller_policy, host_policy = inlining_policy(call), inlining_policy(host)
+    if not (caller_policy and caller_policy.can_inline_call(call, callee)):
+        return False
+    if not (host_policy and host_policy.can_inline_into(call, callee)):
+        return False
+    return all((policy := inlining_policy(op)) and policy.can_inline_op(op, call) for op in ops)
+
+
+def _inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
+    """Replace `call` by a copy of the body, and give the ops of the copy."""
+    rewriter, policy, block, body = Rewriter.preceding(call), inlining_policy(call), call.block, callee.function_body
+    assert policy and block and block.region
+    mapping: CloneMap = dict(zip(body.arguments, call.call_operands, strict=True))
+    body.clone_into(block.region, mapping, block.next)
+    blocks: list[Block] = [mapping[each] for each in body]
+    copies = [op for each in blocks for top in each for op in top.walk()]
+    for op in copies:
+        op.loc = CallSiteLocation(op.loc.resolve(), call.loc.resolve())
+    policy.adapt(call, blocks)
+    if len(blocks) == 1 and (last := blocks[0].terminator).return_like:
+        rewriter.inline_block(blocks[0], call)
+        rewriter.replace(call, last.operands)
+        rewriter.erase(last)
+    else:
+        start = _split_off_start(block, call)
+        block.region.insert(block, blocks[-1].next)
+        for each in blocks:
+            if (last := each.terminator).return_like:
+                copies.append(jump := each.insert(policy.jump(block, last.operands)))
+                jump.loc = last.loc
+                last.erase()
+        rewriter.replace(call, [block.add_argument(result.type, call.loc) for result in call.results])
+        rewriter.merge_blocks(blocks[0], start)
+    return [op for op in copies if op.block]
+
+
+def _split_off_start(block: Block, call: Op) -> Block:
+    """Let a new block take the place of `block`, with the ops before `call`.
+
+    Calls are inlined from the first to the last, so moving the ops after each would take quadratic time.
+    """
+    assert block.region
+    start = block.region.insert(Block(), block)
+    start.set_arguments(block.arguments)
+    block.set_arguments(())
+    for branch, index in list(block.uses):
+        branch.set_successor(index, start)
+    for op in takewhile(lambda op: op is not call, block):
+        start.insert(op)
+    return start

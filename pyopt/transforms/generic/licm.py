@@ -1,0 +1,28 @@
+"""`--loop-invariant-code-motion`: moves out of loops what is the same in every iteration and safe to run always."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from pyopt.interfaces.control_flow import LoopLike
+from pyopt.ir.core import Op, Region
+from pyopt.ir.effects import is_effect_free
+
+
+def hoist_loop_invariants(root: Op) -> None:
+    for loop in root.walk(post_order=True):
+        if isinstance(loop, LoopLike) and loop.block:
+            for region in loop.loop_regions:
+                pending = deque(op for block in region for op in block)
+                while pending:
+                    op = pending.popleft()
+                    if op.region is region and _is_invariant(op, region):
+                        loop.block.insert(op, loop)
+                        pending += [user for result in op.results for user in result.users if user.region is region]
+
+
+def _is_invariant(op: Op, body: Region) -> bool:
+    if op.terminator or not is_effect_free(op) or not op.is_speculatable():
+        return False
+    # A value of a deeper region is defined inside the op, and one of an outer region outside the loop.
+    return not any(value.block and value.block.region is body for inner in op.walk() for value in inner.operands)

@@ -1,0 +1,1 @@
+"""Passes on memrefs and their views."""
