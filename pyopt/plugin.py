@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.ir import types
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.declare import constraints, kinds, rules
@@ -27,7 +28,6 @@ from pyopt.ir.declare.fields import (
 )
 from pyopt.ir.diagnostics import CompileError, report
 from pyopt.ir.dialect import Dialect
-from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.registry import find_op
 from pyopt.passes import catalog
 from pyopt.passes.info import Option, PassInfo

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.dialects import llvm
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.attributes import to_signed
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import F32, F64, I32, I64, FloatType, IntegerType, Type
 

@@ -11,8 +11,8 @@ from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.conversions.to_llvm.func import BARE_POINTERS
 from pyopt.dialects import llvm
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import symbol_name
 from pyopt.ir.types import Type
 

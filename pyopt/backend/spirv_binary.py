@@ -9,10 +9,10 @@ from itertools import count
 from pyopt.conversions.to_spirv.finishing import lower_abi_attributes, update_requirements
 from pyopt.dialects import spirv
 from pyopt.dialects.spirv.instruction import Instruction, Word
+from pyopt.interfaces.branches import Branch
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import Branch
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I1, I32, NONE, FloatType, FunctionType, IntegerType, Type
 from pyopt.support.text import to_bytes

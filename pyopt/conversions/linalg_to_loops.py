@@ -12,13 +12,13 @@ from pyopt.dialects.linalg.dependences import Accumulation, associative_reductio
 from pyopt.dialects.memref.patterns import size_of_reshape
 from pyopt.dialects.tensor.folds import dim_patterns
 from pyopt.dialects.tensor.sizes import sizes_of
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.diagnostics import report
-from pyopt.ir.interfaces import constant_integer
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of

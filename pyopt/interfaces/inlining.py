@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
+from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.ir import registry
 from pyopt.ir.core import Block, Op, Value
-from pyopt.ir.interfaces import CallLike, FunctionLike
 
 
 class InliningPolicy:

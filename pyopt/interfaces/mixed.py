@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.core import Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import DYNAMIC
 
 Mixed = int | Value

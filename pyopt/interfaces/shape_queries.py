@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sized
 
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.constraints import Index
 from pyopt.ir.declare.fields import Operand, Result, inferred, operand
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import ShapedType
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pyopt.conversions.drop_storage_classes import has_storage_class
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.core import Op
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.types import Type
 
 _BUFFERIZE = (

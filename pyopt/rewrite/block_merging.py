@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from pyopt.interfaces.branches import Branch
 from pyopt.ir.core import Block, Op, Region, Value, types_of
-from pyopt.ir.interfaces import Branch
 
 
 def merge_identical_blocks(region: Region) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Block, Op
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.types import Type
 from pyopt.rewrite.rewriter import Rewriter

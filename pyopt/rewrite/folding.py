@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, Final, Literal, TypeVar
 
+from pyopt.interfaces.casts import CastLike
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Value, per_class
-from pyopt.ir.interfaces import CastLike, constant_of
 from pyopt.ir.types import IntegerType, Type
 from pyopt.support.limits import MAX_FOLDED_WIDTH
 

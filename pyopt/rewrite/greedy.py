@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
+from pyopt.interfaces.constants import ConstantLike
+from pyopt.interfaces.effects import is_trivially_dead
 from pyopt.ir.core import Op, Region, Value
-from pyopt.ir.effects import is_trivially_dead
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.rewrite.constants import ConstantPool
 from pyopt.rewrite.folding import IN_PLACE, fold, materialize
 from pyopt.rewrite.patterns import PatternSet

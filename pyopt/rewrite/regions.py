@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 
+from pyopt.interfaces.branches import Branch
+from pyopt.interfaces.effects import is_removable
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
 from pyopt.ir.dominance import depth_first_order
-from pyopt.ir.effects import is_removable
-from pyopt.ir.interfaces import Branch
 from pyopt.rewrite.block_merging import merge_identical_blocks
 
 

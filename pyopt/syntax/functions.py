@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pyopt.interfaces.calls import FunctionLike, unless_all_empty
 from pyopt.ir.attributes import DictionaryAttr
 from pyopt.ir.core import Region
-from pyopt.ir.interfaces import FunctionLike, unless_all_empty
 from pyopt.ir.types import FunctionType, Type
 from pyopt.syntax.parser import Argument, Parser
 from pyopt.syntax.printer import Printer

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pyopt.dialects import linalg
 from pyopt.dialects.linalg.scalars import UnsupportedTypeError
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.core import Block, Op, Value, types_of
 from pyopt.ir.diagnostics import report
-from pyopt.ir.interfaces import constant_of
 from pyopt.rewrite.rewriter import Rewriter
 
 

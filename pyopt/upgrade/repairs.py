@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from pyopt.dialects import affine, arith, memref, scf
 from pyopt.dialects.arith.indices import index_value
+from pyopt.interfaces.calls import FunctionLike
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, static_part
 from pyopt.interfaces.reassociation import REASSOCIATION, ExpandLike
 from pyopt.ir.affine.map import AffineMap
@@ -16,7 +18,6 @@ from pyopt.ir.attributes import Attribute, IntegerAttr, StringAttr, SymbolRefAtt
 from pyopt.ir.core import Op, types_of
 from pyopt.ir.declare.fields import SEGMENT_SIZES
 from pyopt.ir.elements import DenseArrayAttr
-from pyopt.ir.interfaces import FunctionLike, constant_integer
 from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType
 from pyopt.ir.symbols import symbol_name
 from pyopt.ir.types import I32

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, braced, global_name
 from pyopt.dialects import llvm
+from pyopt.interfaces.constants import ConstantLike, constant_integer
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr, to_signed
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr, DenseResourceAttr, SparseElementsAttr, element_size
-from pyopt.ir.interfaces import ConstantLike, constant_integer
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import FloatType, IntegerType, Type
 from pyopt.support.floats import FORMATS

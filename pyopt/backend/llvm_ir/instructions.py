@@ -15,9 +15,10 @@ from pyopt.backend.llvm_ir.annotations import (
 from pyopt.backend.llvm_ir.constants import ConstantWriter, number_text
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_name, mangled
 from pyopt.dialects import llvm
+from pyopt.interfaces.branches import Branch
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr
 from pyopt.ir.core import Block, Op, Value, per_class
-from pyopt.ir.interfaces import Branch, ConstantLike
 from pyopt.ir.types import I32
 from pyopt.support.text import quote
 

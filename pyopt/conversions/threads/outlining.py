@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from pyopt.conversions.threads import WORK_PER_THREAD, WORKER_ATTRIBUTE
 from pyopt.dialects import arith, func, memref, scf
 from pyopt.dialects.arith.combiners import neutral_element
+from pyopt.interfaces.calls import unless_all_empty
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import LoopLike, LoopRange
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, with_constants
 from pyopt.ir.attributes import UNIT, DictionaryAttr, IntegerAttr
 from pyopt.ir.core import Block, BlockArgument, CloneMap, Op, Region, Value, types_of
-from pyopt.ir.interfaces import ConstantLike, unless_all_empty
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import INDEX, FunctionType

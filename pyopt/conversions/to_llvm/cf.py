@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.dialects import cf, llvm
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import I8, I32
 from pyopt.rewrite.patterns import PatternSet

@@ -9,12 +9,13 @@ from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED, BarePo
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import func, llvm
+from pyopt.interfaces.calls import FunctionLike, unless_all_empty
+from pyopt.interfaces.views import behind_views
 from pyopt.ir.attributes import TRUE, Attribute, DictionaryAttr, TypeAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.invariants import verify_property_kinds
 from pyopt.ir.diagnostics import CompileError, report
-from pyopt.ir.interfaces import FunctionLike, behind_views, unless_all_empty
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import NumberType, Type
 from pyopt.rewrite.patterns import PatternSet

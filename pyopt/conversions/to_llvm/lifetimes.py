@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from pyopt.dialects import func
 from pyopt.interfaces.destination import is_buffer
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import ViewLike
 from pyopt.ir.symbols import SymbolTables
 
 # Ops of memref go by name here, so that lowering functions alone does not import that dialect.

@@ -10,9 +10,9 @@ from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.types import has_identity_layout
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import llvm, memref
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import CloneMap, Op, Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, contiguous_strides
 from pyopt.ir.types import I1, FloatType, IntegerType, NumberType, Type
 from pyopt.rewrite.patterns import PatternSet

@@ -10,11 +10,11 @@ from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED, OFFSET
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.unranked import HEADER, Unranked
 from pyopt.dialects import llvm, memref
+from pyopt.interfaces.calls import CallLike
 from pyopt.interfaces.mixed import Mixed
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import CallLike
 from pyopt.ir.shaped import DYNAMIC, MemRefType, UnrankedMemRefType
 from pyopt.ir.types import I8
 from pyopt.rewrite.patterns import PatternSet

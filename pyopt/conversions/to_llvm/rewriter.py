@@ -10,12 +10,12 @@ from pyopt.conversions.to_llvm.representations import ALIGNED, BarePointer, MemR
 from pyopt.conversions.to_llvm.types import LLVMTypes, Options
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import llvm
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables, nearest_symbol_table
 from pyopt.ir.types import I64, INDEX, FloatType, IntegerType, Type

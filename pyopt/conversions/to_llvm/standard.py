@@ -15,13 +15,13 @@ from pyopt.conversions.to_llvm.wrappers import request_c_wrappers
 from pyopt.dialects import arith, func, memref
 from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT, pointer_size, pointer_width, verify_module_attribute
+from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.destination import is_buffer, is_tensor
+from pyopt.interfaces.effects import is_trivially_dead
 from pyopt.ir.attributes import DictionaryAttr, StringAttr
 from pyopt.ir.builtin import Module, UnrealizedCast
 from pyopt.ir.core import Op, types_of
 from pyopt.ir.diagnostics import CompileError, error_at, report
-from pyopt.ir.effects import is_trivially_dead
-from pyopt.ir.interfaces import unless_all_empty
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import Type

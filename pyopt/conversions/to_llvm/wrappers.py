@@ -13,10 +13,10 @@ from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import one_result
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import func, llvm
+from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.attributes import UNIT, Attribute, DictionaryAttr
 from pyopt.ir.core import Op, Region, Value
-from pyopt.ir.interfaces import unless_all_empty
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import Type
 

@@ -7,9 +7,9 @@ from functools import cache
 from itertools import product
 
 from pyopt.dialects import arith
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.types import I1, FloatType
 from pyopt.rewrite.folding import IN_PLACE, fold
 

@@ -14,10 +14,10 @@ from pyopt.conversions.to_spirv.matching import structured_ops
 from pyopt.conversions.to_spirv.patterns import lower_to_spirv
 from pyopt.dialects import arith, func, linalg, spirv
 from pyopt.dialects.spirv.requirements import least_requirements
+from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.mixed import mix
 from pyopt.ir.attributes import DictionaryAttr, IntegerAttr
 from pyopt.ir.core import Block, Op, Region
-from pyopt.ir.interfaces import unless_all_empty
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32, INDEX, FunctionType, Type

@@ -8,10 +8,10 @@ from pyopt.conversions.to_spirv.associativity import is_associative
 from pyopt.dialects import func, linalg, memref, spirv
 from pyopt.dialects.arith.combiners import combining_kind
 from pyopt.dialects.linalg.dependences import touches_only_its_elements
+from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.interfaces.destination import is_buffer, is_tensor
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, LinearizeIndex, WithBasis
 from pyopt.dialects.arith.indices import index_value
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, static_part
 from pyopt.ir.affine.expr import AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import AffineMap
@@ -16,7 +17,6 @@ from pyopt.ir.affine.simplify import ONE
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import OpResult, Value
 from pyopt.ir.dominance import Dominance
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.types import INDEX
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds

@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, MapApplication
 from pyopt.dialects.affine.validity import is_dim, is_symbol
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.affine.expr import AffineAdd, AffineConstant, AffineDim, AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import AffineFunction, AffineMap, affine_dims, affine_symbols
 from pyopt.ir.affine.simplify import node_count, simplify_map, summands
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.folding import fold
 

@@ -12,12 +12,12 @@ from pyopt.dialects.affine.control import Bound, For, If, Parallel
 from pyopt.dialects.affine.indexing import Apply, Extremum, Max
 from pyopt.dialects.affine.ranges import Ranges
 from pyopt.dialects.memref.folds import bypass_casts, constant_contents
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.affine.expr import AffineConstant, AffineDim, AffineSymbol
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.affine.simplify import evaluate
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.types import INDEX
 from pyopt.rewrite.dense import element_at, row_major_position
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pyopt.dialects import affine
 from pyopt.dialects.affine.validity import IndexFunction, Scope
+from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.constants import ConstantLike
+from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.inlining import InliningPolicy
 from pyopt.ir.core import Op, Value
-from pyopt.ir.effects import is_effect_free
-from pyopt.ir.interfaces import CallLike, ConstantLike, FunctionLike
 from pyopt.ir.types import INDEX
 
 

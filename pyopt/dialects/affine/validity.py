@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import memref
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import LoopLike
+from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.shape_queries import DimLike
 from pyopt.ir.core import Op, Region, Value
-from pyopt.ir.effects import is_effect_free
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import INDEX
 from pyopt.support.read_only import memo

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyopt.dialects.arith.attributes import FASTMATH, FLOAT_PREDICATE, INTEGER_PREDICATE, OVERFLOW
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.constraints import BoolLike, FloatLike, SignlessIntegerOrIndexLike
@@ -13,7 +14,6 @@ from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand
 from pyopt.ir.declare.kinds import FLAG
 from pyopt.ir.declare.rules import AllTypesMatch, Check, SameOperandsAndResultType, SameTypeOperands, TypesMatch
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import I1, Type
 

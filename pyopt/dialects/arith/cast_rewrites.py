@@ -7,9 +7,9 @@ import math
 from pyopt.dialects import arith
 from pyopt.dialects.arith import element_bits
 from pyopt.dialects.arith.evaluation import evaluate, format_of, is_integer
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import Attribute, to_signed, to_unsigned
 from pyopt.ir.core import Value
-from pyopt.ir.interfaces import constant_of
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from pyopt.dialects.arith.attributes import FASTMATH, OVERFLOW, ROUNDING_MODE
+from pyopt.interfaces.casts import CastLike
 from pyopt.ir.declare.constraints import (
     AnyFloat,
     FloatLike,
@@ -17,7 +18,6 @@ from pyopt.ir.declare.constraints import (
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.ir.declare.fields import Operand, Property, Result, operand, prop, result
 from pyopt.ir.declare.rules import Check, Rule, SameOperandsAndResultShape
-from pyopt.ir.interfaces import CastLike
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import INDEX, NumberType, Type
 

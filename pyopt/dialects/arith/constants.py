@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Op
@@ -9,7 +10,6 @@ from pyopt.ir.declare.fields import Property, Result, inferred, prop
 from pyopt.ir.declare.kinds import TYPED_ATTRIBUTE
 from pyopt.ir.declare.rules import AllTypesMatch
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.shaped import ShapedType, VectorType
 from pyopt.ir.types import I1, INDEX, FloatType, IntegerType, NumberType, Type
 from pyopt.support.text import decimal

@@ -14,9 +14,9 @@ from pyopt.dialects.arith.evaluation import (
     unsigned,
 )
 from pyopt.dialects.ub import POISON
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import I1, Type
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds

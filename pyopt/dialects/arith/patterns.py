@@ -9,10 +9,10 @@ from collections.abc import Callable
 from pyopt.dialects import arith
 from pyopt.dialects.arith.evaluation import format_of, holds, inverted, is_integer
 from pyopt.dialects.arith.integer_folds import splat
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import TRUE, FloatAttr, IntegerAttr, bool_attr
 from pyopt.ir.core import Value
 from pyopt.ir.declare.enums import Flags
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.types import I1, IntegerType
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter

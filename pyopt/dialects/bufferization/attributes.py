@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import FALSE, TRUE, Attribute, StringAttr
 from pyopt.ir.core import Op
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.shaped import StridedLayout
 from pyopt.ir.types import Type
 

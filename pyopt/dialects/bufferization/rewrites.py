@@ -9,9 +9,10 @@ from pyopt.dialects.bufferization.buffers import cast_buffer, contiguous_type, m
 from pyopt.dialects.memref.folds import bypass_casts
 from pyopt.dialects.tensor.patterns import with_static_sizes
 from pyopt.dialects.tensor.sizes import replace_with_casts
+from pyopt.interfaces.constants import constant_integer
+from pyopt.interfaces.effects import nested_effects
+from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Op, Value
-from pyopt.ir.effects import nested_effects
-from pyopt.ir.interfaces import behind_views, constant_integer
 from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.types import I1
 from pyopt.rewrite.folding import Constants, Folded, folds

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.interfaces.branches import Branch
 from pyopt.ir.attributes import Attribute, IntegerAttr, to_unsigned
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.declare.constraints import AnyInteger, Bool
@@ -25,7 +26,6 @@ from pyopt.ir.declare.fields import (
 from pyopt.ir.declare.kinds import DENSE_I32S, INTEGER_ELEMENTS, STRING
 from pyopt.ir.effects import Effect
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import Branch
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import IntegerType
 from pyopt.syntax.parser import Parser

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, ub
 from pyopt.dialects.cf.ops import Assert, Br, CondBr, Switch, case_values_attribute
+from pyopt.interfaces.branches import Branch
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import TRUE, bool_attr
 from pyopt.ir.core import Block, Op, Value
-from pyopt.ir.interfaces import Branch, constant_of
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
 

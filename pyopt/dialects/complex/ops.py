@@ -6,6 +6,7 @@ from typing import Self
 
 from pyopt.dialects import arith
 from pyopt.dialects.arith import FASTMATH
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.constraints import AnyComplex, AnyFloat, Bool, SignlessInteger
@@ -14,7 +15,6 @@ from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand
 from pyopt.ir.declare.kinds import ARRAY
 from pyopt.ir.declare.rules import AllTypesMatch, SameOperandsAndResultType, TypesMatch
 from pyopt.ir.dialect import DialectAttribute
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.types import ComplexType, FloatType, IntegerType, Type
 from pyopt.support.interning import Speller
 from pyopt.syntax.parser import Parser

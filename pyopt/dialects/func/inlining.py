@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import cf
+from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.inlining import InliningPolicy
 from pyopt.ir.core import Block, Op, Value
-from pyopt.ir.interfaces import CallLike, FunctionLike
 
 
 class _FuncPolicy(InliningPolicy):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import Attribute, DictionaryAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.constraints import AnyFunction
@@ -24,7 +26,6 @@ from pyopt.ir.declare.fields import (
 )
 from pyopt.ir.declare.kinds import DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, FUNCTION_TYPE, STRING, SYMBOL_NAME
 from pyopt.ir.declare.rules import TypesMatch
-from pyopt.ir.interfaces import CallLike, ConstantLike, FunctionLike
 from pyopt.ir.symbols import VISIBILITIES, SymbolTables, SymbolUser
 from pyopt.ir.types import FunctionType, Type
 from pyopt.support.text import symbol

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pyopt.dialects.func.ops import Call, CallIndirect
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import types_of
-from pyopt.ir.interfaces import constant_of
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Self
 
+from pyopt.interfaces.casts import CastLike
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.constraints import AnyInteger, Bool, Index
 from pyopt.ir.declare.enums import EnumAttr
 from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop, result
 from pyopt.ir.declare.kinds import BOOL, INDEX_VALUE
-from pyopt.ir.interfaces import CastLike, ConstantLike
 from pyopt.ir.types import I1, INDEX, Type
 from pyopt.support.interning import Speller
 from pyopt.syntax.parser import Parser

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pyopt.dialects import index
 from pyopt.dialects.arith.evaluation import INTEGER_COMPARISONS, INTEGER_FUNCTIONS, is_integer
+from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.ir.attributes import IntegerAttr, bool_attr, to_signed, to_unsigned
 from pyopt.ir.core import Value
-from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.types import INDEX, NumberType
 from pyopt.rewrite.folding import Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical

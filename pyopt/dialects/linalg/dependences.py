@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pyopt.dialects import arith
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.dialects.linalg.structured import StructuredOp
+from pyopt.interfaces.effects import nested_effects
+from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Value
-from pyopt.ir.effects import nested_effects
-from pyopt.ir.interfaces import behind_views
 
 _ALWAYS_ASSOCIATIVE = (
     arith.AddI,

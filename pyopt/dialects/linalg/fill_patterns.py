@@ -6,11 +6,11 @@ from pyopt.dialects import linalg, tensor
 from pyopt.dialects.affine.compose import sum_of
 from pyopt.dialects.tensor.results import result_sizes
 from pyopt.dialects.tensor.sizes import replace_with_casts, same_entry, sizes_of
+from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.mixed import static_part
 from pyopt.interfaces.reassociation import Reassociating
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter

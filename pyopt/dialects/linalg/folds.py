@@ -5,9 +5,9 @@ from __future__ import annotations
 from pyopt.dialects import linalg
 from pyopt.dialects.memref.folds import bypass_casts
 from pyopt.dialects.tensor.folds import resized_splat
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.types import INDEX
 from pyopt.rewrite.folding import Constants, Folded, folds
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from pyopt.dialects.llvm.attributes.flags import FASTMATH, FLOAT_PREDICATE, INTEGER_PREDICATE, OVERFLOW
 from pyopt.dialects.llvm.constraints import AnyLLVM, Bools, Floats, Integers, Pointers
 from pyopt.dialects.llvm.types import is_compatible
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.core import Op
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop
 from pyopt.ir.declare.kinds import FLAG
 from pyopt.ir.declare.rules import AllTypesMatch, SameOperandsAndResultType, SameTypeOperands, TypesMatch
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.types import I1, Type
 from pyopt.syntax.format.groups import DIRECTIVES, Directive
 from pyopt.syntax.parser import Parser

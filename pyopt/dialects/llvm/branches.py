@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects.cf.ops import Jump, MultiWayBranch, TwoWayBranch, case_values_attribute, verify_branch_weights
 from pyopt.dialects.llvm.attributes.metadata import LoopAnnotation
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
+from pyopt.interfaces.branches import Branch
 from pyopt.ir.attributes import to_signed
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.declare.constraints import SignlessInteger
@@ -23,7 +24,6 @@ from pyopt.ir.declare.fields import (
     successors,
 )
 from pyopt.ir.declare.kinds import DENSE_I32S
-from pyopt.ir.interfaces import Branch
 from pyopt.ir.types import IntegerType
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

@@ -23,6 +23,8 @@ from pyopt.dialects.llvm.functions import FUNC_TYPE, Func, Landingpad, parse_cal
 from pyopt.dialects.llvm.globals import Alias, IFunc
 from pyopt.dialects.llvm.memory import HasAliasInfo
 from pyopt.dialects.llvm.types import VOID, FuncType, PointerType
+from pyopt.interfaces.branches import Branch
+from pyopt.interfaces.calls import CallLike, unless_all_empty
 from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.fields import (
@@ -43,7 +45,6 @@ from pyopt.ir.declare.fields import (
 )
 from pyopt.ir.declare.kinds import ARRAY, DENSE_I32S, DICTIONARY_ARRAY, FLAG, FLAT_SYMBOL, STRING
 from pyopt.ir.effects import Effect
-from pyopt.ir.interfaces import Branch, CallLike, unless_all_empty
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import SymbolTables, SymbolUser
 from pyopt.ir.types import NONE, Type

@@ -6,10 +6,10 @@ from pyopt.dialects.llvm.arithmetic import HasOverflow
 from pyopt.dialects.llvm.constraints import Floats, Integers, NonAggregate, Pointers
 from pyopt.dialects.llvm.memory import DereferenceableResult
 from pyopt.dialects.llvm.types import PointerType
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.core import Op
 from pyopt.ir.declare.fields import Operand, Property, Result, operand, prop, result
 from pyopt.ir.declare.kinds import FLAG
-from pyopt.ir.interfaces import ViewLike
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import IntegerType
 

@@ -9,12 +9,12 @@ from pyopt.dialects.llvm.attributes.flags import PoisonAttr, UndefAttr, ZeroAttr
 from pyopt.dialects.llvm.constraints import AnyLLVM, Token
 from pyopt.dialects.llvm.globals import AddressOf, string_type
 from pyopt.dialects.llvm.types import ArrayType, PointerType, StructType, TargetType, is_compatible
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.fields import Property, Result, prop, result
 from pyopt.ir.declare.kinds import ANY_ATTRIBUTE
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr, number_attr
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import FloatType, IntegerType, NumberType, Type
 from pyopt.support.text import to_bytes

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.memory import fits_gep_index
+from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr, bool_attr
 from pyopt.ir.core import Value
 from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, element_size
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import IntegerType, Type
 from pyopt.rewrite.dense import element_at

@@ -27,6 +27,7 @@ from pyopt.dialects.llvm.attributes.metadata import (
 from pyopt.dialects.llvm.branches import Resume
 from pyopt.dialects.llvm.constraints import AnyLLVM
 from pyopt.dialects.llvm.types import VOID, ArrayType, FuncType, is_argument_type, is_compatible, is_result_type
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.attributes import Attribute, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.fields import (
@@ -56,7 +57,6 @@ from pyopt.ir.declare.kinds import (
     TypeKind,
 )
 from pyopt.ir.dialect import DialectKind
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
 from pyopt.ir.types import I32, Type
 from pyopt.support.text import symbol

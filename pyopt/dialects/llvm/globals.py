@@ -28,6 +28,7 @@ from pyopt.dialects.llvm.types import (
     VoidType,
     is_compatible_outside,
 )
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr, to_unsigned
 from pyopt.ir.core import Op, Region, Value
 from pyopt.ir.declare.fields import Body, Property, Result, prop, region, result
@@ -45,7 +46,6 @@ from pyopt.ir.declare.kinds import (
     ArrayKind,
 )
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
 from pyopt.ir.types import I8, Type
 from pyopt.support.text import symbol, to_bytes

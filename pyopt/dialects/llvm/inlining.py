@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import llvm
+from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.inlining import InliningPolicy
 from pyopt.ir.attributes import ArrayAttr, StringAttr
 from pyopt.ir.core import Block, Op, OpResult, Value
-from pyopt.ir.interfaces import CallLike, FunctionLike, constant_of
 
 _FORBIDDING = {"noduplicate", "noinline", "optnone", "presplitcoroutine", "returns_twice", "strictfp"}
 _COPIED_ARGUMENTS = ("llvm.byval", "llvm.inalloca", "llvm.preallocated")

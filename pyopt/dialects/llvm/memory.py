@@ -10,6 +10,7 @@ from pyopt.dialects.llvm.attributes.metadata import AccessGroup, AliasScope, Der
 from pyopt.dialects.llvm.constraints import Float, Integers, Loadable, Pointer, Pointers, Struct, Vector, checked_type
 from pyopt.dialects.llvm.types import PTR, ArrayType, PointerType, StructType, TargetType, is_float
 from pyopt.interfaces.mixed import Mixed, dynamic_part
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.constraints import SignlessInteger
@@ -18,7 +19,6 @@ from pyopt.ir.declare.fields import Operand, Operands, Property, Result, inferre
 from pyopt.ir.declare.kinds import DENSE_I32S, FLAG, INT64, STRING, TYPE
 from pyopt.ir.declare.rules import TypesMatch
 from pyopt.ir.effects import Effect
-from pyopt.ir.interfaces import ViewLike
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I1, FunctionType, IntegerType, Type
 from pyopt.syntax.format.groups import DIRECTIVES, Directive

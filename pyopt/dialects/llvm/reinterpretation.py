@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pyopt.dialects import llvm
 from pyopt.dialects.dlti import DataLayout
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import FloatType, IntegerType, NumberType, Type
 from pyopt.rewrite.builder import Builder

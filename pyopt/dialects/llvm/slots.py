@@ -10,6 +10,7 @@ from pyopt.dialects import llvm
 from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.dialects.llvm.reinterpretation import Reinterpreter, can_reinterpret
+from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.interfaces.slots import (
     Access,
     Accessor,
@@ -23,7 +24,6 @@ from pyopt.interfaces.slots import (
 )
 from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.types import I8, I32, FloatType, IntegerType, Type
 from pyopt.rewrite.builder import Builder
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pyopt.dialects.arith.attributes import ATOMIC_KIND, FLOAT_KINDS
 from pyopt.dialects.memref.layouts import type_of
+from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.declare.constraints import (
     AnyFloat,
@@ -19,7 +20,7 @@ from pyopt.ir.declare.constraints import (
 from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Result, inferred, operand, operands, prop, region
 from pyopt.ir.declare.kinds import ALIGNMENT, BOOL, INT32
 from pyopt.ir.declare.rules import AllTypesMatch, TypesMatch, element_type
-from pyopt.ir.effects import Effect, is_effect_free
+from pyopt.ir.effects import Effect
 from pyopt.ir.shaped import MemRefType, compatible_shapes
 from pyopt.ir.types import INDEX, FloatType, IntegerType
 from pyopt.syntax.parser import Parser, ValueRef

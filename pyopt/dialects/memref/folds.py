@@ -18,11 +18,11 @@ from pyopt.dialects.memref.views import (
     View,
     more_static_source,
 )
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import known_integer
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import DYNAMIC, MemRefType, compatible_shapes
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import INDEX

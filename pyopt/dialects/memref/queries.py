@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pyopt.dialects.memref.layouts import StridedMemRef, type_of, with_static_metadata
 from pyopt.interfaces.mixed import Mixed
 from pyopt.interfaces.shape_queries import DimLike
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.core import Op, OpResult, Value
 from pyopt.ir.declare.constraints import AnyRankedOrUnrankedMemRef, Constraint, Index
 from pyopt.ir.declare.fields import Operand, Result, Results, inferred, operand, results
-from pyopt.ir.interfaces import ViewLike
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import INDEX, Type
 from pyopt.syntax.parser import Parser

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from pyopt.dialects import memref, ub
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot, implements
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import INDEX, Type
 from pyopt.rewrite.builder import Builder

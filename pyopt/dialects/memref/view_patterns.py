@@ -16,11 +16,11 @@ from pyopt.dialects.memref.layouts import (
 from pyopt.dialects.memref.queries import ExtractStridedMetadata
 from pyopt.dialects.memref.reshapes import CollapseShape, ExpandShape
 from pyopt.dialects.memref.views import Cast, ReinterpretCast, SubView, View, more_static_source
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, static_part, with_constants
 from pyopt.interfaces.reassociation import Reassociating, collapsed_shape
 from pyopt.interfaces.slices import Slice, fold_constants
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import MemRefType
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.reshapes import merged_reshape

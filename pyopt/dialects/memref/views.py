@@ -16,9 +16,11 @@ from pyopt.dialects.memref.layouts import (
     transposed_type,
     type_of,
 )
+from pyopt.interfaces.casts import CastLike
 from pyopt.interfaces.mixed import Mixed, mix, static_part
 from pyopt.interfaces.shape_queries import verify_dynamic_sizes
 from pyopt.interfaces.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims, without_dims
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.constraints import AnyMemRef, AnyRankedOrUnrankedMemRef, Index, memref_of, of_rank, signless
@@ -37,7 +39,6 @@ from pyopt.ir.declare.fields import (
 )
 from pyopt.ir.declare.kinds import AFFINE_MAP, INT32
 from pyopt.ir.declare.rules import SameOperandsAndResultType
-from pyopt.ir.interfaces import CastLike, ViewLike
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, compatible_sizes, knows_as_much
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser

@@ -7,9 +7,10 @@ from itertools import compress
 
 from pyopt.dialects import arith, cf
 from pyopt.dialects.scf.branches import ExecuteRegion, If, IndexSwitch, Yield, yield_of
+from pyopt.interfaces.calls import FunctionLike
+from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.ir.attributes import FALSE, TRUE, bool_attr
 from pyopt.ir.core import Region, Use, Value, types_of
-from pyopt.ir.interfaces import FunctionLike, constant_integer, constant_of
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.region_branches import replace_with_region, simplify_edges_of, with_results

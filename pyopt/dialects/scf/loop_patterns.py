@@ -7,12 +7,12 @@ from pyopt.dialects.arith.evaluation import inverted
 from pyopt.dialects.scf.branch_patterns import only_yields, replace_within
 from pyopt.dialects.scf.branches import If, yield_of
 from pyopt.dialects.scf.loops import For, While
+from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.destination import is_tensor
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.attributes import TRUE, IntegerAttr, bool_attr
 from pyopt.ir.core import BlockArgument, Op, types_of
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.types import Type
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.region_branches import replace_with_region, simplify_edges_of, with_results

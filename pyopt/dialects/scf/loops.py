@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.scf.branches import Yield, region_ending_with
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import (
     KnownOperands,
     LoopLike,
@@ -20,7 +21,6 @@ from pyopt.ir.declare.constraints import Bool, SignlessIntegerOrIndex
 from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
 from pyopt.ir.declare.kinds import FLAG
 from pyopt.ir.declare.rules import AllTypesMatch
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.types import INDEX, NONE, Type
 from pyopt.syntax.parser import Argument, Parser, ValueRef, typed_arguments
 from pyopt.syntax.printer import Printer

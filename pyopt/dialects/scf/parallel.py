@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.scf.branches import region_ending_with
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import (
     KnownOperands,
     LoopLike,
@@ -36,7 +37,6 @@ from pyopt.ir.declare.fields import (
 from pyopt.ir.declare.kinds import ANY_ATTRIBUTE, DENSE_I64S, ArrayKind
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.dialect import OpaqueAttr
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.types import INDEX
 from pyopt.syntax.index_lists import index_list, parse_index_list

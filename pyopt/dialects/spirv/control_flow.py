@@ -9,11 +9,11 @@ from pyopt.dialects.cf import Jump, TwoWayBranch
 from pyopt.dialects.spirv.enums import LoopControlAttr, SelectionControlAttr
 from pyopt.dialects.spirv.instruction import InFunction, Instruction
 from pyopt.dialects.spirv.types import AnySPIRV
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Block, Op, types_of
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
 from pyopt.ir.declare.kinds import INT32_ARRAY
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.types import Type
 from pyopt.syntax.format.groups import DIRECTIVES, Directive
 from pyopt.syntax.parser import Parser

@@ -9,6 +9,7 @@ from pyopt.dialects.spirv.enums import SCOPE, SEMANTICS, GroupOperationAttr
 from pyopt.dialects.spirv.environment import target_of
 from pyopt.dialects.spirv.instruction import Instruction, Word
 from pyopt.dialects.spirv.types import Bools, Float, Floats, Integer, Integers, Numbers, Pointer
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.declare.constraints import Bool, Constraint, exactly
 from pyopt.ir.declare.enums import Flags
 from pyopt.ir.declare.fields import (
@@ -22,7 +23,6 @@ from pyopt.ir.declare.fields import (
     prop,
 )
 from pyopt.ir.declare.rules import AllTypesMatch, Check, Rule, TypesMatch
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I32, FloatType, IntegerType
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import FunctionLike
 
 #: An operand in the binary: a value's id, a literal number, or the id of a constant with an enumerant's number.
 Word = Value | int | Attribute

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects.spirv.enums import MemoryAccessAttr, StorageClassAttr
 from pyopt.dialects.spirv.instruction import Instruction, Word
 from pyopt.dialects.spirv.types import AnySPIRV, Integer, Pointer, PointerType, member_type
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.enums import Flags
 from pyopt.ir.declare.fields import (
@@ -24,7 +25,6 @@ from pyopt.ir.declare.fields import (
 )
 from pyopt.ir.declare.kinds import ALIGNMENT, INT32
 from pyopt.ir.declare.rules import TypesMatch
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.types import Type
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

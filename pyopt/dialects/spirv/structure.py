@@ -14,6 +14,8 @@ from pyopt.dialects.spirv.enums import (
 from pyopt.dialects.spirv.environment import VersionAttr, parse_binding
 from pyopt.dialects.spirv.instruction import InFunction, InModule, Instruction
 from pyopt.dialects.spirv.types import AnySPIRV, Pointer, PointerType
+from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import Attribute, DictionaryAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
@@ -45,7 +47,6 @@ from pyopt.ir.declare.kinds import (
 from pyopt.ir.declare.rules import AllTypesMatch
 from pyopt.ir.dialect import DialectKind
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.interfaces import CallLike, ConstantLike, FunctionLike
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
 from pyopt.ir.types import I1, FunctionType, Type

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith
 from pyopt.dialects.tensor.shapes import NamedResult, type_of
+from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.mixed import Mixed, dynamic_part, mix, static_part
 from pyopt.interfaces.shape_queries import verify_dynamic_sizes
 from pyopt.ir import registry
@@ -15,7 +16,6 @@ from pyopt.ir.declare.constraints import AnyRankedTensor, Index, statically_shap
 from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Result, operand, operands, prop, region, result
 from pyopt.ir.declare.kinds import DENSE_I64S, FLAG, INT64
 from pyopt.ir.declare.rules import Check, TypesMatch, element_type
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_sizes
 from pyopt.ir.types import INDEX, Type
 from pyopt.syntax.parser import Parser

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.tensor.sizes import before_forgetting, same_entry
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.destination import DestinationStyle
 from pyopt.interfaces.mixed import known_integer
 from pyopt.interfaces.reassociation import Reassociating
@@ -13,7 +14,6 @@ from pyopt.interfaces.slices import Slice
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import OpResult, Value
 from pyopt.ir.elements import DenseElementsAttr, SparseElementsAttr, number_attr
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.ir.types import INDEX, Type
 from pyopt.rewrite.dense import element_at, row_major_position

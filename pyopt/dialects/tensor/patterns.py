@@ -8,10 +8,10 @@ from pyopt.dialects import arith, tensor
 from pyopt.dialects.tensor.sizes import before_forgetting, replace_with_casts, updating
 from pyopt.interfaces.control_flow import LoopLike
 from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.effects import is_effect_free, is_removable
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
 from pyopt.interfaces.slices import fold_constants
 from pyopt.ir.core import CloneMap, Value
-from pyopt.ir.effects import is_effect_free, is_removable
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_shapes
 from pyopt.ir.types import Type
 from pyopt.rewrite.patterns import canonical

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.interfaces.casts import CastLike
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
 from pyopt.interfaces.reassociation import CollapseLike, ExpandLike, Reassociating, Reassociation, collapsed_shape
 from pyopt.interfaces.shape_queries import DimLike
@@ -18,7 +19,6 @@ from pyopt.ir.declare.constraints import (
     tensor_of,
 )
 from pyopt.ir.declare.fields import Operand, Result, inferred, operand, result
-from pyopt.ir.interfaces import CastLike
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_shapes, knows_as_much
 from pyopt.ir.types import NumberType, Type
 

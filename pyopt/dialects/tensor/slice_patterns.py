@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pyopt.dialects import tensor
 from pyopt.dialects.affine.compose import sum_of
 from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts, same_entry
+from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.interfaces.mixed import Mixed, known_integer, static_part, with_constants
 from pyopt.interfaces.slices import Slice, without_dims
 from pyopt.ir.core import Value
-from pyopt.ir.interfaces import constant_integer, constant_of
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_sizes
 from pyopt.ir.types import Type
 from pyopt.rewrite.patterns import canonical

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op
 from pyopt.ir.declare.fields import Property, Result, prop, result
 from pyopt.ir.declare.kinds import AttributeKind
 from pyopt.ir.dialect import Dialect, DialectAttribute
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.types import Type
 
 __all__ = ["Poison", "Unreachable"]

@@ -15,12 +15,12 @@ from pyopt.dialects.vector.common import (
     vector_with,
 )
 from pyopt.dialects.vector.elements import POISON_INDEX
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.constraints import AnyMemRef, AnyVector, statically_shaped
 from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop, result
 from pyopt.ir.declare.kinds import DENSE_I64S
 from pyopt.ir.declare.rules import AllTypesMatch, Check, TypesMatch
-from pyopt.ir.interfaces import ViewLike
 from pyopt.ir.shaped import MemRefType, StridedLayout, VectorType, contiguous_strides
 from pyopt.ir.types import NumberType, Type
 

@@ -7,10 +7,10 @@ import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.core import Op
 from pyopt.ir.elements import number_attr
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.shaped import MemRefType, ShapedType, TensorType, compatible_sizes, contiguous_strides
 from pyopt.ir.symbols import symbol_name
 from pyopt.ir.types import INDEX, FloatType, NumberType, Type

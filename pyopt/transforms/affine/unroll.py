@@ -9,11 +9,11 @@ from pyopt.dialects import affine
 from pyopt.dialects.affine.compose import InputList, canonicalize_inputs, compose
 from pyopt.dialects.affine.ranges import Ranges
 from pyopt.dialects.arith.indices import index_value
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.affine.simplify import simplify_map
 from pyopt.ir.core import CloneMap, Op, Value
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.rewrite.region_branches import replace_with_region
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.growth import CopyBudget

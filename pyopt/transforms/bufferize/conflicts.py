@@ -8,10 +8,10 @@ from itertools import islice
 from operator import attrgetter
 
 from pyopt.dialects import linalg, scf, tensor
+from pyopt.interfaces.casts import CastLike
 from pyopt.interfaces.control_flow import LoopLike, RegionBranch
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.dominance import Dominance
-from pyopt.ir.interfaces import CastLike
 from pyopt.transforms.bufferize.model import Alias, operand_at, owner_of
 from pyopt.transforms.bufferize.queries import Queries
 

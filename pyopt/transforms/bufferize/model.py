@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.destination import DestinationT, is_tensor
 from pyopt.ir.core import Op, OpResult, OpT, Region, Use, Value, per_class
-from pyopt.ir.interfaces import FunctionLike
 from pyopt.ir.shaped import UnrankedTensorType
 from pyopt.ir.types import Type
 

@@ -18,10 +18,10 @@ from pyopt.dialects.bufferization.buffers import (
 )
 from pyopt.dialects.tensor.results import result_sizes
 from pyopt.interfaces.destination import is_tensor
+from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.mixed import dynamic_part
 from pyopt.ir.core import Op, Use, Value
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.effects import is_effect_free
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.rewriter import Rewriter

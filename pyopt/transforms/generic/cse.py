@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from pyopt.interfaces.effects import is_trivially_dead, nested_effects
 from pyopt.ir.core import Block, Op, Region, types_of
 from pyopt.ir.dominance import DominatorTree, has_ssa_dominance
-from pyopt.ir.effects import is_trivially_dead, nested_effects
 from pyopt.ir.locations import UNKNOWN_LOCATION
 
 

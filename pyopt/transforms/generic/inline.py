@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.inlining import inlining_policy
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, CloneMap, Op, types_of
-from pyopt.ir.interfaces import CallLike, FunctionLike
 from pyopt.ir.locations import CallSiteLocation
 from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
 from pyopt.passes.manager import PassManager

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import deque
 
 from pyopt.interfaces.control_flow import LoopLike
+from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Op, Region
-from pyopt.ir.effects import is_effect_free
 
 
 def hoist_loop_invariants(root: Op) -> None:

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
+from pyopt.interfaces.branches import Branch
 from pyopt.interfaces.slots import Access, Allocation, Carrier, Marker, Slot, implementation_of
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.dominance import DominatorTree, in_block_order
-from pyopt.ir.interfaces import Branch
 from pyopt.rewrite.builder import Builder
 from pyopt.transforms.generic.slot_analysis import Obstacle, SlotPass, removable_markers, remove_all
 

@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pyopt.interfaces.branches import Branch
+from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import RegionBranch, leaves_region
+from pyopt.interfaces.effects import is_removable
 from pyopt.ir.attributes import Attribute, SymbolRefAttr
 from pyopt.ir.core import Block, Op, Region, Value
-from pyopt.ir.effects import is_removable
-from pyopt.ir.interfaces import Branch, CallLike, ConstantLike, FunctionLike
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
 from pyopt.ir.types import Type

@@ -15,11 +15,11 @@ from typing import NamedTuple
 from pyopt.dialects import arith, linalg, memref, vector
 from pyopt.dialects.affine.compose import folded_results
 from pyopt.dialects.linalg.dependences import proven_iterators
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import CloneMap, Op, Value
-from pyopt.ir.interfaces import ConstantLike
 from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType
 from pyopt.ir.types import I1, NumberType
 from pyopt.transforms.kernels.interchange import uses_loop

@@ -8,13 +8,13 @@ from pyopt.dialects import linalg, tensor
 from pyopt.dialects.affine.compose import folded_apply
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.sizes import same_entry, sizes_of, updating
+from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
 from pyopt.interfaces.reassociation import Reassociating, collapsed_shape, grouped, groups_of_lengths
 from pyopt.ir.affine.expr import AffineDim, AffineSymbol
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, OpResult, Region, Value
 from pyopt.ir.dominance import Dominance, in_block_order
-from pyopt.ir.effects import is_effect_free
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter

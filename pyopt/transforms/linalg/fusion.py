@@ -11,12 +11,12 @@ from pyopt.dialects import affine, arith, linalg, tensor
 from pyopt.dialects.linalg.patterns import dialect_patterns, erase_identity
 from pyopt.dialects.tensor.reshape_patterns import reshape_patterns
 from pyopt.dialects.tensor.sizes import sizes_of
+from pyopt.interfaces.constants import constant_of
+from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
 from pyopt.ir.core import CloneMap, Op, OpResult
-from pyopt.ir.effects import is_effect_free
 from pyopt.ir.elements import DenseElementsAttr, element_size
-from pyopt.ir.interfaces import constant_of
 from pyopt.ir.shaped import TensorType
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of

@@ -12,11 +12,11 @@ from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref import layout_of, type_of
 from pyopt.interfaces.mixed import Mixed, mix
 from pyopt.interfaces.slices import without_dims
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.affine.expr import AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import affine_symbols
 from pyopt.ir.affine.simplify import ONE
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import ViewLike
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet

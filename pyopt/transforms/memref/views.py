@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from pyopt.interfaces.views import ViewLike
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import ViewLike
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 

@@ -6,9 +6,10 @@ from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple
 
 from pyopt.dialects import memref, scf, vector
+from pyopt.interfaces.calls import FunctionLike
+from pyopt.interfaces.effects import is_effect_free
+from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Block, Op, Value, types_of
-from pyopt.ir.effects import is_effect_free
-from pyopt.ir.interfaces import FunctionLike, behind_views
 from pyopt.rewrite.rewriter import Rewriter
 
 

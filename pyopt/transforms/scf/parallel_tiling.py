@@ -7,10 +7,10 @@ from itertools import chain, repeat
 
 from pyopt.dialects import affine, arith, scf
 from pyopt.dialects.arith.indices import index_value
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.attributes import TRUE
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.rewrite.rewriter import Rewriter
 
 _FULL, _END, _START = affine_dims(3)

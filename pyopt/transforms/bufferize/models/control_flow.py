@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from pyopt.dialects import bufferization, cf, scf
 from pyopt.dialects.bufferization.buffers import cast_buffer
+from pyopt.interfaces.branches import Branch
 from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.destination import is_tensor
 from pyopt.interfaces.mixed import known_integer
 from pyopt.ir.core import Block, BlockArgument, Op, OpResult, OpT, Region, Use, Value
-from pyopt.ir.interfaces import Branch
 from pyopt.transforms.bufferize.model import (
     Alias,
     Model,

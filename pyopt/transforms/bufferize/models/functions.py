@@ -7,11 +7,11 @@ from itertools import product
 
 from pyopt.dialects import bufferization, func, memref
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_or_copy, contiguous_type
+from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import FALSE, ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr
 from pyopt.ir.core import BlockArgument, Op, OpResult, Value
-from pyopt.ir.interfaces import unless_all_empty
 from pyopt.ir.shaped import MemRefType, StridedLayout
 from pyopt.ir.types import FunctionType, Type
 from pyopt.transforms.bufferize.analysis import Analysis

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg, tensor, vector
+from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.core import Op, Value
-from pyopt.ir.interfaces import constant_integer
 from pyopt.ir.shaped import VectorType
 from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, models
 from pyopt.transforms.bufferize.queries import Queries

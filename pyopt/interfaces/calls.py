@@ -1,89 +1,14 @@
-"""Questions that generic code asks of ops. An op answers by deriving from these classes."""
+"""Functions and their calls."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from pyopt.ir import registry
-from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, SymbolRefAttr
-from pyopt.ir.core import Block, Op, Region, Value, types_of
+from pyopt.ir.attributes import ArrayAttr, DictionaryAttr, SymbolRefAttr
+from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.symbols import Symbol
 from pyopt.ir.types import Type
-
-
-class ConstantLike(Op):
-    """An op with no operands and one result, which is a constant."""
-
-    pure = True
-
-    @property
-    def constant(self) -> Attribute:
-        return self.properties["value"]
-
-
-def constant_of(value: Value) -> Attribute | None:
-    op = value.op
-    return op.constant if isinstance(op, ConstantLike) else None
-
-
-def constant_integer(value: Value) -> int | None:
-    """The signed value of a scalar integer or index constant."""
-    constant = constant_of(value)
-    return constant.signed if isinstance(constant, IntegerAttr) else None
-
-
-class CastLike(Op):
-    """An op that gives its one operand another type. A cast to the same type folds away."""
-
-    @classmethod
-    def can_cast(cls, source: Type, target: Type) -> bool:
-        raise NotImplementedError
-
-    def verify_interface(self) -> None:
-        source, target = self.operands[0].type, self.results[0].type
-        if not self.can_cast(source, target):
-            raise self.error(f"operand type '{source}' and result type '{target}' are cast incompatible")
-
-
-class ViewLike(Op):
-    """An op whose first result refers to the memory of one of its operands."""
-
-    @property
-    def view_source(self) -> Value:
-        return self.operands[0]
-
-
-def behind_views(value: Value) -> Value:
-    """The value whose memory `value` refers to, through any number of views."""
-    while isinstance(value.op, ViewLike):
-        value = value.op.view_source
-    return value
-
-
-class Branch(Op):
-    """A terminator that passes operands to its successors' arguments."""
-
-    terminator = True
-
-    def successor_operands(self, index: int) -> Sequence[Value]:
-        raise NotImplementedError
-
-    def set_successor_operands(self, index: int, values: Sequence[Value]) -> None:
-        raise NotImplementedError
-
-    def successor_for(self, constants: Sequence[Attribute | None]) -> Block | None:
-        """The one successor taken when the operands have these values, if they decide it."""
-        return None
-
-    def verify_interface(self) -> None:
-        for index, block in enumerate(self.successors):
-            passed, expected = types_of(self.successor_operands(index)), types_of(block.arguments)
-            if len(passed) != len(expected):
-                counts = f"{len(passed)} operands for successor #{index}, but target block has {len(expected)}"
-                raise self.plain_error(f"branch has {counts}")
-            for position, (actual, wanted) in enumerate(zip(passed, expected, strict=True)):
-                if actual is not wanted:
-                    raise self.plain_error(f"type mismatch for bb argument #{position} of successor #{index}")
 
 
 class CallLike(Op):
