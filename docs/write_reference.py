@@ -3,12 +3,12 @@
 import textwrap
 
 from pyopt.ir import registry
-from pyopt.passes.catalog import FAMILIES
-from pyopt.passes.info import spell_option
+from pyopt.passes.catalog import families, flags_of
+from pyopt.passes.options import spell_option
 
 
 def pass_lines(info):
-    flags = ", ".join(f"`--{name}`" for name in (info.name, *info.aliases))
+    flags = ", ".join(f"`{flag}`" for flag in flags_of(info))
     yield f"- {flags}{f' (on `{info.anchor}`)' if info.anchor else ''}: {info.summary}."
     for option in info.options:
         default = f" Default: `{spell_option(option.default)}`." if option.default not in ("", ()) else ""
@@ -17,9 +17,8 @@ def pass_lines(info):
 
 def lines():
     yield "# Passes and dialects\n\n`docs/write_reference.py` writes this page."
-    for family, passes in FAMILIES.items():
-        if passes:
-            yield f"\n## {family}\n"
+    for family, passes in families().items():
+        yield f"\n## {family}\n"
         for info in passes:
             yield from pass_lines(info)
     yield "\n## Ops"

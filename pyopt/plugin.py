@@ -30,7 +30,8 @@ from pyopt.ir.diagnostics import CompileError, report
 from pyopt.ir.dialect import Dialect
 from pyopt.ir.registry import find_op
 from pyopt.passes import catalog
-from pyopt.passes.info import Option, PassInfo
+from pyopt.passes.declaration import PassInfo
+from pyopt.passes.options import Option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.folding import Constants, Folded, folds
 from pyopt.rewrite.greedy import apply_greedily
@@ -87,15 +88,13 @@ def register_pass(name: str, *, anchor: str = "", **option_help: str) -> Callabl
     """
     if not re.fullmatch(r"[a-z][a-z0-9-]*", name):
         raise ValueError(f"'{name}' cannot name a pass: use lower-case letters, digits and dashes")
-    if name in catalog.PASSES:
+    if name in catalog.pass_names():
         raise ValueError(f"there is a pass '{name}' already")
 
     def register(function: PassT) -> PassT:
         _, *parameters = inspect.signature(function).parameters.values()
         options = tuple([_option(name, each, option_help.get(each.name, "")) for each in parameters])
-        summary = (inspect.getdoc(function) or "").partition("\n")[0].removesuffix(".")
-        info = PassInfo(name, "", summary, title=name, anchor=anchor, options=options, takes_cycles="anywhere")
-        catalog.add_plugin_pass(info, function)
+        catalog.add_plugin_pass(PassInfo(name, function, name, anchor, options, takes_cycles="anywhere"))
         return function
 
     return register

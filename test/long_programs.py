@@ -14,11 +14,11 @@ import traceback
 from pyopt import upgrade
 from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.locations import Source
-from pyopt.passes.catalog import FAMILIES
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline, make_pass
+from pyopt.passes.table import FAMILIES
 
-PASSES = [info.name for family in FAMILIES.values() for info in family]
+PASSES = [name for family in FAMILIES.values() for name in family]
 VIEW = "memref<?xf32, strided<[1], offset: ?>>"
 # The type that a chain carries, and a link: from `%v{last}` to `%v{this}`.
 CHAINS = {

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.backend.native import host_features
-from pyopt.conversions.threads.dispatch import dispatch_on_threads
+from pyopt.conversions.to_llvm.standard import dispatch_workers
 from pyopt.ir.core import Op
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass
@@ -52,4 +52,4 @@ def lower(module: Op, settings: Settings) -> None:
         options += " vector-bits={} registers={}".format(*_host_vector_unit())
     PassManager().run(Pipeline(ANY_OP, [make_pass("lower-to-llvm", options)]), module)
     # A module that came already lowered may still have workers to dispatch.
-    dispatch_on_threads(module)
+    dispatch_workers(module)

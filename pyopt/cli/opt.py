@@ -19,9 +19,9 @@ from pyopt.cli.reporting import Reporter
 from pyopt.ir import registry
 from pyopt.ir.diagnostics import CompileError, Diagnostic, reporting_to
 from pyopt.ir.locations import Source
-from pyopt.passes.catalog import FAMILIES, PASSES
-from pyopt.passes.info import spell_option
+from pyopt.passes import catalog
 from pyopt.passes.manager import Instrumentation, PassManager
+from pyopt.passes.options import spell_option
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass, parse_pipeline
 from pyopt.passes.reports import PlanDump, Statistics, Timing
 from pyopt.support.text import to_bytes
@@ -44,8 +44,8 @@ class OptCommand(LLVMCommand):
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
-        flags = [(f"--{name}", info) for name, info in PASSES.items() if incomplete.startswith("-")]
-        passes = [CompletionItem(flag, help=info.summary) for flag, info in flags if flag.startswith(incomplete)]
+        names = [name for name in catalog.pass_names() if incomplete and f"--{name}".startswith(incomplete)]
+        passes = [CompletionItem(f"--{name}", help=make_pass(name).info.summary) for name in names]
         return [*passes, *super().shell_complete(ctx, incomplete)]
 
     def _report_internal_error(self, error: Exception) -> None:
@@ -55,7 +55,8 @@ class OptCommand(LLVMCommand):
             super()._report_internal_error(error)
 
     def other_flag(self, name: str, value: str, known: list[str]) -> list[str]:
-        return [f"--pass={name}={value}"] if name in PASSES else super().other_flag(name, value, [*known, *PASSES])
+        passes = catalog.pass_names()
+        return [f"--pass={name}={value}"] if name in passes else super().other_flag(name, value, [*known, *passes])
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         describe_passes(formatter, with_options=False)
@@ -64,16 +65,15 @@ class OptCommand(LLVMCommand):
 
 
 def describe_passes(formatter: click.HelpFormatter, *, with_options: bool) -> None:
-    for family, passes in FAMILIES.items():
+    for family, passes in catalog.families().items():
         rows = []
         for info in passes:
-            rows.append((", ".join(f"--{name}" for name in (info.name, *info.aliases)), info.summary))
+            rows.append((", ".join(catalog.flags_of(info)), info.summary))
             for option in info.options if with_options else ():
                 default = f" (default: {spell_option(option.default)})" if option.default not in ("", ()) else ""
                 rows.append((f"    {option.name}={option.expected}", option.help + default))
-        if rows:
-            with formatter.section(family):
-                formatter.write_dl(rows, col_max=40)
+        with formatter.section(family):
+            formatter.write_dl(rows, col_max=40)
 
 
 @click.command(

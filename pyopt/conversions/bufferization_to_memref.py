@@ -8,6 +8,7 @@ from pyopt.dialects.bufferization.buffers import fresh_copy
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.types import I1, INDEX
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -15,7 +16,9 @@ from pyopt.rewrite.rewriter import Rewriter
 _MAX_COMPARISONS = 10_000
 
 
+@declare_pass("convert-bufferization-to-memref", title="ConvertBufferizationToMemRefPass")
 def convert_to_memref(root: Op) -> None:
+    """Lower bufferization.clone and bufferization.dealloc to memref ops."""
     for op in root.walk():
         if isinstance(op, bufferization.Clone):
             _lower_clone(op, Rewriter.preceding(op))

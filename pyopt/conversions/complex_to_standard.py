@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pyopt.dialects import arith, complex, math
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -180,7 +181,9 @@ _FORMULAS: dict[type[Op], Callable[..., _Complex | _Real | Value]] = {
 }
 
 
+@declare_pass("convert-complex-to-standard", title="ConvertComplexToStandardPass")
 def convert_complex_to_standard(root: Op) -> None:
+    """Compute on the real and imaginary parts of complex numbers."""
     for op in root.walk():
         compute_on_parts(op, Rewriter.preceding(op))
 

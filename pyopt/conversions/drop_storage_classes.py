@@ -7,6 +7,7 @@ from typing import Any
 
 from pyopt.ir.core import Op
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
+from pyopt.passes.declaration import declare_pass
 from pyopt.support.interning import Interned
 
 
@@ -20,7 +21,9 @@ def _without(value: Any) -> Any:
     return (value.replace(memory_space=None) if has_storage_class(value) else value).map_children(_without)
 
 
+@declare_pass("drop-storage-classes", title="DropStorageClasses")
 def drop_storage_classes(root: Op) -> None:
+    """Take SPIR-V's storage classes out of memref types, to run on the host."""
     for op in root.walk():
         op.properties = {name: _without(value) for name, value in op.properties.items()}
         for value in (

@@ -8,11 +8,14 @@ from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.folding import fold_fully
 from pyopt.rewrite.rewriter import Rewriter
 
 
+@declare_pass("convert-elementwise-to-linalg", title="ConvertElementwiseToLinalgPass")
 def convert_to_linalg(root: Op) -> None:
+    """Rewrite elementwise ops on tensors as linalg.generic."""
     for op in root.walk(post_order=True):
         if op.elementwise and op.results and all(isinstance(result.type, TensorType) for result in op.results):
             rewriter = Rewriter.preceding(op)

@@ -19,6 +19,8 @@ from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.diagnostics import report
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
@@ -222,15 +224,25 @@ def _warn_of_leftovers(root: Op) -> None:
         report(warning.hint("run --linalg-decompose-ops first, and --one-shot-bufferize if it works on tensors"))
 
 
+@declare_pass("convert-linalg-to-loops", title="ConvertLinalgToLoopsPass")
 def convert_to_loops(root: Op) -> None:
+    """Lower linalg ops on buffers to scf.for loops."""
     _lower_all(root, _SequentialLoops)
 
 
+@declare_pass("convert-linalg-to-affine-loops", title="ConvertLinalgToAffineLoopsPass")
 def convert_to_affine_loops(root: Op) -> None:
+    """Lower linalg ops on buffers to affine loops."""
     _lower_all(root, _AffineLoops)
 
 
+@declare_pass("convert-linalg-to-parallel-loops", title="ConvertLinalgToParallelLoopsPass")
 def convert_to_parallel_loops(
-    root: Op, *, parallel_reductions: bool = False, fast_math: bool = False, prove_independence: bool = False
+    root: Op,
+    *,
+    parallel_reductions: bool = option(False, "Lower associative reductions to scf.parallel with scf.reduce"),
+    fast_math: bool = option(False, "With parallel-reductions, also regroup float sums and products"),
+    prove_independence: bool = option(False, "Keep a 'parallel' iterator sequential if its iterations may interfere"),
 ) -> None:
+    """Lower linalg ops on buffers to scf.parallel loops."""
     _lower_all(root, lambda b: _ParallelLoops(b, parallel_reductions, fast_math, prove_independence))

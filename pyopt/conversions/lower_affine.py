@@ -28,6 +28,7 @@ from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.declare.enums import Flags
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.types import FloatType
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.conversion import apply_conversion
 from pyopt.rewrite.patterns import PatternSet
@@ -51,7 +52,9 @@ _COMBINING_KINDS = {
 }
 
 
+@declare_pass("lower-affine", title="LowerAffinePass")
 def lower_affine(root: Op) -> None:
+    """Lower affine ops to arith, scf and memref."""
     apply_conversion(root, lowerings, _is_legal)
 
 

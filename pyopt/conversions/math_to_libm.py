@@ -10,6 +10,7 @@ from pyopt.ir.core import Op, Region, types_of
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.symbols import SymbolTables, nearest_symbol_table
 from pyopt.ir.types import BF16, F16, F32, F64, FunctionType, Type
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.conversion import ConversionRewriter, TypeConverter
 from pyopt.rewrite.patterns import PatternSet
 
@@ -33,7 +34,9 @@ class _Rewriter(ConversionRewriter[TypeConverter]):
         self.symbols = SymbolTables()
 
 
+@declare_pass("convert-math-to-libm", title="ConvertMathToLibmPass", anchor="builtin.module")
 def convert_math_to_libm(root: Op) -> None:
+    """Turn math ops into calls of the C library."""
     legality = dict.fromkeys(("arith", "builtin", "func", "vector"), True) | {"math": False}
     _Rewriter().convert(root, patterns, lambda op: legality.get(op.dialect))
 

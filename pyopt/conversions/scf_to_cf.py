@@ -9,6 +9,8 @@ from pyopt.ir.attributes import to_signed
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.types import I32, I64
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.folding import fold
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.scf.loop_forms import convert_foralls_to_parallel, parallel_to_fors
@@ -16,8 +18,13 @@ from pyopt.transforms.scf.loop_forms import convert_foralls_to_parallel, paralle
 Structured = scf.For | scf.While | scf.If | scf.IndexSwitch | scf.ExecuteRegion
 
 
-def convert_scf_to_cf(root: Op, *, allow_pattern_rollback: bool = True) -> None:
-    """`allow_pattern_rollback` changes nothing, since nothing here needs to be rolled back."""
+@declare_pass("convert-scf-to-cf", title="SCFToControlFlowPass")
+def convert_scf_to_cf(
+    root: Op,
+    *,
+    allow_pattern_rollback: bool = option(True, "Accepted for mlir-opt's sake; nothing is ever rolled back"),
+) -> None:
+    """Lower structured control flow to branches."""
     _require_room_for_blocks(root, lambda owner: owner is root or owner.dialect != "scf")
     _lower_all(root, narrow_switches=True)
 

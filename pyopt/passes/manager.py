@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from pyopt.ir.core import Op
 from pyopt.ir.cycles import op_on_a_cycle
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.verifier import verify
-from pyopt.passes.catalog import function_of
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, parse_steps
 from pyopt.support.limits import allow_deep_nesting
 
@@ -71,16 +69,13 @@ class PassManager:
             raise op.error(f"trying to schedule pass '{step.info.name}' on an unsupported operation")
         if self._had_cycle and step.info.takes_cycles != "anywhere":
             _refuse_cycles(step, op)
-        function = partial(
-            function_of(step.info), op, **{key.replace("-", "_"): value for key, value in step.options.items()}
-        )
         if step.info.is_plan:
-            self._run_plan(step, str(function()), op)
+            self._run_plan(step, str(step.run(op)), op)
             return
         for instrumentation in self.instrumentations:
             instrumentation.before_pass(step, op)
         try:
-            statistics = function()
+            statistics = step.run(op)
             if self.verify_each:
                 _verify_after(step, op)
         except CompileError:

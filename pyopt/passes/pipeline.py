@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
+from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION, Source
-from pyopt.passes.catalog import PASSES
-from pyopt.passes.info import OptionValue, PassInfo, spell_option
+from pyopt.passes.catalog import find_pass, implied_options, pass_names
+from pyopt.passes.declaration import PassInfo, PassOutcome
+from pyopt.passes.options import OptionValue, spell_option
 from pyopt.support.text import suggestion
 from pyopt.syntax.engine import Engine
 from pyopt.syntax.tables import State, Tables
@@ -22,6 +24,9 @@ class Pass(NamedTuple):
     info: PassInfo
     #: A value for each of its options.
     options: dict[str, OptionValue]
+
+    def run(self, op: Op) -> PassOutcome:
+        return self.info.run(op, self.options)
 
     def __str__(self) -> str:
         options = " ".join(f"{name}={spell_option(value)}" for name, value in sorted(self.options.items()))
@@ -66,13 +71,14 @@ def _with_suggestion(error: CompileError, word: str, known: list[str]) -> Compil
 
 def make_pass(name: str, options: str = "") -> Pass:
     """The pass called `name`, with options such as `a=1 b`."""
-    if name not in PASSES:
+    info = find_pass(name)
+    if info is None:
         error = _error(f"'{name}' does not refer to a registered pass or pass pipeline")
-        raise _with_suggestion(error, name, list(PASSES))
-    info = PASSES[name]
+        raise _with_suggestion(error, name, pass_names())
     declared = {option.name: option for option in info.options}
     values = {option.name: option.default for option in info.options}
-    for key, text in _Reader(options).read_all("options") if options else ():
+    assignments = [*_read_options(implied_options(name)), *_read_options(options)]
+    for key, text in assignments:
         if key not in declared:
             error = _with_suggestion(_error(f"no such option {key} for pass '{name}'"), key, list(declared))
             raise error.hint(f"its options are: {', '.join(declared)}" if declared else "it has no options")
@@ -81,6 +87,10 @@ def make_pass(name: str, options: str = "") -> Pass:
         except ValueError as problem:
             raise _error(f"invalid value '{text}' for option {key} of pass '{name}': {problem}") from None
     return Pass(info, values)
+
+
+def _read_options(text: str) -> list[tuple[str, str]]:
+    return _Reader(text).read_all("options") if text else []
 
 
 def parse_steps(text: str) -> list[Pass | Pipeline]:

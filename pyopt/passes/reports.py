@@ -109,7 +109,8 @@ class Statistics(_Report):
 
     def _entry(self, indent: str, runs: list[Pass]) -> str:
         info = runs[0].info
-        rows = [(str(sum(self._counts[id(run)][name] for run in runs)), name, text) for name, text in info.statistics]
+        totals = {name: sum(self._counts[id(run)][name] for run in runs) for name in info.statistics}
+        rows = [(str(totals[name]), name, text) for name, text in info.statistics.items()]
         widths = [max(len(row[column]) for row in rows) for column in (0, 1) if rows]
         lines = [
             f"{indent}  (S) {count:>{widths[0]}} {name:<{widths[1]}} - {text}\n"

@@ -7,6 +7,9 @@ from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.core import Op
 from pyopt.ir.types import Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
+from pyopt.transforms.kernels.options import REGISTERS, VECTOR_BITS
 
 _BUFFERIZE = (
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map "
@@ -14,17 +17,21 @@ _BUFFERIZE = (
 )
 
 
+@declare_pass("lower-to-llvm", title="LowerToLLVM", anchor="builtin.module", is_plan=True)
 def plan_lowering(
     root: Op,
     *,
-    fast_math: bool = False,
-    optimize: bool = False,
-    vector_bits: int = 256,
-    registers: int = 16,
-    threads: int = 1,
-    use_bare_ptr: bool = False,
-    emit_c_wrappers: bool = False,
+    fast_math: bool = option(False, "Let floats be summed in any order, and fused"),
+    optimize: bool = option(False, "Also fuse, interchange and tile Linalg ops"),
+    vector_bits: int = VECTOR_BITS,
+    registers: int = REGISTERS,
+    threads: int = option(
+        1, "Most threads to use; 0 for one on each processor of the machine that runs the code", minimum=0
+    ),
+    use_bare_ptr: bool = option(False, "Pass each memref of static shape as one pointer"),
+    emit_c_wrappers: bool = option(False, "Give each function a _mlir_ciface_ wrapper"),
 ) -> str:
+    """Lower everything to the LLVM dialect, choosing the passes from the ops present."""
     ops = root.walk()[1:]
     names = {op.name for op in ops}
     dialects = {name.partition(".")[0] for name in names}

@@ -8,13 +8,19 @@ from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout
 from pyopt.ir.types import FunctionType
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 
 _checks = PatternSet()
 
 
-def generate_runtime_verification(root: Op, *, verbose_level: int = 1) -> None:
+@declare_pass("generate-runtime-verification", title="GenerateRuntimeVerification")
+def generate_runtime_verification(
+    root: Op, *, verbose_level: int = option(1, "0 to give only the problem and its place, 1 also the op", minimum=0)
+) -> None:
+    """Check casts, accesses and views of memrefs at run time."""
     for op in root.walk():
         for check in _checks.for_class(type(op)):
             check(op, _Checker(op, verbose_level > 0))

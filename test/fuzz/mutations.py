@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from pyopt.passes.catalog import PASSES
+from pyopt.passes.catalog import find_pass, pass_names
 
 _TOKEN = re.compile(
     r"(?P<value>%[\w#]+)|(?P<block>\^\w+)|(?P<symbol>@[\w$.]+)|(?P<op>\b[a-z]+\.[\w.]+)"
@@ -25,7 +25,7 @@ _ODD_TYPES = (
 class Mutator:
     def __init__(self, seeds, random):
         self.seeds, self.random = seeds, random
-        self.passes = sorted({info.name for info in PASSES.values()})
+        self.passes = sorted({find_pass(name).name for name in pass_names()})
         # Tokens by kind, and ops by dialect.
         words = defaultdict(set)
         for seed in seeds:
@@ -52,7 +52,7 @@ class Mutator:
 
     def any_pass(self):
         choice = self.random.choice
-        info, options = PASSES[choice(self.passes)], []
+        info, options = find_pass(choice(self.passes)), []
         for option in info.options:
             if isinstance(option.default, bool):
                 values = ("true", "false")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from targets import read
 
 from pyopt.ir.diagnostics import CompileError
-from pyopt.passes.catalog import PASSES
+from pyopt.passes.catalog import find_pass
 from pyopt.syntax.printer import PrintOptions, print_file
 
 TESTS = Path(__file__).parent.parent
@@ -34,7 +34,7 @@ def load_seeds(folder=TESTS):
 
 
 def _passes_in(line):
-    return [f"{name}={''.join(options)}" for name, *options in _FLAG.findall(line) if name in PASSES]
+    return [f"{name}={''.join(options)}" for name, *options in _FLAG.findall(line) if find_pass(name)]
 
 
 def _programs(chunk):

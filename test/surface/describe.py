@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyopt.ir import registry
 from pyopt.ir.declare.fields import REQUIRED
-from pyopt.passes.catalog import PASSES
+from pyopt.passes.catalog import find_pass, pass_names
 from pyopt.plugin import Op
 
 PROMISED = Path(__file__).with_name("promised.txt")
@@ -40,9 +40,9 @@ def _flags():
 
 
 def _passes():
-    for name, info in PASSES.items():
+    for name in pass_names():
         yield f"pass {name}"
-        yield from [f"option {name} {option.name}" for option in info.options]
+        yield from [f"option {name} {option.name}" for option in find_pass(name).options]
 
 
 def _names(path, module):

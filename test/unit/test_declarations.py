@@ -2,12 +2,15 @@
 
 from importlib import import_module
 from inspect import signature
+from pkgutil import walk_packages
 
 import pytest
 
+import pyopt
 from pyopt.ir import registry
 from pyopt.ir.core import Op
-from pyopt.passes.catalog import PASSES
+from pyopt.passes.catalog import find_pass, pass_names
+from pyopt.passes.declaration import DECLARED
 from pyopt.syntax.format.compiler import format_of
 
 
@@ -21,8 +24,19 @@ def test_every_op_has_a_parser_and_printer(dialect):
         import_module(module)
 
 
-@pytest.mark.parametrize("name", PASSES)
-def test_every_pass_takes_its_options(name):
-    info = PASSES[name]
-    options = {option.name.replace("-", "_"): option.default for option in info.options}
-    assert signature(info.load()).bind(None, **options)
+@pytest.mark.parametrize("name", pass_names())
+def test_every_pass_is_described(name):
+    info = find_pass(name)
+    assert info.summary
+    assert all(option.help for option in info.options)
+
+
+def test_the_table_names_every_declared_pass():
+    for module in walk_packages(pyopt.__path__, "pyopt."):
+        import_module(module.name)
+    assert set(DECLARED) <= set(pass_names())
+
+
+def test_a_caller_in_python_gets_the_plain_defaults():
+    assert signature(find_pass("canonicalize").function).parameters["max_iterations"].default == 10
+    assert find_pass("one-shot-bufferize").record().buffer_alignment == 64

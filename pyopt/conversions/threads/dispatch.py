@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from importlib import resources
 
 from pyopt.conversions.threads import WORK_PER_THREAD, WORKER_ATTRIBUTE
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
-from pyopt.conversions.to_llvm.standard import convert_std_to_llvm
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.dialects import llvm
 from pyopt.ir.attributes import IntegerAttr
@@ -19,14 +19,15 @@ from pyopt.syntax.parser import Parser
 _FORK_JOIN = "pyopt.fork_join"
 
 
-def dispatch_on_threads(module: Op) -> None:
+def dispatch_on_threads(module: Op, lower: Callable[[Op], None]) -> None:
+    """`lower` takes the library that starts the threads to the LLVM dialect."""
     symbols, b = SymbolTables(), LLVMRewriter(Options())
     for call in module.find_all(llvm.Call):
         worker = symbols.lookup(call, call.callee) if call.callee else None
         limit = worker.attributes.get(WORKER_ATTRIBUTE) if worker else None
         caller = call.enclosing(llvm.Func)
         if isinstance(worker, llvm.Func) and isinstance(limit, IntegerAttr) and caller:
-            _add_fork_join(module, symbols)
+            _add_fork_join(module, symbols, lower)
             b.loc = call.loc
             _dispatch(b, call, caller, _add_entry(b, worker, symbols), limit.value)
     for worker in module.find_all(llvm.Func):
@@ -35,12 +36,12 @@ def dispatch_on_threads(module: Op) -> None:
             worker.linkage = "internal"
 
 
-def _add_fork_join(module: Op, symbols: SymbolTables) -> None:
+def _add_fork_join(module: Op, symbols: SymbolTables, lower: Callable[[Op], None]) -> None:
     if symbols.lookup(module, _FORK_JOIN):
         return
     text = resources.files("pyopt.conversions.threads").joinpath("fork_join.mlir").read_text("utf-8")
     library = Parser(Source(text, "<threads>")).read_file()
-    convert_std_to_llvm(library)
+    lower(library)
     for op in library.regions[0].entry:
         if not symbols.lookup(module, symbol_name(op) or ""):
             symbols.insert(module, module.regions[0].entry.insert(op))

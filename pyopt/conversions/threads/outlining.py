@@ -17,6 +17,8 @@ from pyopt.ir.core import Block, BlockArgument, CloneMap, Op, Region, Value, typ
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import INDEX, FunctionType
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 # A reduction is cut into parts by the size of its data alone, so its result is the same on any number of threads.
@@ -26,7 +28,15 @@ _ASSUMED_TRIPS = 32
 _NOALIAS = "llvm.noalias"
 
 
-def convert_parallel_to_threads(root: Op, *, threads: int = 0) -> None:
+@declare_pass("convert-parallel-to-threads", title="ConvertParallelToThreads", anchor="builtin.module")
+def convert_parallel_to_threads(
+    root: Op,
+    *,
+    threads: int = option(
+        0, "Most threads to use; 0 for one on each processor of the machine that runs the code", minimum=0
+    ),
+) -> None:
+    """Run scf.parallel loops on threads where the work outweighs starting them."""
     symbols = SymbolTables()
     for function in root.find_all(func.Func):
         pending = [op for block in function.body for op in block] if WORKER_ATTRIBUTE not in function.attributes else []

@@ -11,6 +11,7 @@ from pyopt.ir.attributes import ArrayAttr
 from pyopt.ir.core import Op
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I32
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet()
@@ -53,5 +54,7 @@ def bitcast(op: complex.Bitcast, b: LLVMRewriter) -> bool:
     return True
 
 
+@declare_pass("convert-complex-to-llvm", title="ConvertComplexToLLVMPass")
 def convert_complex_to_llvm(root: Op) -> None:
+    """Lower complex numbers to LLVM structs."""
     lower_dialect(root, "complex", Options())

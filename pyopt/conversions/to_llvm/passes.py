@@ -11,7 +11,12 @@ from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.attributes.target import pointer_size
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.patterns import PatternSet
+
+INDEX_BITWIDTH = option(0, "The width of the index type; 0 for that of a machine word", minimum=0)
+BARE_CALLS = option(False, "Pass each memref to a function as one pointer")
 
 #: The dialects that have a module of patterns in this package.
 LOWERED_DIALECTS = ("arith", "cf", "complex", "func", "index", "math", "memref", "ub", "vector")
@@ -55,47 +60,72 @@ def lower_dialect(root: Op, dialect: str, options: Options) -> None:
     LLVMRewriter(options).convert(root, patterns_of([dialect]), _is_done_or_cast)
 
 
-def convert_arith_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+@declare_pass("convert-arith-to-llvm", title="ArithToLLVMConversionPass")
+def convert_arith_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
+    """Lower the arith dialect to LLVM."""
     lower_dialect(root, "arith", Options(index_bitwidth or 64))
 
 
-def convert_ub_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+@declare_pass("convert-ub-to-llvm", title="UBToLLVMConversionPass")
+def convert_ub_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
+    """Lower the ub dialect to LLVM."""
     lower_dialect(root, "ub", Options(index_bitwidth or 64))
 
 
-def convert_cf_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+@declare_pass("convert-cf-to-llvm", title="ConvertControlFlowToLLVMPass", anchor="builtin.module")
+def convert_cf_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
+    """Lower the cf dialect to LLVM."""
     rewriter = LLVMRewriter(Options(index_bitwidth or 64))
     rewriter.convert(root, patterns_of(["cf"]), lambda op: None if op.dialect == "cf" else True)
 
 
-def convert_index_to_llvm(root: Op, *, index_bitwidth: int = 0) -> None:
+@declare_pass("convert-index-to-llvm", title="ConvertIndexToLLVMPass")
+def convert_index_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
+    """Lower the index dialect to LLVM."""
     rewriter = LLVMRewriter(Options(index_bitwidth or 64))
     rewriter.convert(root, patterns_of(["index"]), lambda op: False if op.dialect == "index" else _is_done_or_cast(op))
 
 
-def convert_math_to_llvm(root: Op, *, approximate_log1p: bool = True) -> None:
+@declare_pass("convert-math-to-llvm", title="ConvertMathToLLVMPass")
+def convert_math_to_llvm(root: Op, *, approximate_log1p: bool = option(True, "Lower log1p(x) as log(1 + x)")) -> None:
+    """Lower the math dialect to LLVM."""
     from pyopt.conversions.to_llvm import math
 
     LLVMRewriter(Options()).convert(root, math.patterns if approximate_log1p else math.exact_patterns, _is_done_or_cast)
 
 
-def convert_func_to_llvm(root: Op, *, index_bitwidth: int = 0, use_bare_ptr_memref_call_conv: bool = False) -> None:
+@declare_pass("convert-func-to-llvm", title="ConvertFuncToLLVMPass", anchor="builtin.module")
+def convert_func_to_llvm(
+    root: Op, *, index_bitwidth: int = INDEX_BITWIDTH, use_bare_ptr_memref_call_conv: bool = BARE_CALLS
+) -> None:
+    """Lower the func dialect to LLVM."""
     index_width = index_bitwidth or DataLayout.at(root).index_width
     lower_dialect(root, "func", Options(index_width, pointer_size(root), bare_calls=use_bare_ptr_memref_call_conv))
 
 
+@declare_pass("finalize-memref-to-llvm", title="FinalizeMemRefToLLVMConversionPass", anchor="builtin.module")
 def finalize_memref_to_llvm(
-    root: Op, *, index_bitwidth: int = 0, use_aligned_alloc: bool = False, use_generic_functions: bool = False
+    root: Op,
+    *,
+    index_bitwidth: int = INDEX_BITWIDTH,
+    use_aligned_alloc: bool = option(False, "Allocate with aligned_alloc rather than malloc"),
+    use_generic_functions: bool = option(False, "Call _mlir_memref_to_llvm_alloc and its kin, not the C library"),
 ) -> None:
+    """Lower the memref dialect to LLVM, except what --expand-strided-metadata expands."""
     index_width = index_bitwidth or DataLayout.at(root).index_width
     options = Options(index_width, aligned_alloc=use_aligned_alloc, generic_allocators=use_generic_functions)
     lower_dialect(root, "memref", options)
 
 
+@declare_pass("convert-to-llvm", title="ConvertToLLVMPass")
 def convert_to_llvm(
-    root: Op, *, filter_dialects: tuple[str, ...] = (), dynamic: bool = False, allow_pattern_rollback: bool = True
+    root: Op,
+    *,
+    filter_dialects: tuple[str, ...] = option((), "Lower only these dialects"),
+    dynamic: bool = option(False, "Take the width of the index type from the module's data layout"),
+    allow_pattern_rollback: bool = option(True, "Accepted as in mlir-opt; no pattern is ever rolled back"),
 ) -> None:
-    """`allow_pattern_rollback` changes nothing, since no pattern here needs to be rolled back."""
+    """Lower every dialect that has a direct lowering to LLVM."""
     for dialect in filter_dialects:
         if dialect not in LOWERED_DIALECTS:
             error = root.plain_error(f"dialect does not implement ConvertToLLVMPatternInterface: {dialect}")

@@ -6,7 +6,7 @@ from pyopt.conversions.threads import WORKER_ATTRIBUTE
 from pyopt.conversions.to_llvm.func import BARE_POINTERS, why_not_bare
 from pyopt.conversions.to_llvm.lifetimes import may_be_freed
 from pyopt.conversions.to_llvm.memref_access import is_contiguous
-from pyopt.conversions.to_llvm.passes import dialects_in, patterns_of
+from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, dialects_in, patterns_of
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
 from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter
 from pyopt.conversions.to_llvm.stack_buffers import move_buffers_to_stack
@@ -25,6 +25,8 @@ from pyopt.ir.diagnostics import CompileError, error_at, report
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.casts import reconcile_casts
 from pyopt.rewrite.patterns import PatternSet
@@ -42,19 +44,25 @@ _EARLIER_PASS = {
 }
 
 
+@declare_pass("convert-std-to-llvm", title="ConvertStandardToLLVM", anchor="builtin.module")
 def convert_std_to_llvm(
     root: Op,
     *,
-    use_bare_ptr: bool = False,
-    use_bare_ptr_memref_call_conv: bool = False,
-    use_alloca: bool = False,
-    emit_c_wrappers: bool = False,
-    index_bitwidth: int = 0,
-    data_layout: str = "",
+    use_bare_ptr: bool = option(False, "Hold a memref of static shape and layout as one pointer, everywhere"),
+    use_bare_ptr_memref_call_conv: bool = BARE_CALLS,
+    use_alloca: bool = option(
+        False, "Put buffers that do not escape on the stack; also --convert-std-to-llvm-use-alloca"
+    ),
+    emit_c_wrappers: bool = option(False, "Give every defined function a C wrapper"),
+    index_bitwidth: int = INDEX_BITWIDTH,
+    data_layout: str = option("", "LLVM's data layout string for the target"),
     extra_patterns: PatternSet | None = None,
     representation: type[MemRef] | None = None,
 ) -> None:
-    """`extra_patterns` are tried first, and `representation` holds the memrefs that it accepts."""
+    """Lower func, arith, math, index, cf, scf, affine and memref to LLVM at once.
+
+    `extra_patterns` are tried first, and `representation` holds the memrefs that it accepts.
+    """
     memrefs = (*([representation] if representation else []), *([BarePointer] if use_bare_ptr else []), Descriptor)
     pointer_bits = _apply_data_layout(root, data_layout)
     index_width = index_bitwidth or pointer_bits or DataLayout.at(root).index_width
@@ -80,10 +88,15 @@ def convert_std_to_llvm(
     patterns = PatternSet(*filter(None, [extra_patterns]), patterns_of(dialects_in(root), complete=True))
     _Rewriter(options).convert(root, patterns, _is_final)
     _erase_leftovers(root)
+    dispatch_workers(root)
+
+
+def dispatch_workers(root: Op) -> None:
+    """Let the workers of parallel loops, once in the LLVM dialect, run on threads."""
     if any(WORKER_ATTRIBUTE in op.attributes for op in root.regions[0].entry):
         from pyopt.conversions.threads.dispatch import dispatch_on_threads
 
-        dispatch_on_threads(root)
+        dispatch_on_threads(root, convert_std_to_llvm)
 
 
 def _erase_leftovers(root: Op) -> None:

@@ -18,6 +18,8 @@ from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.shaped import MemRefType, VectorType, contiguous_strides
 from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, IntegerType, NumberType, Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet(rearrangements, contractions)
@@ -42,7 +44,11 @@ _FLOAT_REDUCTIONS: dict[str, type[llvm.FloatReduction]] = {
 }
 
 
-def convert_vector_to_llvm(root: Op, *, reassociate_fp_reductions: bool = False) -> None:
+@declare_pass("convert-vector-to-llvm", title="ConvertVectorToLLVMPass")
+def convert_vector_to_llvm(
+    root: Op, *, reassociate_fp_reductions: bool = option(False, "Let float reductions run in any order")
+) -> None:
+    """Lower vector ops to the LLVM dialect."""
     for op in root.find_all(vector.Reduction) if reassociate_fp_reductions else ():
         op.fastmath |= {"reassoc"}
     lower_dialect(root, "vector", Options())

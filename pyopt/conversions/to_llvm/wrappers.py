@@ -19,12 +19,15 @@ from pyopt.ir.attributes import UNIT, Attribute, DictionaryAttr
 from pyopt.ir.core import Op, Region, Value
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import Type
+from pyopt.passes.declaration import declare_pass
 
 C_INTERFACE = "llvm.emit_c_interface"
 C_PREFIX = "_mlir_ciface_"
 
 
+@declare_pass("llvm-request-c-wrappers", title="LLVMRequestCWrappersPass", anchor="func.func")
 def request_c_wrappers(function: Op) -> None:
+    """Ask for a C wrapper of every function."""
     function.set_attribute(C_INTERFACE, UNIT)
 
 

@@ -8,6 +8,7 @@ from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import BlockArgument, Op, Value
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32, FunctionType
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 
 
@@ -17,12 +18,16 @@ def _target(module: spirv.Module) -> spirv.VersionAttr:
     raise module.error("missing 'spirv.target_env' attribute")
 
 
+@declare_pass("spirv-update-vce", title="SPIRVUpdateVCEPass")
 def update_requirements(root: Op) -> None:
+    """Work out the version, capabilities and extensions that a module needs."""
     for module in root.find_all(spirv.Module):
         module.requires = least_requirements(module, _target(module))
 
 
+@declare_pass("spirv-lower-abi-attrs", title="SPIRVLowerABIAttributesPass")
 def lower_abi_attributes(root: Op) -> None:
+    """Turn a kernel's arguments into global variables, and declare its entry point."""
     for module in root.find_all(spirv.Module):
         for function in module.find_all(spirv.Func):
             if isinstance(abi := function.attributes.get(spirv.ENTRY_POINT_ABI), spirv.EntryPointABIAttr):

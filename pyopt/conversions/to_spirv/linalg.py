@@ -21,6 +21,8 @@ from pyopt.ir.core import Block, Op, Region
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32, INDEX, FunctionType, Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.regions import erase_dead_values
 from pyopt.transforms.generic.cse import eliminate_common_subexpressions
@@ -33,7 +35,14 @@ DEFAULT_TARGET = spirv.TargetAttr(
 )
 
 
-def convert_linalg_to_spirv(root: Op, *, kernels: Sequence[str] = (), workgroup_size: int = 128) -> None:
+@declare_pass("convert-linalg-to-spirv", title="ConvertLinalgToSPIRV", anchor="builtin.module")
+def convert_linalg_to_spirv(
+    root: Op,
+    *,
+    kernels: Sequence[str] = option((), "Further functions to turn into kernels"),
+    workgroup_size: int = option(128, "The invocations in a workgroup, where a kernel does not say", minimum=1),
+) -> None:
+    """Turn each function marked spirv.entry_point_abi into a spirv.module."""
     symbols = SymbolTables()
     for name in kernels:
         if not isinstance(symbols.lookup(root, name), func.Func):

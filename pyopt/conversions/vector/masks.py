@@ -5,10 +5,13 @@ from __future__ import annotations
 from pyopt.dialects import arith, vector
 from pyopt.ir.core import Op
 from pyopt.ir.types import I1
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
 
 
+@declare_pass("lower-vector-mask", title="LowerVectorMaskPass")
 def lower_vector_mask(root: Op) -> None:
+    """Give masked transfers and gathers their mask as an operand."""
     for op in root.find_all(vector.Mask):
         _take_mask_as_operand(op, Rewriter.preceding(op))
 

@@ -14,14 +14,19 @@ from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.types import I1
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: A transfer of more rows becomes loops over a temporary buffer.
 _MAX_UNROLLED_ROWS = 64
 
 
-def convert_vector_to_scf(root: Op, *, full_unroll: bool = False) -> None:
-    """`full_unroll` changes nothing: the number of rows decides."""
+@declare_pass("convert-vector-to-scf", title="ConvertVectorToSCF")
+def convert_vector_to_scf(
+    root: Op, *, full_unroll: bool = option(False, "Accepted for mlir-opt's sake; up to 64 rows are always unrolled")
+) -> None:
+    """Lower vector transfers to loads and stores of rows, and vector printing to loops."""
     for op in root.walk():
         if isinstance(op, vector.TransferRead | vector.TransferWrite):
             _lower_transfer(op, LoopBuilder.preceding(op))

@@ -14,6 +14,8 @@ from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.affine.simplify import simplify_map
 from pyopt.ir.core import CloneMap, Op, Value
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.region_branches import replace_with_region
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.growth import CopyBudget
@@ -21,15 +23,17 @@ from pyopt.transforms.growth import CopyBudget
 _FULLY = -1
 
 
+@declare_pass("affine-loop-unroll", title="AffineLoopUnroll", anchor="func.func")
 def unroll_affine_loops(
     root: Op,
     *,
-    unroll_factor: int = 4,
-    unroll_up_to_factor: bool = False,
-    unroll_num_reps: int = 1,
-    unroll_full_threshold: int = -1,
-    cleanup_unroll: bool = False,
+    unroll_factor: int = option(4, "Iterations in each new one; -1 unrolls fully", minimum=-1),
+    unroll_up_to_factor: bool = option(False, "Fully unroll a loop with fewer iterations than the factor"),
+    unroll_num_reps: int = option(1, "How often to unroll the loops that are then innermost", minimum=0),
+    unroll_full_threshold: int = option(-1, "With a factor of -1, unroll every loop this short", minimum=-1),
+    cleanup_unroll: bool = option(False, "Fully unroll a loop that would have iterations left over"),
 ) -> None:
+    """Unroll innermost affine loops."""
     if not unroll_factor:
         raise root.plain_error("Invalid option: 'unroll-factor' should be greater than 0 or equal to -1")
     budget = CopyBudget(root, "choose a smaller unroll-factor")

@@ -11,6 +11,8 @@ from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.ir.diagnostics import report
 from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import BF16, F32, I8, I16, I32, FloatType, IntegerType, Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.conversion import apply_conversion
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -25,9 +27,15 @@ scalings = PatternSet()
 narrow_floats = {BF16: PatternSet(), E8M0: PatternSet(), E2M1: PatternSet()}
 
 
+@declare_pass("arith-expand", title="ArithExpandOpsPass")
 def arith_expand(
-    root: Op, *, include_bf16: bool = False, include_f4e2m1: bool = False, include_f8e8m0: bool = False
+    root: Op,
+    *,
+    include_bf16: bool = option(False, "Also expand conversions between bf16 and f32"),
+    include_f4e2m1: bool = option(False, "Also expand conversions from and to f4E2M1FN"),
+    include_f8e8m0: bool = option(False, "Also expand conversions from and to f8E8M0FNU"),
 ) -> None:
+    """Write rounded division, minimum, maximum and scaling with simpler arith ops."""
     included = {BF16: include_bf16, E2M1: include_f4e2m1, E8M0: include_f8e8m0}
     expanded = [type for type, wanted in included.items() if wanted]
     patterns = PatternSet(rounded_divisions, extrema, scalings, *[narrow_floats[type] for type in expanded])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import pyopt.transforms.bufferize.models  # noqa: F401 - registers the models
 from pyopt.dialects import bufferization, func, tensor
@@ -11,6 +10,7 @@ from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.attributes import ArrayAttr, StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import symbol_references
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -23,8 +23,9 @@ from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
 
 
-def one_shot_bufferize(root: Op, **given: Any) -> None:
-    options = Options(**given)
+@declare_pass("one-shot-bufferize", title="OneShotBufferizePass", anchor="builtin.module", record=Options)
+def one_shot_bufferize(root: Op, options: Options) -> None:
+    """Turn tensors into buffers, in place wherever that is safe."""
     _check_options(root, options)
     if not options.bufferize_function_boundaries:
         _bufferize_units(options, [root], [])
@@ -108,5 +109,7 @@ def allocate_empty(op: tensor.Empty, rewriter: Rewriter) -> bool:
     return True
 
 
+@declare_pass("empty-tensor-to-alloc-tensor", title="EmptyTensorToAllocTensorPass")
 def empty_tensor_to_alloc_tensor(root: Op) -> None:
+    """Replace tensor.empty with bufferization.alloc_tensor."""
     apply_greedily(root, _empty_patterns)

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
+
+from pyopt.passes.options import option
+
+_LAYOUTS = ("infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map")
 
 
-class Options(NamedTuple):
-    allow_return_allocs_from_loops: bool = False
-    allow_unknown_ops: bool = False
-    buffer_alignment: int = 64
-    bufferize_function_boundaries: bool = False
-    check_parallel_regions: bool = True
-    copy_before_write: bool = False
-    dialect_filter: tuple[str, ...] = ()
-    free_temporaries: bool = False
-    function_boundary_type_conversion: str = "infer-layout-map"
-    no_analysis_func_filter: tuple[str, ...] = ()
-    read_only_arguments: bool = False
-    test_analysis_only: bool = False
-    unknown_type_conversion: str = "fully-dynamic-layout-map"
-    analysis_heuristic: str = "bottom-up"
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    allow_return_allocs_from_loops: bool = option(False, "Let a loop pass on buffers other than those it got")
+    allow_unknown_ops: bool = option(False, "Leave ops that cannot be bufferized on tensors")
+    analysis_heuristic: str = option(
+        "bottom-up", "The order in which ops are analyzed", choices=("bottom-up", "top-down")
+    )
+    buffer_alignment: int = option(64, "The alignment of new buffers in bytes; 0 for none", minimum=0)
+    bufferize_function_boundaries: bool = option(False, "Also convert signatures, calls and returns")
+    check_parallel_regions: bool = option(True, "Give concurrent iterations their own copies of what they write")
+    copy_before_write: bool = option(False, "Skip the analysis, and copy before every write")
+    dialect_filter: tuple[str, ...] = option((), "Convert only the ops of these dialects")
+    free_temporaries: bool = option(False, "Free new buffers after their last use; callers own returned tensors")
+    function_boundary_type_conversion: str = option("infer-layout-map", "The layouts in signatures", choices=_LAYOUTS)
+    no_analysis_func_filter: tuple[str, ...] = option((), "Use copy-before-write in these functions")
+    read_only_arguments: bool = option(False, "Never write to the tensor arguments of public functions")
+    test_analysis_only: bool = option(False, "Only mark the operands that would be in place")
+    unknown_type_conversion: str = option(
+        "fully-dynamic-layout-map", "The layout of buffers that nothing determines", choices=_LAYOUTS
+    )
 
     @property
     def alignment(self) -> int | None:

@@ -8,9 +8,17 @@ from pyopt.interfaces.effects import is_trivially_dead, nested_effects
 from pyopt.ir.core import Block, Op, Region, types_of
 from pyopt.ir.dominance import DominatorTree, has_ssa_dominance
 from pyopt.ir.locations import UNKNOWN_LOCATION
+from pyopt.passes.declaration import declare_pass
 
 
+@declare_pass(
+    "cse",
+    title="CSE",
+    takes_cycles="anywhere",
+    statistics={"num-cse'd": "Number of operations CSE'd", "num-dce'd": "Number of operations DCE'd"},
+)
 def eliminate_common_subexpressions(root: Op) -> dict[str, int]:
+    """Eliminate common subexpressions."""
     eliminator = _Eliminator()
     for region in root.regions:
         eliminator.visit_region(region, {})

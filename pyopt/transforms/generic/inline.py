@@ -12,7 +12,9 @@ from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, CloneMap, Op, types_of
 from pyopt.ir.locations import CallSiteLocation
 from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
+from pyopt.passes.declaration import declare_pass
 from pyopt.passes.manager import PassManager
+from pyopt.passes.options import option
 from pyopt.passes.pipeline import ANY_OP, Pipeline, parse_steps
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.growth import CopyBudget
@@ -22,14 +24,16 @@ _USUAL_ROUNDS = 4
 _ROUND_COST = 100
 
 
+@declare_pass("inline", title="Inliner", takes_cycles="unreachable")
 def inline(
     root: Op,
     *,
-    default_pipeline: str = "canonicalize",
-    op_pipelines: str = "",
-    max_iterations: int = _USUAL_ROUNDS,
-    inlining_threshold: int = -1,
+    default_pipeline: str = option("canonicalize", "The passes that simplify each function between rounds"),
+    op_pipelines: str = option("", "Pipelines for kinds of function, such as func.func(cse)"),
+    max_iterations: int = option(4, "Most rounds over functions that call each other", minimum=0),
+    inlining_threshold: int = option(-1, "Most size of a callee, in percent of its caller; -1 for any", minimum=-1),
 ) -> None:
+    """Inline function calls."""
     if not root.symbol_table:
         raise root.error("was scheduled to run under the inliner, but does not define a symbol table")
     pipelines = {step.anchor: step for step in parse_steps(op_pipelines) if isinstance(step, Pipeline)}

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from json import dumps
 
 from pyopt.ir.core import Block, Op, Value
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.support.text import to_bytes
 
 
@@ -16,7 +18,9 @@ def _report(text: str) -> None:
     sys.stderr.buffer.write(to_bytes(text))
 
 
-def print_op_stats(root: Op, *, json: bool = False) -> None:
+@declare_pass("print-op-stats", title="PrintOpStats", takes_cycles="anywhere")
+def print_op_stats(root: Op, *, json: bool = option(False, "Print the counts as JSON")) -> None:
+    """Count the ops of each kind, on standard error."""
     counts = sorted(Counter(op.name for op in root.walk()).items())
     if json:
         _report("{\n" + ",\n".join([f"  {dumps(name)} : {count}" for name, count in counts]) + "\n}\n")
@@ -27,15 +31,17 @@ def print_op_stats(root: Op, *, json: bool = False) -> None:
     _report(f"Operations encountered:\n-----------------------\n{''.join(lines)}")
 
 
+@declare_pass("view-op-graph", title="ViewOpGraph", takes_cycles="anywhere")
 def view_op_graph(
     root: Op,
     *,
-    max_label_len: int = 20,
-    print_attrs: bool = True,
-    print_control_flow_edges: bool = False,
-    print_data_flow_edges: bool = True,
-    print_result_types: bool = True,
+    max_label_len: int = option(20, "Cut longer types and attributes short", minimum=1),
+    print_attrs: bool = option(True, "Show attributes"),
+    print_control_flow_edges: bool = option(False, "Draw the order of ops, and branches"),
+    print_data_flow_edges: bool = option(True, "Draw an edge from each value to its uses"),
+    print_result_types: bool = option(True, "Show the types of results"),
 ) -> None:
+    """Draw the ops for Graphviz, on standard error."""
     graph = _Graph(max_label_len, print_attrs, print_result_types)
     lines = list(graph.op_lines(root))
     for op in root.walk():

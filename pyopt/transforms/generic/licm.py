@@ -7,9 +7,12 @@ from collections import deque
 from pyopt.interfaces.control_flow import LoopLike
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Op, Region
+from pyopt.passes.declaration import declare_pass
 
 
+@declare_pass("loop-invariant-code-motion", title="LoopInvariantCodeMotion", takes_cycles="anywhere")
 def hoist_loop_invariants(root: Op) -> None:
+    """Move what does not change out of loops."""
     for loop in root.walk(post_order=True):
         if isinstance(loop, LoopLike) and loop.block:
             for region in loop.loop_regions:

@@ -15,14 +15,28 @@ from pyopt.interfaces.branches import Branch
 from pyopt.interfaces.slots import Access, Allocation, Carrier, Marker, Slot, implementation_of
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.dominance import DominatorTree, in_block_order
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
-from pyopt.transforms.generic.slot_analysis import Obstacle, SlotPass, removable_markers, remove_all
+from pyopt.transforms.generic.slot_analysis import EXPLAIN, Obstacle, SlotPass, removable_markers, remove_all
 
 
+@declare_pass(
+    "mem2reg",
+    title="Mem2Reg",
+    statistics={
+        "new block args": "Total amount of new block argument inserted in blocks",
+        "promoted slots": "Total amount of memory slot promoted",
+    },
+)
 def promote_slots(
-    root: Op, *, region_simplify: bool = True, through_regions: bool = False, explain: bool = False
+    root: Op,
+    *,
+    region_simplify: bool = option(True, "Accepted as in mlir-opt, where it changes nothing"),
+    through_regions: bool = option(False, "Also promote across scf.if, scf.index_switch, scf.for and scf.while"),
+    explain: bool = EXPLAIN,
 ) -> dict[str, int]:
-    """As in MLIR, `region_simplify` is accepted and changes nothing."""
+    """Promote stack slots to SSA values."""
     promoter = _Promoter(through_regions)
     remaining = promoter.run(root)
     promoter.complete_branches()

@@ -16,6 +16,7 @@ from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
 from pyopt.ir.types import Type
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.constants import hoisting_block
 from pyopt.rewrite.folding import IN_PLACE, constant_op, fold
 
@@ -30,7 +31,9 @@ class _Fact(NamedTuple):
 _VARYING = _Fact(None, None)
 
 
+@declare_pass("sccp", title="SCCP", takes_cycles="anywhere")
 def propagate_constants(root: Op) -> None:
+    """Propagate constants through branches, regions and calls."""
     facts = _Analysis(root).solve()
     constants: dict[tuple[Block, str, Attribute, Type], Op] = {}
 

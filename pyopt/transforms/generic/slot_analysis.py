@@ -9,7 +9,10 @@ from pyopt.interfaces.slots import Allocation, Marker, Slot, implementation_of
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import Diagnostic, report
 from pyopt.ir.dominance import has_ssa_dominance
+from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
+
+EXPLAIN = option(False, "Give a remark at each slot that stays, with a note at the use that keeps it")
 
 
 class Obstacle(NamedTuple):

@@ -10,13 +10,33 @@ from pyopt.interfaces.slots import Accessor, Aggregate, Allocation, BoundedAcces
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op
 from pyopt.ir.types import Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
-from pyopt.transforms.generic.slot_analysis import Obstacle, SlotPass, removable_markers, remove_all
+from pyopt.transforms.generic.slot_analysis import EXPLAIN, Obstacle, SlotPass, removable_markers, remove_all
 
 _ESCAPES = "may reach any part of it"
 
 
-def split_aggregates(root: Op, *, max_elements: int = 0, explain: bool = False) -> dict[str, int]:
+@declare_pass(
+    "sroa",
+    title="SROA",
+    statistics={
+        "destructured slots": "Total amount of memory slots destructured",
+        "max subelement number": "Maximal number of sub-elements a successfully destructured slot initially had",
+        "slots with memory benefit": (
+            "Total amount of memory slots in which the destructured size was smaller than the total size after "
+            "eliminating unused fields"
+        ),
+    },
+)
+def split_aggregates(
+    root: Op,
+    *,
+    max_elements: int = option(0, "Leave larger aggregates whole; 0 for any struct and arrays up to 16", minimum=0),
+    explain: bool = EXPLAIN,
+) -> dict[str, int]:
+    """Split the stack slot of an aggregate into one for each part that is used."""
     splitter = _Splitter(max_elements)
     remaining = splitter.run(root)
     if explain:

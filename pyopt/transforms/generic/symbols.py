@@ -6,15 +6,23 @@ from collections.abc import Sequence
 
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import Symbol, SymbolTables, is_discardable, ops_in_scope, symbol_name, symbol_references
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 
 
-def privatize_symbols(root: Op, *, exclude: Sequence[str] = ()) -> None:
+@declare_pass("symbol-privatize", title="SymbolPrivatize", takes_cycles="anywhere")
+def privatize_symbols(root: Op, *, exclude: Sequence[str] = option((), "The symbols to leave as they are")) -> None:
+    """Make symbols private."""
     for op in [op for region in root.regions for block in region for op in block]:
         if isinstance(op, Symbol) and symbol_name(op) not in (None, *exclude):
             op.set_visibility("private")
 
 
+@declare_pass(
+    "symbol-dce", title="SymbolDCE", takes_cycles="anywhere", statistics={"num-dce'd": "Number of symbols DCE'd"}
+)
 def eliminate_dead_symbols(root: Op) -> dict[str, int]:
+    """Erase private symbols that nothing uses."""
     if not root.symbol_table:
         raise root.error("was scheduled to run under SymbolDCE, but does not define a symbol table")
     tables = SymbolTables()

@@ -6,10 +6,13 @@ from pyopt.dialects import linalg
 from pyopt.dialects.linalg.dependences import proven_iterators
 from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.core import Op
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
 
 
+@declare_pass("linalg-interchange", title="LinalgInterchange")
 def interchange_loops(root: Op) -> None:
+    """Make the loop that walks through memory in order the innermost."""
     for op in root.find_all(linalg.StructuredOp):
         if op.is_on_buffers and (loop := _better_innermost(op)) is not None:
             _make_innermost(op, loop)

@@ -22,7 +22,10 @@ from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType
 from pyopt.ir.types import I1, NumberType
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.transforms.kernels.interchange import uses_loop
+from pyopt.transforms.kernels.options import REGISTERS, VECTOR_BITS
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 # With fewer steps than this, packing costs more than the tiles gain.
@@ -59,9 +62,16 @@ class _Sizes(NamedTuple):
     block_depth: int
 
 
+@declare_pass("linalg-tile-contractions", title="LinalgTileContractions")
 def tile_contractions(
-    root: Op, *, vector_bits: int = 256, registers: int = 16, block_rows: int = 48, block_depth: int = 256
+    root: Op,
+    *,
+    vector_bits: int = VECTOR_BITS,
+    registers: int = REGISTERS,
+    block_rows: int = option(48, "The rows of a cache block", minimum=1),
+    block_depth: int = option(256, "The reduction steps of a cache block", minimum=1),
 ) -> None:
+    """Give matmuls and convolutions cache blocks, packed operands and register tiles."""
     for op in root.find_all(linalg.StructuredOp):
         if roles := _find_roles(op):
             lanes = max(vector_bits // arith.element_bits(roles.output.value.type), 1)

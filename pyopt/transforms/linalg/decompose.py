@@ -16,6 +16,7 @@ from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.types import INDEX, FloatType, is_signless_integer
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -23,7 +24,9 @@ from pyopt.rewrite.rewriter import Rewriter
 _patterns = PatternSet()
 
 
+@declare_pass("linalg-decompose-ops", title="LinalgDecomposeOpsPass")
 def decompose_ops(root: Op) -> None:
+    """Rewrite softmax, pack, unpack, gather, scatter and bitcast as ops that bufferize and lower to loops."""
     for op in root.walk(post_order=True):
         for pattern in _patterns.for_class(type(op)):
             pattern(op, Rewriter.preceding(op))

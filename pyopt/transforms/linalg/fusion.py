@@ -18,6 +18,8 @@ from pyopt.ir.attributes import FloatAttr, IntegerAttr
 from pyopt.ir.core import CloneMap, Op, OpResult
 from pyopt.ir.elements import DenseElementsAttr, element_size
 from pyopt.ir.shaped import TensorType
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.rewrite.rewriter import Rewriter
@@ -33,7 +35,11 @@ _fusion_patterns = PatternSet()
 _constant_patterns = PatternSet()
 
 
-def fuse_elementwise_ops(root: Op, *, resolve_dims: bool = False) -> None:
+@declare_pass("linalg-fuse-elementwise-ops", title="LinalgElementwiseOpFusionPass")
+def fuse_elementwise_ops(
+    root: Op, *, resolve_dims: bool = option(False, "Ask a result's destination for its sizes, so that more can fuse")
+) -> None:
+    """Merge generic ops on tensors into their consumers, moving reshapes out of the way."""
     clean_up = PatternSet(canonical_patterns_of(affine.Apply), reshape_patterns, dialect_patterns)
     clean_up(linalg.Generic)(erase_identity)
     patterns = PatternSet(_fusion_patterns, operand_patterns, expansion_patterns, clean_up, _constant_patterns)

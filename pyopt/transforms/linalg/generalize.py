@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import linalg
 from pyopt.ir.core import Op
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -20,5 +21,7 @@ def generalize(op: linalg.StructuredOp, rewriter: Rewriter) -> bool:
     return True
 
 
+@declare_pass("linalg-generalize-named-ops", title="LinalgGeneralizeNamedOpsPass")
 def generalize_named_ops(root: Op) -> None:
+    """Rewrite named linalg ops as linalg.generic."""
     apply_greedily(root, _patterns)

@@ -8,6 +8,7 @@ from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.types import INDEX
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.conversion import apply_conversion
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -15,7 +16,9 @@ from pyopt.rewrite.rewriter import Rewriter
 expansions = PatternSet()
 
 
+@declare_pass("memref-expand", title="ExpandOpsPass")
 def expand_memref_ops(root: Op) -> None:
+    """Turn memref.reshape into memref.reinterpret_cast."""
     apply_conversion(root, expansions, _is_legal)
 
 

@@ -13,6 +13,7 @@ from pyopt.ir.affine.expr import AffineDim
 from pyopt.ir.affine.map import AffineMap, affine_symbols
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -26,7 +27,9 @@ Transfer = vector.TransferRead | vector.TransferWrite
 _OFFSET, _INDEX, _STRIDE = affine_symbols(3)
 
 
+@declare_pass("fold-memref-alias-ops", title="FoldMemRefAliasOpsPass")
 def fold_memref_aliases(root: Op) -> None:
+    """Let loads and stores of a view access the memref behind it."""
     resolve_views(root, foldings)
 
 

@@ -18,6 +18,7 @@ from pyopt.ir.affine.map import affine_symbols
 from pyopt.ir.affine.simplify import ONE
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -31,7 +32,9 @@ S0, S1 = affine_symbols(2)
 _MAX_RANK = 64
 
 
+@declare_pass("expand-strided-metadata", title="ExpandStridedMetadataPass")
 def expand_strided_metadata(root: Op) -> None:
+    """Turn subviews and reshapes into explicit offsets, sizes and strides."""
     resolve_views(root, expansions)
 
 

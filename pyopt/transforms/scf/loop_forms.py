@@ -8,6 +8,7 @@ from pyopt.dialects import scf
 from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.attributes import ArrayAttr
 from pyopt.ir.core import Op, Value
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.support.limits import MAX_NESTING
 
@@ -58,19 +59,27 @@ def parallel_to_fors(op: scf.Parallel) -> None:
     r.replace(op, loops[0].outputs)
 
 
+@declare_pass("scf-forall-to-parallel", title="SCFForallToParallelLoop")
 def convert_foralls_to_parallel(root: Op) -> None:
+    """Turn scf.forall into scf.parallel."""
     for op in root.find_all(scf.Forall):
         forall_to_parallel(op)
 
 
+@declare_pass("scf-forall-to-for", title="SCFForallToForLoop")
 def convert_foralls_to_for(root: Op) -> None:
+    """Turn scf.forall into nested scf.for."""
     for op in root.find_all(scf.Forall):
         if parallel := forall_to_parallel(op):
             parallel_to_fors(parallel)
 
 
+@declare_pass("scf-parallel-for-to-nested-fors", title="SCFParallelForToNestedFors")
 def convert_parallel_loops_to_for(root: Op) -> None:
-    """Loops with reductions stay, as in MLIR."""
+    """Turn each scf.parallel without reductions into nested scf.for.
+
+    Loops with reductions stay, as in MLIR.
+    """
     for op in root.find_all(scf.Parallel):
         if not op.outputs:
             parallel_to_fors(op)

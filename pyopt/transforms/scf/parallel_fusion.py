@@ -10,10 +10,13 @@ from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Block, Op, Value, types_of
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
 
 
+@declare_pass("scf-parallel-loop-fusion", title="SCFParallelLoopFusion")
 def fuse_parallel_loops(root: Op) -> None:
+    """Fuse neighbouring parallel loops over the same range."""
     for op in root.walk(post_order=True):
         for region in op.regions:
             for block in region:

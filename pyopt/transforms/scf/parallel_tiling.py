@@ -11,15 +11,24 @@ from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.attributes import TRUE
 from pyopt.ir.core import Op, Value
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
 from pyopt.rewrite.rewriter import Rewriter
 
 _FULL, _END, _START = affine_dims(3)
 _TILE_EXTENT = AffineMap(3, 0, (_FULL, _END - _START))
 
 
+@declare_pass("scf-parallel-loop-tiling", title="SCFParallelLoopTiling")
 def tile_parallel_loops(
-    root: Op, *, parallel_loop_tile_sizes: Sequence[int] = (), no_min_max_bounds: bool = False
+    root: Op,
+    *,
+    parallel_loop_tile_sizes: Sequence[int] = option(
+        (), "Iterations in a tile, for each dimension; 1 if missing", item=int
+    ),
+    no_min_max_bounds: bool = option(False, "Guard a partial tile with scf.if instead of cutting it short"),
 ) -> None:
+    """Tile innermost parallel loops."""
     if any(size < 1 for size in parallel_loop_tile_sizes):
         raise root.plain_error(f"tile size cannot be {min(parallel_loop_tile_sizes)}")
     loops = root.find_all(scf.Parallel)

@@ -1,15 +1,12 @@
-"""How a pass and its options are described."""
+"""The options of passes: how one is declared, read from text and written as text."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from importlib import import_module
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
 
 OptionValue = bool | int | str | tuple[int, ...] | tuple[str, ...]
-#: A pass is a function of the op to transform, with a keyword argument for each option (`-` becomes `_`).
-#: It may return counts for its statistics, and fails by raising a `CompileError`.
-PassFunction = Callable[..., Mapping[str, int] | str | None]
+ValueT = TypeVar("ValueT", bound=OptionValue)
 
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
@@ -69,25 +66,21 @@ def spell_option(value: OptionValue) -> str:
     return str(value).lower()
 
 
-class PassInfo(NamedTuple):
-    name: str
-    #: Its function, as `module:function`, imported when the pass first runs.
-    where: str
-    summary: str
-    #: Its name in IR dumps and timing reports, which is MLIR's where MLIR has the pass.
-    title: str
-    #: The op that it runs on; empty for any.
-    anchor: str = ""
-    options: tuple[Option, ...] = ()
-    aliases: tuple[str, ...] = ()
-    #: The name and description of each count that it returns.
-    statistics: tuple[tuple[str, str], ...] = ()
-    #: Whether its function only chooses other passes, returning them as text such as `cse,sroa{explain}`.
-    is_plan: bool = False
-    #: Where its input may have an op that depends on its own result: nowhere, in unreachable blocks, or anywhere.
-    takes_cycles: Literal["nowhere", "unreachable", "anywhere"] = "nowhere"
+def option(
+    default: ValueT,
+    help: str,
+    *,
+    choices: tuple[str, ...] = (),
+    item: type[int] | type[str] = str,
+    minimum: int | None = None,
+) -> ValueT:
+    """As the default of a pass's keyword parameter, makes it an option. `take_options` puts `default` in its place."""
+    return cast(ValueT, Option("", default, help, choices, item, minimum))
 
-    def load(self) -> PassFunction:
-        module, _, name = self.where.partition(":")
-        function: PassFunction = getattr(import_module(module), name)
-        return function
+
+def take_options(function: Callable[..., Any]) -> tuple[Option, ...]:
+    """The options among the parameters of `function`, which gets its plain defaults, for callers in Python."""
+    defaults = function.__kwdefaults__ or {}
+    declared = {name: default for name, default in sorted(defaults.items()) if isinstance(default, Option)}
+    defaults.update({name: each.default for name, each in declared.items()})
+    return tuple([each._replace(name=name.replace("_", "-")) for name, each in declared.items()])
