@@ -10,6 +10,7 @@ from pyopt.dialects import affine, arith, linalg, memref, scf
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.linalg.dependences import Accumulation, associative_reductions, proven_iterators
 from pyopt.dialects.memref.patterns import size_of_reshape
+from pyopt.dialects.structured_control import CountedLoop
 from pyopt.dialects.tensor.folds import dim_patterns
 from pyopt.dialects.tensor.sizes import sizes_of
 from pyopt.interfaces.constants import constant_integer
@@ -48,7 +49,7 @@ class _SequentialLoops:
     def store(self, value: Value, buffer: Value, indices: Sequence[Value]) -> Op:
         return memref.Store(value, buffer, indices)
 
-    def loop(self, range: _Range) -> scf.CountedLoop:
+    def loop(self, range: _Range) -> CountedLoop:
         return scf.For.build(*range)
 
     def open(self, ranges: Sequence[_Range], iterators: Sequence[str]) -> list[Value]:
@@ -127,7 +128,7 @@ class _AffineLoops(_SequentialLoops):
     def store(self, value: Value, buffer: Value, indices: Sequence[Value]) -> Op:
         return affine.Store.build(value, buffer, indices)
 
-    def loop(self, range: _Range) -> scf.CountedLoop:
+    def loop(self, range: _Range) -> CountedLoop:
         if (count := constant_integer(range.upper)) is not None:
             return affine.For.build(0, count)
         identity = AffineMap.identity(1)

@@ -1,48 +1,39 @@
-"""What the inliner asks of a dialect."""
+"""What the inliner asks of a call, of the op around it, and of the ops of its callee."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
+from pyopt.interfaces.attached import Interface, SubjectT
 from pyopt.interfaces.calls import CallLike, FunctionLike
-from pyopt.ir import registry
 from pyopt.ir.core import Block, Op, Value
 
 
-class InliningPolicy:
-    """This one lets any op be inlined into any region, and inlines no call of its own dialect.
+class InlinableCall(Interface[SubjectT]):
+    """A call that can give way to the body of its callee. Any other call stays."""
 
-    A dialect that wants otherwise has a module `inlining` with a `POLICY`.
-    """
+    topic = "inlining"
 
-    def can_inline_call(self, call: CallLike, callee: FunctionLike) -> bool:
-        """Asked of the call's dialect."""
-        return False
-
-    def can_inline_into(self, call: CallLike, callee: FunctionLike) -> bool:
-        """Asked of the dialect of the op around the call."""
-        return True
-
-    def can_inline_op(self, op: Op, call: CallLike) -> bool:
-        """Asked of the dialect of each op of the callee."""
+    def can_inline(self, callee: FunctionLike) -> bool:
         return True
 
     def jump(self, destination: Block, values: Sequence[Value]) -> Op:
-        """The branch that takes the place of a return; asked of the call's dialect."""
+        """The branch that takes the place of a return."""
         raise NotImplementedError
 
-    def adapt(self, call: CallLike, body: Sequence[Block]) -> None:
-        """Change the callee's blocks once they stand in the caller; asked of the call's dialect."""
+    def adapt(self, body: Sequence[Block]) -> None:
+        """Change the callee's blocks once they stand in the caller."""
 
 
-def inlining_policy(op: Op) -> InliningPolicy | None:
-    """None for an unregistered op, about which nothing can be assumed."""
-    return _policy_of(op.dialect) if op.registered else None
+class InliningLimits(Interface[SubjectT]):
+    """An op that may object to inlining. Any other registered op has no objection."""
 
+    topic = "inlining"
 
-@cache
-def _policy_of(dialect: str) -> InliningPolicy:
-    module = registry.optional_module(dialect, "inlining")
-    policy: InliningPolicy = module.POLICY if module else InliningPolicy()
-    return policy
+    def can_host(self, call: CallLike, callee: FunctionLike) -> bool:
+        """Asked of the op directly around the call."""
+        return True
+
+    def can_move_to(self, call: CallLike) -> bool:
+        """Asked of each op of the callee."""
+        return True

@@ -1,25 +1,20 @@
 """Memory slots: what `--mem2reg` and `--sroa` ask of ops and types. See `docs/slots.md`.
 
-An implementation derives from one or more of these interfaces and wraps the op or type, its `subject`. It is
-attached with `@implements(...)`; those of a dialect in this package stand in its module `slots`.
 A question that may be refused is answered with the reason, as a string.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from pyopt.ir import registry
+from pyopt.interfaces.attached import Interface, SubjectT
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.types import Type
 
 if TYPE_CHECKING:
     from pyopt.rewrite.builder import Builder
-
-SubjectT = TypeVar("SubjectT")
 
 
 class Slot(NamedTuple):
@@ -29,12 +24,11 @@ class Slot(NamedTuple):
     type: Type
 
 
-class Implementation(Generic[SubjectT]):
-    def __init__(self, subject: SubjectT) -> None:
-        self.subject = subject
+class _SlotInterface(Interface[SubjectT]):
+    topic = "slots"
 
 
-class Allocation(Implementation[SubjectT]):
+class Allocation(_SlotInterface[SubjectT]):
     """An op that offers slots."""
 
     def slots_to_promote(self) -> Sequence[Slot] | str:
@@ -58,7 +52,7 @@ class Allocation(Implementation[SubjectT]):
             self.subject.erase()
 
 
-class Aggregate(Implementation[SubjectT]):
+class Aggregate(_SlotInterface[SubjectT]):
     """A type that is made of parts, each with an attribute as its index."""
 
     #: With more parts than this it stays whole, unless `max-elements` says otherwise.
@@ -72,7 +66,7 @@ class Aggregate(Implementation[SubjectT]):
         raise NotImplementedError
 
 
-class Access(Implementation[SubjectT]):
+class Access(_SlotInterface[SubjectT]):
     """An op that loads from or stores to a slot, and can do without it."""
 
     def why_not_promotable(self, slot: Slot) -> str | None:
@@ -97,7 +91,7 @@ class Rewiring(NamedTuple):
     views: Sequence[Slot] = ()
 
 
-class Accessor(Implementation[SubjectT]):
+class Accessor(_SlotInterface[SubjectT]):
     """An op that reaches into an aggregate's slot, and could reach its parts instead."""
 
     def plan_rewiring(self, slot: Slot) -> Rewiring | str:
@@ -108,7 +102,7 @@ class Accessor(Implementation[SubjectT]):
         raise NotImplementedError
 
 
-class BoundedAccess(Implementation[SubjectT]):
+class BoundedAccess(_SlotInterface[SubjectT]):
     """An op that can tell whether it stays inside the part of an aggregate to which it has a pointer."""
 
     def check_bounds(self, view: Slot) -> Sequence[Slot] | str:
@@ -116,7 +110,7 @@ class BoundedAccess(Implementation[SubjectT]):
         raise NotImplementedError
 
 
-class Marker(Implementation[SubjectT]):
+class Marker(_SlotInterface[SubjectT]):
     """An op that can go along with the slot, if the users of its results can: a lifetime marker, or a cast."""
 
     #: Whether it is told of each value that is stored in a slot that is being promoted.
@@ -133,39 +127,9 @@ class Marker(Implementation[SubjectT]):
         self.subject.erase()
 
 
-class Carrier(Implementation[SubjectT]):
+class Carrier(_SlotInterface[SubjectT]):
     """An op with single-block regions that can take one more value through them."""
 
     def carry(self, value: Value, through: Callable[[Block, Value], Value]) -> Value:
         """Give what `value` has become after the op. `through(block, v)` is what `v` becomes in one of its blocks."""
         raise NotImplementedError
-
-
-ImplementationT = TypeVar("ImplementationT", bound=Implementation[Any])
-_implementations: dict[type, list[type[Implementation[Any]]]] = {}
-
-
-def implements(*subjects: type[Op] | type[Type]) -> Callable[[type[ImplementationT]], type[ImplementationT]]:
-    """Attach the decorated class to these classes of op or type, and to their subclasses."""
-
-    def attach(implementation: type[ImplementationT]) -> type[ImplementationT]:
-        for subject in subjects:
-            _implementations.setdefault(subject, []).append(implementation)
-        _lookup.cache_clear()
-        return implementation
-
-    return attach
-
-
-@cache
-def _lookup(interface: type, subject: type) -> Any:
-    registry.optional_module(getattr(subject, "name", "").partition(".")[0], "slots")
-    attached = (each for base in subject.__mro__ for each in _implementations.get(base, ()))
-    return next((each for each in attached if issubclass(each, interface)), None)
-
-
-def implementation_of(interface: type[ImplementationT], subject: Op | Type) -> ImplementationT | None:
-    wanted: type = interface
-    subject_class: type = type(subject)
-    found: type[ImplementationT] | None = _lookup(wanted, subject_class)
-    return found(subject) if found else None

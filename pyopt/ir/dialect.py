@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from pyopt.ir import registry
@@ -22,12 +22,14 @@ _PRETTY_BODY = re.compile(r"[A-Za-z][A-Za-z0-9._]*(<.*>)?", re.DOTALL)
 class Dialect:
     """What a dialect has besides its ops, types and attributes. Creating one registers it.
 
-    `constant` makes the op for a folded value. `rewrites` names the modules with its folds and patterns,
-    imported when something first folds. With `keeps_unknown`, ops that it does not define count as
-    unregistered. Types and attributes that start with one of `verbatim`, such as "#di_", come back as they
-    were written. `verify_attribute` checks discardable attributes that carry its prefix. `verify_parameter` checks
-    those on a function's arguments and results: it gets the function, the type, the name, the value, and whether
-    it is a result's.
+    `constant` makes the op for a folded value. `rewrites` names the modules with its folds and patterns, imported
+    when something first folds. `interfaces` names, for each topic, the module that implements it for these ops.
+
+    With `keeps_unknown`, ops that it does not define count as unregistered. Types and attributes that start with one
+    of `verbatim`, such as "#di_", come back as they were written.
+
+    `verify_attribute` checks discardable attributes that carry its prefix. `verify_parameter` checks those on a
+    function's arguments and results: it gets the function, the type, the name, the value, and whether it is a result's.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Dialect:
         *,
         constant: Callable[[Attribute, Type], Op | None] | None = None,
         rewrites: tuple[str, ...] = (),
+        interfaces: Mapping[str, str] = {},
         keeps_unknown: bool = False,
         verbatim: tuple[str, ...] = (),
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
@@ -44,6 +47,7 @@ class Dialect:
         self.name = name
         self.constant = constant
         self.rewrites = rewrites
+        self.interfaces = interfaces
         self.keeps_unknown = keeps_unknown
         self.verbatim = verbatim
         self.verify_attribute = verify_attribute

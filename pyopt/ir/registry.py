@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 from importlib import import_module
-from importlib.util import find_spec
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -46,12 +44,6 @@ def register_value(value_class: type[DialectValue]) -> None:
 
 def dialect_names() -> list[str]:
     return sorted(_modules.keys() | _dialects.keys())
-
-
-def optional_module(dialect: str, name: str) -> ModuleType | None:
-    """A module that a dialect of this package may have, such as its `slots`."""
-    module = f"{_modules[dialect]}.{name}" if dialect in _modules else None
-    return import_module(module) if module and find_spec(module) else None
 
 
 def find_dialect(name: str) -> Dialect | None:

@@ -9,9 +9,7 @@ from typing import NamedTuple
 from pyopt.dialects.affine.indexing import inputs_text, parse_inputs
 from pyopt.dialects.affine.validity import AffineLoop, verify_inputs
 from pyopt.dialects.arith.attributes import ATOMIC_KIND, FLOAT_KINDS
-from pyopt.dialects.scf.branches import Conditional, region_ending_with
-from pyopt.dialects.scf.loops import CountedLoop
-from pyopt.dialects.scf.parallel import parse_induction_variables
+from pyopt.dialects.structured_control import Conditional, CountedLoop, parse_induction_variables, region_ending_with
 from pyopt.interfaces.control_flow import KnownOperands, LoopRange, Target, contents_are_speculatable
 from pyopt.ir.affine.expr import AffineDim, AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import AffineMap, IntegerSet

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from pyopt.dialects import affine
 from pyopt.dialects.affine.validity import IndexFunction, Scope
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.effects import is_effect_free
-from pyopt.interfaces.inlining import InliningPolicy
+from pyopt.interfaces.inlining import InliningLimits
 from pyopt.ir.core import Op, Value
 from pyopt.ir.types import INDEX
 
 
-class _AffinePolicy(InliningPolicy):
-    def can_inline_op(self, op: Op, call: CallLike) -> bool:
+@implements("affine")
+class _Limits(InliningLimits[Op]):
+    def can_move_to(self, call: CallLike) -> bool:
         host = call.parent
         return bool(host and (host.affine_scope or host.dialect == "affine"))
 
-    def can_inline_into(self, call: CallLike, callee: FunctionLike) -> bool:
+    def can_host(self, call: CallLike, callee: FunctionLike) -> bool:
         """What stood at the top of the callee was a symbol for that reason alone, and now need not be one."""
         body = callee.function_body
         if not body.has_one_block or any(op.regions for op in body.entry):
@@ -47,6 +49,3 @@ def _stays_valid(op: Op, dims: set[Value], symbols: set[Value]) -> bool:
     if isinstance(op, affine.Apply):
         return all(value in symbols or value not in dims for value in op.inputs[op.map.dim_count :])
     return is_effect_free(op)
-
-
-POLICY = _AffinePolicy()

@@ -17,4 +17,9 @@ __all__ = [
 
 _REWRITES = ("integer_folds", "float_folds", "cast_rewrites", "patterns")
 
-Dialect("arith", constant=materialize_constant, rewrites=tuple(f"{__name__}.{module}" for module in _REWRITES))
+Dialect(
+    "arith",
+    constant=materialize_constant,
+    rewrites=tuple(f"{__name__}.{module}" for module in _REWRITES),
+    interfaces={"bufferization": "pyopt.transforms.bufferize.models.seams"},
+)

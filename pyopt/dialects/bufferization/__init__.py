@@ -12,4 +12,5 @@ Dialect(
     rewrites=("pyopt.dialects.bufferization.rewrites",),
     verify_attribute=verify_discardable,
     verify_parameter=verify_parameter,
+    interfaces={"bufferization": "pyopt.transforms.bufferize.models.seams", "shapes": f"{__name__}.results"},
 )

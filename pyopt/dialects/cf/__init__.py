@@ -5,4 +5,8 @@ from pyopt.ir.dialect import Dialect
 
 __all__ = ["Assert", "Br", "CondBr", "Switch"]
 
-Dialect("cf", rewrites=("pyopt.dialects.cf.patterns",))
+Dialect(
+    "cf",
+    rewrites=("pyopt.dialects.cf.patterns",),
+    interfaces={"bufferization": "pyopt.transforms.bufferize.models.control_flow"},
+)

@@ -6,4 +6,9 @@ from pyopt.ir.dialect import Dialect
 
 __all__ = ["Call", "CallIndirect", "Constant", "Func", "Return"]
 
-Dialect("func", constant=materialize_constant, rewrites=("pyopt.dialects.func.patterns",))
+Dialect(
+    "func",
+    constant=materialize_constant,
+    rewrites=("pyopt.dialects.func.patterns",),
+    interfaces={"bufferization": "pyopt.transforms.bufferize.models.functions", "inlining": f"{__name__}.inlining"},
+)

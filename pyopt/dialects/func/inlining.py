@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import cf
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.calls import CallLike, FunctionLike
-from pyopt.interfaces.inlining import InliningPolicy
+from pyopt.interfaces.inlining import InlinableCall
 from pyopt.ir.core import Block, Op, Value
 
 
-class _FuncPolicy(InliningPolicy):
-    def can_inline_call(self, call: CallLike, callee: FunctionLike) -> bool:
-        return not (call.get_attribute("no_inline") or callee.get_attribute("no_inline"))
+@implements("func")
+class _Call(InlinableCall[CallLike]):
+    def can_inline(self, callee: FunctionLike) -> bool:
+        return not (self.subject.get_attribute("no_inline") or callee.get_attribute("no_inline"))
 
     def jump(self, destination: Block, values: Sequence[Value]) -> Op:
         return cf.Br(destination, values)
-
-
-POLICY = _FuncPolicy()

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import llvm
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.constants import constant_of
-from pyopt.interfaces.inlining import InliningPolicy
+from pyopt.interfaces.inlining import InlinableCall, InliningLimits
 from pyopt.ir.attributes import ArrayAttr, StringAttr
 from pyopt.ir.core import Block, Op, OpResult, Value
 
@@ -26,9 +27,11 @@ def _is_static(alloca: llvm.Alloca) -> bool:
     return bool(is_on_entry and not alloca.inalloca and constant_of(alloca.count))
 
 
-class _LLVMPolicy(InliningPolicy):
-    def can_inline_call(self, call: CallLike, callee: FunctionLike) -> bool:
-        if not (isinstance(call, llvm.Call) and isinstance(callee, llvm.Func)):
+@implements(llvm.Call)
+class _Call(InlinableCall[llvm.Call]):
+    def can_inline(self, callee: FunctionLike) -> bool:
+        call = self.subject
+        if not isinstance(callee, llvm.Func):
             return False
         return not (
             call.no_inline
@@ -41,21 +44,11 @@ class _LLVMPolicy(InliningPolicy):
             or any(each.get(name) for each in callee.argument_attributes for name in _COPIED_ARGUMENTS)
         )
 
-    def can_inline_op(self, op: Op, call: CallLike) -> bool:
-        if isinstance(op, llvm.Alloca):
-            # Outside the caller's entry block, a loop around the call would grow the stack without end.
-            return _is_static(op) and isinstance(call, llvm.Call) and isinstance(call.parent, FunctionLike)
-        if isinstance(op, llvm.Call) and op.tail_call in ("tail", "musttail"):
-            return False
-        # Alias scopes speak of one activation; two copies would need scopes of their own.
-        if isinstance(op, llvm.HasAliasInfo) and (op.alias_scopes or op.noalias_scopes):
-            return False
-        return not isinstance(op, llvm.VaStart | llvm.BlockTag | llvm.NoAliasScopeDeclaration)
-
     def jump(self, destination: Block, values: Sequence[Value]) -> Op:
         return llvm.Br(destination, values)
 
-    def adapt(self, call: CallLike, body: Sequence[Block]) -> None:
+    def adapt(self, body: Sequence[Block]) -> None:
+        call = self.subject
         assert call.region
         entry = call.region.entry
         if call.block is entry:
@@ -66,4 +59,16 @@ class _LLVMPolicy(InliningPolicy):
             alloca.set_operands(entry.insert(alloca.count.op.clone(), alloca).results)
 
 
-POLICY = _LLVMPolicy()
+@implements("llvm")
+class _Limits(InliningLimits[Op]):
+    def can_move_to(self, call: CallLike) -> bool:
+        op = self.subject
+        if isinstance(op, llvm.Alloca):
+            # Outside the caller's entry block, a loop around the call would grow the stack without end.
+            return _is_static(op) and isinstance(call, llvm.Call) and isinstance(call.parent, FunctionLike)
+        if isinstance(op, llvm.Call) and op.tail_call in ("tail", "musttail"):
+            return False
+        # Alias scopes speak of one activation; two copies would need scopes of their own.
+        if isinstance(op, llvm.HasAliasInfo) and (op.alias_scopes or op.noalias_scopes):
+            return False
+        return not isinstance(op, llvm.VaStart | llvm.BlockTag | llvm.NoAliasScopeDeclaration)

@@ -10,18 +10,9 @@ from pyopt.dialects import llvm
 from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.memory import fits_gep_index
 from pyopt.dialects.llvm.reinterpretation import Reinterpreter, can_reinterpret
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.constants import constant_integer, constant_of
-from pyopt.interfaces.slots import (
-    Access,
-    Accessor,
-    Aggregate,
-    Allocation,
-    BoundedAccess,
-    Marker,
-    Rewiring,
-    Slot,
-    implements,
-)
+from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, BoundedAccess, Marker, Rewiring, Slot
 from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.types import I8, I32, FloatType, IntegerType, Type

@@ -21,4 +21,5 @@ Dialect(
     "memref",
     constant=arith.materialize_constant,
     rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.view_patterns"),
+    interfaces={"slots": f"{__name__}.slots"},
 )

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from pyopt.dialects import memref, ub
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.constants import constant_integer
-from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot, implements
+from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Value
 from pyopt.ir.shaped import MemRefType

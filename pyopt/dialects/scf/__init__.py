@@ -15,4 +15,5 @@ Dialect(
     "scf",
     constant=arith.materialize_constant,
     rewrites=(f"{__name__}.branch_patterns", f"{__name__}.loop_patterns", f"{__name__}.parallel_patterns"),
+    interfaces={"bufferization": "pyopt.transforms.bufferize.models.control_flow", "slots": f"{__name__}.slots"},
 )

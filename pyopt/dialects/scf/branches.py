@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.interfaces.control_flow import KnownOperands, RegionBranch, Target, contents_are_speculatable
+from pyopt.dialects.structured_control import Conditional, region_ending_with
+from pyopt.interfaces.control_flow import KnownOperands, RegionBranch, Target
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.declare.constraints import Bool, Index
@@ -40,48 +41,6 @@ def yield_of(region: Region) -> Yield:
     terminator = region.entry.terminator
     assert isinstance(terminator, Yield)
     return terminator
-
-
-def region_ending_with(terminator: Op | None, argument_types: Sequence[Type] = ()) -> Region:
-    block = Block(argument_types)
-    if terminator:
-        block.insert(terminator)
-    return Region(block)
-
-
-class Conditional(RegionBranch):
-    """What the `if` of this dialect and of others share."""
-
-    outputs: Results = results()
-    then_region: Body = region(blocks=1, name="thenRegion")
-    else_region: Body = region(max_blocks=1, name="elseRegion")
-    single_block = True
-
-    def entry_targets(self, constants: KnownOperands = None) -> Sequence[Target]:
-        return self.then_region, None if self.else_region.is_empty else self.else_region
-
-    def is_speculatable(self) -> bool:
-        return contents_are_speculatable(self)
-
-    def verify_interface(self) -> None:
-        for index, each in enumerate(self.regions):
-            if each.arguments:
-                raise self.error(f"region #{index} should have no arguments")
-
-    @classmethod
-    def parse_branches(cls, p: Parser) -> tuple[list[Type], Region, Region]:
-        types, then_region = p.arrow_types(), p.complete_region(p.region(), cls)
-        else_region = p.complete_region(p.region(), cls) if p.accept_keyword("else") else Region()
-        p.attr_dict()
-        return types, then_region, else_region
-
-    def print_branches(self, p: Printer) -> None:
-        p.write(" ")
-        p.region(self.then_region, terminators=bool(self.outputs))
-        if not self.else_region.is_empty:
-            p.write(" else ")
-            p.region(self.else_region, terminators=bool(self.outputs))
-        p.write(p.attr_dict(self))
 
 
 class _OnCondition(Op):

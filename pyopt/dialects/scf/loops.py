@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects.scf.branches import Yield, region_ending_with
+from pyopt.dialects.scf.branches import Yield
+from pyopt.dialects.structured_control import CountedLoop, region_ending_with
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import (
     KnownOperands,
@@ -16,70 +17,14 @@ from pyopt.interfaces.control_flow import (
     contents_are_speculatable,
 )
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.core import BlockArgument, Op, Value, types_of
+from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.constraints import Bool, SignlessIntegerOrIndex
 from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
 from pyopt.ir.declare.kinds import FLAG
 from pyopt.ir.declare.rules import AllTypesMatch
 from pyopt.ir.types import INDEX, NONE, Type
-from pyopt.syntax.parser import Argument, Parser, ValueRef, typed_arguments
+from pyopt.syntax.parser import Parser, typed_arguments
 from pyopt.syntax.printer import Printer
-
-
-class CountedLoop(RegionBranch, LoopLike):
-    """What the `for` of this dialect and of others share: one induction variable, then the carried values."""
-
-    single_block = allocation_scope = True
-
-    @property
-    def induction_variable(self) -> BlockArgument:
-        return self.regions[0].arguments[0]
-
-    @property
-    def induction_variables(self) -> Sequence[Value]:
-        return self.regions[0].arguments[:1]
-
-    @property
-    def iter_args(self) -> Sequence[BlockArgument]:
-        return self.regions[0].arguments[1:]
-
-    @property
-    def yielded(self) -> Sequence[Value]:
-        return self.regions[0].entry.terminator.operands
-
-    @property
-    def entry_operands(self) -> Sequence[Value]:
-        return self.initial_values
-
-    def entry_targets(self, constants: KnownOperands = None) -> Sequence[Target]:
-        return self.regions[0], None
-
-    def exit_targets(self, terminator: Op, constants: KnownOperands = None) -> Sequence[Target]:
-        return self.regions[0], None
-
-    def inputs_of(self, target: Target) -> Sequence[Value]:
-        return self.iter_args if target else self.results
-
-    @staticmethod
-    def parse_iter_args(p: Parser) -> tuple[list[Argument], list[ValueRef], list[Type]]:
-        """An optional `iter_args(%a = %x) -> types`."""
-        if not p.accept_keyword("iter_args"):
-            return [], [], []
-        arguments, inits = p.assignments()
-        p.expect("->")
-        types = p.result_types()
-        if len(types) != len(arguments):
-            raise p.error("mismatch in number of loop-carried values and defined values", p.op_start)
-        return typed_arguments(arguments, types), inits, types
-
-    def iter_args_text(self, p: Printer) -> str:
-        if not self.results:
-            return ""
-        return f" iter_args{p.assignments(self.iter_args, self.initial_values)} -> ({p.types_of(self.results)})"
-
-    def print_body(self, p: Printer) -> None:
-        p.region(self.regions[0], entry_arguments=False, terminators=bool(self.results))
-        p.write(p.attr_dict(self))
 
 
 class For(CountedLoop, name="scf.for"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects.scf.branches import region_ending_with
+from pyopt.dialects.structured_control import parse_induction_variables, region_ending_with
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import (
     KnownOperands,
@@ -40,17 +40,13 @@ from pyopt.ir.dialect import OpaqueAttr
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.types import INDEX
 from pyopt.syntax.index_lists import index_list, parse_index_list
-from pyopt.syntax.parser import Argument, Parser, typed_arguments
+from pyopt.syntax.parser import Parser, typed_arguments
 from pyopt.syntax.printer import Printer
 
 # The attributes that say where iterations run belong to dialects, such as gpu, that are kept verbatim.
 _MAPPING = ArrayKind(
     "Device Mapping array attribute", ANY_ATTRIBUTE.where("", lambda attribute: isinstance(attribute, OpaqueAttr))
 )
-
-
-def parse_induction_variables(p: Parser) -> list[Argument]:
-    return p.delimited("()", lambda: p.argument(INDEX), " in argument list")
 
 
 class ConcurrentLoop(RegionBranch, LoopLike):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pyopt.dialects import scf
-from pyopt.interfaces.slots import Carrier, implements
+from pyopt.interfaces.attached import implements
+from pyopt.interfaces.slots import Carrier
 from pyopt.ir.core import Block, Op, OpResult, Value
 
 Through = Callable[[Block, Value], Value]

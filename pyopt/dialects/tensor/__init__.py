@@ -14,4 +14,9 @@ __all__ = [
 ]  # fmt: skip
 
 _REWRITES = ("folds", "patterns", "reshape_patterns", "slice_patterns")
-Dialect("tensor", constant=materialize_constant, rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES))
+Dialect(
+    "tensor",
+    constant=materialize_constant,
+    rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES),
+    interfaces={"bufferization": "pyopt.transforms.bufferize.models.tensors", "shapes": f"{__name__}.results"},
+)

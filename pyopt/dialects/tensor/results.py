@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
-from pyopt.dialects import bufferization, linalg, tensor
+from pyopt.dialects import tensor
 from pyopt.dialects.affine.compose import composed_apply, sum_of
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.tensor.sizes import size_of, sizes_of
+from pyopt.dialects.tensor.sizes import sizes_of
+from pyopt.interfaces.attached import implementation_of, implements
 from pyopt.interfaces.destination import DestinationStyle
 from pyopt.interfaces.mixed import Mixed
 from pyopt.interfaces.reassociation import ExpandLike
+from pyopt.interfaces.shapes import ResultSizes
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.affine.map import AffineMap, affine_symbols
-from pyopt.ir.core import OpResult, Value
+from pyopt.ir.core import OpResult, OpT, Value
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.builder import Builder
 
@@ -24,58 +26,74 @@ def _queried(b: Builder, value: Value, dim: int) -> Value:
     return b.fold(tensor.Dim(value, index_value(b, dim)))
 
 
-def _padded_size(b: Builder, op: tensor.Pad, dim: int) -> Mixed:
-    return sum_of(b, [_queried(b, op.source, dim), op.low[dim], op.high[dim]])
+@implements(tensor.Sized)
+class _Given(ResultSizes[tensor.Sized]):
+    def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
+        return self.subject.sizes
 
 
-def _concatenated_sizes(b: Builder, op: tensor.Concat) -> list[Mixed]:
-    known = list(map(max, tensor.type_of(op.result).shape, op.inferred_type.shape))
-    sizes: list[Mixed] = list(tensor.type_of(op.result).shape)
-    for dim, size in enumerate(known):
-        if dim != op.dim and sizes[dim] == DYNAMIC:
-            sizes[dim] = _queried(b, op.inputs[0], dim) if size == DYNAMIC else index_value(b, size)
-    if tensor.type_of(op.result).shape[op.dim] == DYNAMIC:
-        sizes[op.dim] = sum_of(b, [_queried(b, value, op.dim) for value in op.inputs])
-    return sizes
+@implements(tensor.ExtractSlice)
+class _Slice(ResultSizes[tensor.ExtractSlice]):
+    def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
+        return without_dims(self.subject.sizes, self.subject.dropped_dims)
 
 
-def _collapsed_size(b: Builder, op: tensor.CollapseShape, dim: int) -> Value:
-    factors = [_queried(b, op.source, each) for each in op.reassociation[dim]]
-    symbols: Sequence[AffineExpr] = affine_symbols(len(factors))
-    return composed_apply(b, AffineMap(0, len(factors), (reduce(AffineExpr.__mul__, symbols),)), factors)
+@implements(ExpandLike)
+class _Expanded(ResultSizes[ExpandLike]):
+    def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
+        return self.subject.output_shape
 
 
-def _loop_sizes(b: Builder, op: linalg.StructuredOp, result: OpResult) -> list[Mixed]:
-    """From the inputs, where they give the size of a loop."""
-    sizes = [sizes_of(b, value) if linalg.shape_of(value) else [] for value in op.operands]
-    sources, dest = op.loop_sources(), op.destination_of(result)
-    found = [None if loop is None else sources[loop] for loop in op.destination_maps[result.index].dim_positions]
-    return [
-        sizes[source[0]][source[1]] if source and source[0] < op.input_count else size_of(b, dest, dim)
-        for dim, source in enumerate(found)
-    ]
+class _ByDimension(ResultSizes[OpT]):
+    def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
+        shape = tensor.type_of(result).shape
+        return [self.dynamic_size(dim, b) if size == DYNAMIC else size for dim, size in enumerate(shape)]
+
+    def dynamic_size(self, dim: int, b: Builder) -> Mixed:
+        raise NotImplementedError
+
+
+@implements(tensor.Pad)
+class _Padded(_ByDimension[tensor.Pad]):
+    def dynamic_size(self, dim: int, b: Builder) -> Mixed:
+        op = self.subject
+        return sum_of(b, [_queried(b, op.source, dim), op.low[dim], op.high[dim]])
+
+
+@implements(tensor.CollapseShape)
+class _Collapsed(_ByDimension[tensor.CollapseShape]):
+    def dynamic_size(self, dim: int, b: Builder) -> Mixed:
+        op = self.subject
+        factors = [_queried(b, op.source, each) for each in op.reassociation[dim]]
+        symbols: Sequence[AffineExpr] = affine_symbols(len(factors))
+        product = reduce(AffineExpr.__mul__, symbols)
+        return composed_apply(b, AffineMap(0, len(factors), (product,)), factors)
+
+
+@implements(tensor.Concat)
+class _Concatenated(ResultSizes[tensor.Concat]):
+    def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
+        op, shape = self.subject, tensor.type_of(result).shape
+        known = list(map(max, shape, op.inferred_type.shape))
+        sizes: list[Mixed] = list(shape)
+        for dim, size in enumerate(known):
+            if dim != op.dim and sizes[dim] == DYNAMIC:
+                sizes[dim] = _queried(b, op.inputs[0], dim) if size == DYNAMIC else index_value(b, size)
+        if shape[op.dim] == DYNAMIC:
+            sizes[op.dim] = sum_of(b, [_queried(b, value, op.dim) for value in op.inputs])
+        return sizes
+
+
+@implements(DestinationStyle)
+class _OfDestination(ResultSizes[DestinationStyle]):
+    def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
+        return sizes_of(b, self.subject.destination_of(result))
 
 
 def _derived_sizes(b: Builder, value: Value) -> Sequence[Mixed]:
-    op, shape = value.op, tensor.type_of(value).shape
-    if isinstance(op, tensor.Sized):
-        return op.sizes
-    if isinstance(op, tensor.ExtractSlice):
-        return without_dims(op.sizes, op.dropped_dims)
-    if isinstance(op, ExpandLike):
-        return op.output_shape
-    if isinstance(op, tensor.Pad):
-        return [_padded_size(b, op, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]
-    if isinstance(op, tensor.Concat):
-        return _concatenated_sizes(b, op)
-    if isinstance(op, tensor.CollapseShape):
-        return [_collapsed_size(b, op, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]
-    if isinstance(op, linalg.StructuredOp) and isinstance(value, OpResult):
-        return _loop_sizes(b, op, value)
-    if isinstance(op, DestinationStyle) and isinstance(value, OpResult):
-        return sizes_of(b, op.destination_of(value))
-    if isinstance(op, bufferization.AllocTensor):
-        return sizes_of(b, op.copy) if op.copy else op.sizes
+    if isinstance(value, OpResult) and (known := implementation_of(ResultSizes, value.op)):
+        return known.sizes(value, b)
+    shape = tensor.type_of(value).shape
     return [
         b.emit(tensor.Dim(value, index_value(b, dim))) if size == DYNAMIC else size for dim, size in enumerate(shape)
     ]

@@ -18,4 +18,6 @@ __all__ = [
     "TransferRead", "TransferWrite", "Transpose", "TypeCast", "VScale", "Yield",
 ]  # fmt: skip
 
-Dialect("vector", constant=materialize_constant)
+Dialect(
+    "vector", constant=materialize_constant, interfaces={"bufferization": "pyopt.transforms.bufferize.models.updates"}
+)

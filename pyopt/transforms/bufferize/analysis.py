@@ -122,7 +122,7 @@ class Analysis(Queries):
                         self._note_result(result)
         for op in ops:
             if model := self.model(op):
-                model.check(op, self)
+                model.check(self)
 
     def _place_forced_operands(self, op: Op) -> None:
         if (model := self.model(op)) is None:
@@ -136,7 +136,7 @@ class Analysis(Queries):
             error = op.error("to_tensor ops without `restrict` are not supported by One-Shot Analysis")
             raise error.hint("--linalg-decompose-ops gives such a tensor a copy of the buffer")
         for position in tensor_positions(op):
-            if model.must_be_in_place(op, position, self):
+            if model.must_be_in_place(position, self):
                 if obstacle := self._obstacle((op, position)):
                     raise op.error(f"not bufferizable under the given constraints: {obstacle}")
                 self._put_in_place((op, position))

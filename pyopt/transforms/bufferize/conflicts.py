@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 from operator import attrgetter
 
@@ -114,7 +113,7 @@ class Conflicts:
 
     def _is_parallel(self, region: Region) -> bool:
         model = self.q.model(region.op) if region.op else None
-        return model.is_parallel(region.op, region) if model else False
+        return model.is_parallel(region) if model else False
 
     def _parallel_region(self, region: Region | None) -> Region | None:
         while region and not self._is_parallel(region):
@@ -190,7 +189,7 @@ class Conflicts:
 
     def _is_elementwise_update(self, read: Use, write: Use) -> bool:
         model = self.q.model(read[0])
-        if model is None or not model.is_elementwise(read[0], (read[1], write[1])):
+        if model is None or not model.is_elementwise((read[1], write[1])):
             return False
 
         def keeps_places(alias: Alias) -> bool:
@@ -213,15 +212,15 @@ class Conflicts:
         if read_position == 1 and self._is_part_replaced_by(reader, operand_at(write)):
             return True
         model = self.q.model(writer)
-        inserted = model.inserted_operand(writer) if model else None
+        inserted = model.inserted_operand() if model else None
         if inserted is None or write_position != 1 or operand_at(read) is not writer.operands[inserted]:
             return False
         return self._is_part_replaced_by(writer, operand_at(read))
 
     def _is_part_replaced_by(self, op: Op, value: Value) -> bool:
         model = self.q.model(op)
-        if model is None or model.inserted_operand(op) is None:
+        if model is None or model.inserted_operand() is None:
             return False
-        is_part = partial(model.is_inserted_part, op)
+        is_part = model.is_inserted_part
         found, is_complete = self.q.trace_back(value, lambda each: is_part(each) or each is operand_at((op, 1)))
         return is_complete and all(map(is_part, found))

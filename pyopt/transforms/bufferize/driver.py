@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-import pyopt.transforms.bufferize.models  # noqa: F401 - registers the models
 from pyopt.dialects import bufferization, func, tensor
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.attributes import ArrayAttr, StringAttr

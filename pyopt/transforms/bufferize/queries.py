@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pyopt.dialects import func
+from pyopt.interfaces.attached import implementation_of
 from pyopt.ir.core import Op, OpResult, Use, Value
 from pyopt.ir.symbols import SymbolTables
 from pyopt.transforms.bufferize.model import (
     Alias,
     Model,
-    model_of_class,
     operand_at,
     owner_of,
     tensor_positions,
@@ -50,36 +50,36 @@ class Queries:
         return [inner for op in others for inner in op.walk(post_order=True)]
 
     def model(self, op: Op) -> Model[Any] | None:
-        model = model_of_class(type(op))
+        model = implementation_of(Model, op)
         return model if model and self.options.allows(op.dialect) else None
 
     def reads(self, use: Use) -> bool:
         model = self.model(use[0])
-        return model is None or model.reads(*use, self)
+        return model is None or model.reads(use[1], self)
 
     def writes(self, use: Use) -> bool:
         model = self.model(use[0])
-        return model is None or model.writes(*use, self)
+        return model is None or model.writes(use[1], self)
 
     def aliases(self, use: Use) -> Sequence[Alias]:
         if model := self.model(use[0]):
-            return model.aliases(*use, self)
+            return model.aliases(use[1], self)
         return [Alias(use, value, False, False) for value in tensors_defined_by(use[0])]
 
     def origins(self, value: Value) -> Sequence[Alias]:
         owner = owner_of(value)
         if model := self.model(owner):
-            return model.origins(owner, value, self)
+            return model.origins(value, self)
         return [Alias((owner, position), value, False, False) for position in tensor_positions(owner)]
 
     def is_writable(self, value: Value) -> bool:
         owner = owner_of(value)
         model = self.model(owner)
-        return model is not None and model.is_writable(owner, value, self)
+        return model is not None and model.is_writable(value, self)
 
     def defines_contents(self, value: Value) -> bool:
         model = self.model(value.op) if value.op else None
-        return not (model and isinstance(value, OpResult)) or model.defines_contents(value.op, value, self)
+        return not (model and isinstance(value, OpResult)) or model.defines_contents(value, self)
 
     def is_read(self, value: Value) -> bool:
         """Whether any op reads it, directly or through ops that only pass its buffer on."""

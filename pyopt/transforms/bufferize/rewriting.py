@@ -68,7 +68,7 @@ class Bufferizer(Rewriter):
         for op in self.queries.ops_in(root):
             if (model := self.queries.model(op)) and has_tensors(op):
                 self.move_to(op)
-                model.insert_copies(op, self)
+                model.insert_copies(self)
 
     def allocate_like(self, value: Value, *, copy: bool) -> Value:
         """A tensor of the same type and sizes that will get a buffer of its own."""
@@ -151,7 +151,7 @@ class Bufferizer(Rewriter):
             self._guessed.add(value)
         self.searching[value] += 1
         count = len(known)
-        type = yield from model.buffer_type(owner, value, self)
+        type = yield from model.buffer_type(value, self)
         self.searching[value] -= 1
         if value in self._guessed and not self.searching[value]:
             self._guessed.remove(value)
@@ -202,7 +202,7 @@ class Bufferizer(Rewriter):
         for op in ops:
             if (op.block or op is root) and (model := self.queries.model(op)) and has_tensors(op):
                 self.move_to(op)
-                model.bufferize(op, self)
+                model.bufferize(self)
         self._inserted = []
         self._remove_seams(root)
         if not self.options.allow_unknown_ops:

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from pyopt.interfaces.attached import implementation_of
 from pyopt.interfaces.calls import CallLike, FunctionLike
-from pyopt.interfaces.inlining import inlining_policy
+from pyopt.interfaces.inlining import InlinableCall, InliningLimits
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, CloneMap, Op, types_of
 from pyopt.ir.locations import CallSiteLocation
@@ -166,25 +167,30 @@ def _is_legal(call: CallLike, host: Op, callee: FunctionLike, ops: Sequence[Op])
     signature = tuple(callee.argument_types), tuple(callee.result_types)
     if (types_of(call.call_operands), types_of(call.results)) != signature:
         return False
-    caller_policy, host_policy = inlining_policy(call), inlining_policy(host)
-    if not (caller_policy and caller_policy.can_inline_call(call, callee)):
+    inlinable = implementation_of(InlinableCall, call)
+    if not (inlinable and inlinable.can_inline(callee)):
         return False
-    if not (host_policy and host_policy.can_inline_into(call, callee)):
+    if not (host.registered and _limits(host).can_host(call, callee)):
         return False
-    return all((policy := inlining_policy(op)) and policy.can_inline_op(op, call) for op in ops)
+    return all(op.registered and _limits(op).can_move_to(call) for op in ops)
+
+
+def _limits(op: Op) -> InliningLimits[Op]:
+    return implementation_of(InliningLimits, op) or InliningLimits(op)
 
 
 def _inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
     """Replace `call` by a copy of the body, and give the ops of the copy."""
-    rewriter, policy, block, body = Rewriter.preceding(call), inlining_policy(call), call.block, callee.function_body
-    assert policy and block and block.region
+    rewriter, block, body = Rewriter.preceding(call), call.block, callee.function_body
+    inlinable = implementation_of(InlinableCall, call)
+    assert inlinable and block and block.region
     mapping: CloneMap = dict(zip(body.arguments, call.call_operands, strict=True))
     body.clone_into(block.region, mapping, block.next)
     blocks: list[Block] = [mapping[each] for each in body]
     copies = [op for each in blocks for top in each for op in top.walk()]
     for op in copies:
         op.loc = CallSiteLocation(op.loc.resolve(), call.loc.resolve())
-    policy.adapt(call, blocks)
+    inlinable.adapt(blocks)
     if len(blocks) == 1 and (last := blocks[0].terminator).return_like:
         rewriter.inline_block(blocks[0], call)
         rewriter.replace(call, last.operands)
@@ -194,7 +200,7 @@ def _inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
         block.region.insert(block, blocks[-1].next)
         for each in blocks:
             if (last := each.terminator).return_like:
-                copies.append(jump := each.insert(policy.jump(block, last.operands)))
+                copies.append(jump := each.insert(inlinable.jump(block, last.operands)))
                 jump.loc = last.loc
                 last.erase()
         rewriter.replace(call, [block.add_argument(result.type, call.loc) for result in call.results])

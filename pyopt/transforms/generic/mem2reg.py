@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
+from pyopt.interfaces.attached import implementation_of
 from pyopt.interfaces.branches import Branch
-from pyopt.interfaces.slots import Access, Allocation, Carrier, Marker, Slot, implementation_of
+from pyopt.interfaces.slots import Access, Allocation, Carrier, Marker, Slot
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.dominance import DominatorTree, in_block_order
 from pyopt.passes.declaration import declare_pass

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from pyopt.interfaces.slots import Allocation, Marker, Slot, implementation_of
+from pyopt.interfaces.attached import implementation_of
+from pyopt.interfaces.slots import Allocation, Marker, Slot
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import Diagnostic, report
 from pyopt.ir.dominance import has_ssa_dominance

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from pyopt.interfaces.slots import Accessor, Aggregate, Allocation, BoundedAccess, Marker, Slot, implementation_of
+from pyopt.interfaces.attached import implementation_of
+from pyopt.interfaces.slots import Accessor, Aggregate, Allocation, BoundedAccess, Marker, Slot
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op
 from pyopt.ir.types import Type

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import bufferization, cf, scf
 from pyopt.dialects.bufferization.buffers import cast_buffer
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.branches import Branch
 from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.destination import is_tensor
@@ -15,7 +16,6 @@ from pyopt.transforms.bufferize.model import (
     Alias,
     Model,
     TypeSearch,
-    models,
     operand_at,
     tensor_positions,
     tensors_defined_by,
@@ -48,15 +48,19 @@ def _incoming(argument: BlockArgument) -> list[Use]:
     return [use for op in branches for use, receiver in branch_edges(op) if receiver is argument]
 
 
-@models(cf.Br, cf.CondBr, cf.Switch)
+@implements(cf.Br, cf.CondBr, cf.Switch)
 class _Branch(Model[Branch]):
     """The op around it converts its operands, with the arguments of the blocks."""
 
-    def reads(self, op: Branch, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
         return False
 
-    def aliases(self, op: Branch, position: int, q: Queries) -> Sequence[Alias]:
-        return [Alias(use, argument, is_definite=False) for use, argument in branch_edges(op) if use[1] == position]
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        return [
+            Alias(use, argument, is_definite=False)
+            for use, argument in branch_edges(self.subject)
+            if use[1] == position
+        ]
 
 
 class WithBranches(Model[OpT]):
@@ -64,11 +68,11 @@ class WithBranches(Model[OpT]):
 
     allows_branches = True
 
-    def origins(self, op: OpT, value: Value, q: Queries) -> Sequence[Alias]:
+    def origins(self, value: Value, q: Queries) -> Sequence[Alias]:
         assert isinstance(value, BlockArgument)
         return [Alias(use, value, is_definite=False) for use in _incoming(value)]
 
-    def buffer_type(self, op: OpT, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         assert isinstance(value, BlockArgument)
         types = []
         for source in map(operand_at, _incoming(value)):
@@ -76,7 +80,7 @@ class WithBranches(Model[OpT]):
                 types.append((yield source))
         if not types:
             return b.unknown_type(value.type)
-        return b.common_type(op, types, "incoming operands of block argument have inconsistent memory spaces")
+        return b.common_type(self.subject, types, "incoming operands of block argument have inconsistent memory spaces")
 
     def bufferize_blocks(self, region: Region, b: Bufferizer) -> None:
         for block in region:
@@ -88,38 +92,41 @@ class WithBranches(Model[OpT]):
                     _pass_buffer(use, argument, b)
 
 
-@models(scf.Yield, scf.Condition)
+@implements(scf.Yield, scf.Condition)
 class _Exit(Model[Op]):
-    def aliases(self, op: Op, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         parent = op.parent
         if isinstance(parent, scf.For | scf.While) or parent is None:
             return ()
         return [Alias((op, position), parent.results[position], is_definite=isinstance(parent, scf.ExecuteRegion))]
 
-    def must_be_in_place(self, op: Op, position: int, q: Queries) -> bool:
+    def must_be_in_place(self, position: int, q: Queries) -> bool:
         return True
 
-    def bufferize(self, op: Op, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         assert isinstance(op.parent, RegionBranch)
         edge = op.parent.edges_from(op)[0]
         for position in tensor_positions(op):
             _pass_buffer((op, position), edge.inputs[position - edge.first_operand], b)
 
 
-@models(scf.If, scf.IndexSwitch, scf.ExecuteRegion)
+@implements(scf.If, scf.IndexSwitch, scf.ExecuteRegion)
 class _Choice(WithBranches[RegionBranch]):
-    def origins(self, op: RegionBranch, value: Value, q: Queries) -> Sequence[Alias]:
+    def origins(self, value: Value, q: Queries) -> Sequence[Alias]:
         if not isinstance(value, OpResult):
-            return super().origins(op, value, q)
-        exits = op.exits()
+            return super().origins(value, q)
+        exits = self.subject.exits()
         return [Alias((exit, value.index), value, is_definite=len(exits) == 1) for exit in exits]
 
-    def is_writable(self, op: RegionBranch, value: Value, q: Queries) -> bool:
+    def is_writable(self, value: Value, q: Queries) -> bool:
         return True
 
-    def buffer_type(self, op: RegionBranch, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         if not isinstance(value, OpResult):
-            return (yield from super().buffer_type(op, value, b))
+            return (yield from super().buffer_type(value, b))
         types = []
         for exit in op.exits():
             types.append((yield exit.operands[value.index]))
@@ -127,7 +134,8 @@ class _Choice(WithBranches[RegionBranch]):
             return b.unknown_type(value.type)
         return b.common_type(op, types, "inconsistent memory space on then/else branches")
 
-    def bufferize(self, op: RegionBranch, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         for result in op.results:
             b.retype(result, b.buffer_type(result))
         for region in op.regions:
@@ -137,18 +145,18 @@ class _Choice(WithBranches[RegionBranch]):
 class _Loop(Model[OpT]):
     """The loop owns the buffers that it starts with, and each result is that buffer or one made inside."""
 
-    def writes(self, op: OpT, position: int, q: Queries) -> bool:
+    def writes(self, position: int, q: Queries) -> bool:
         return True
 
-    def is_writable(self, op: OpT, value: Value, q: Queries) -> bool:
+    def is_writable(self, value: Value, q: Queries) -> bool:
         return True
 
-    def carried_type(self, op: OpT, argument: Value, init: Value, yielded: Value, b: Bufferizer) -> TypeSearch:
+    def carried_type(self, argument: Value, init: Value, yielded: Value, b: Bufferizer) -> TypeSearch:
         types = [(yield init)]
         # What is yielded may come from the argument itself, which then counts as having the type that it starts with.
         if b.searching[argument] < 2:
             types.append((yield yielded))
-        return b.common_type(op, types, "init_arg and yielded value bufferize to inconsistent memory spaces")
+        return b.common_type(self.subject, types, "init_arg and yielded value bufferize to inconsistent memory spaces")
 
     def copy_unless_own(self, terminator: Op, own: Sequence[Sequence[Value]], b: Bufferizer) -> None:
         """Copy each yielded tensor that may be read-only, or share a buffer with anything else that lives on.
@@ -168,7 +176,8 @@ class _Loop(Model[OpT]):
             else:
                 kept.add(value)
 
-    def pass_inits(self, op: Op, arguments: Sequence[Value], b: Bufferizer) -> None:
+    def pass_inits(self, arguments: Sequence[Value], b: Bufferizer) -> None:
+        op = self.subject
         for position, argument in enumerate(arguments, len(op.operands) - len(arguments)):
             if is_tensor(argument.type):
                 _pass_buffer((op, position), argument, b)
@@ -180,35 +189,40 @@ def _may_not_run(op: scf.For) -> bool:
     return lower is None or upper is None or upper <= lower or (op.unsigned and lower < 0)
 
 
-@models(scf.For)
+@implements(scf.For)
 class _For(_Loop[scf.For]):
     @staticmethod
     def _slot(op: scf.For, position: int) -> int:
         return position - len(op.operands) + len(op.results)
 
-    def reads(self, op: scf.For, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
+        op = self.subject
         return _may_not_run(op) or q.is_read(op.iter_args[self._slot(op, position)])
 
-    def aliases(self, op: scf.For, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         slot = self._slot(op, position)
         is_kept = q.are_equivalent(op.iter_args[slot], op.yielded[slot])
         return [Alias((op, position), op.results[slot], is_kept, is_kept)]
 
-    def check(self, op: scf.For, q: Queries) -> None:
+    def check(self, q: Queries) -> None:
+        op = self.subject
         _check_carried(op.body.entry, op.iter_args, op.yielded, "Yield operand", q)
 
-    def insert_copies(self, op: scf.For, b: Bufferizer) -> None:
+    def insert_copies(self, b: Bufferizer) -> None:
+        op = self.subject
         b.copy_operands(op)
         self.copy_unless_own(op.body.entry.terminator, [[argument] for argument in op.iter_args], b)
 
-    def buffer_type(self, op: scf.For, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         if isinstance(value, OpResult):
             return (yield op.iter_args[value.index])
         slot = op.iter_args.index(value)
-        return (yield from self.carried_type(op, value, op.inits[slot], op.yielded[slot], b))
+        return (yield from self.carried_type(value, op.inits[slot], op.yielded[slot], b))
 
-    def bufferize(self, op: scf.For, b: Bufferizer) -> None:
-        self.pass_inits(op, op.iter_args, b)
+    def bufferize(self, b: Bufferizer) -> None:
+        self.pass_inits(self.subject.iter_args, b)
 
 
 def _keeps(arguments: Sequence[Value], passed: Sequence[Value], slot: int, q: Queries) -> bool:
@@ -224,24 +238,27 @@ def _check_carried(block: Block, arguments: Sequence[Value], passed: Sequence[Va
             raise error.hint("the option allow-return-allocs-from-loops lets a loop pass on new buffers")
 
 
-@models(scf.While)
+@implements(scf.While)
 class _While(_Loop[scf.While]):
     @staticmethod
     def _keeps(op: scf.While, slot: int, q: Queries) -> bool:
         halves = (op.before.arguments, op.condition.arguments), (op.after.arguments, op.yielded)
         return all(_keeps(arguments, passed, slot, q) for arguments, passed in halves)
 
-    def aliases(self, op: scf.While, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         if position >= len(op.results) or op.results[position].type is not op.inits[position].type:
             return ()
         is_kept = self._keeps(op, position, q)
         return [Alias((op, position), op.results[position], is_kept, is_kept)]
 
-    def check(self, op: scf.While, q: Queries) -> None:
+    def check(self, q: Queries) -> None:
+        op = self.subject
         _check_carried(op.before.entry, op.before.arguments, op.condition.arguments, "Condition arg", q)
         _check_carried(op.after.entry, op.after.arguments, op.yielded, "Yield operand", q)
 
-    def insert_copies(self, op: scf.While, b: Bufferizer) -> None:
+    def insert_copies(self, b: Bufferizer) -> None:
+        op = self.subject
         b.copy_operands(op)
         if b.queries.options.copy_before_write:
             return
@@ -253,31 +270,35 @@ class _While(_Loop[scf.While]):
         # The arguments of the second region are distinct buffers by now, so they may go round in any order.
         self.copy_unless_own(op.after.entry.terminator, [op.after.arguments] * len(op.inits), b)
 
-    def buffer_type(self, op: scf.While, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         assert isinstance(value, OpResult | BlockArgument)
         if value.block is not op.before.entry:
             return (yield op.condition.arguments[value.index])
-        return (yield from self.carried_type(op, value, op.inits[value.index], op.yielded[value.index], b))
+        return (yield from self.carried_type(value, op.inits[value.index], op.yielded[value.index], b))
 
-    def bufferize(self, op: scf.While, b: Bufferizer) -> None:
-        self.pass_inits(op, op.before.arguments, b)
+    def bufferize(self, b: Bufferizer) -> None:
+        self.pass_inits(self.subject.before.arguments, b)
 
 
-@models(scf.Forall)
+@implements(scf.Forall)
 class _Forall(_Loop[scf.Forall]):
-    def aliases(self, op: scf.Forall, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         return [Alias((op, position), op.results[position - len(op.operands)])]
 
-    def is_parallel(self, op: scf.Forall, region: Region) -> bool:
-        for lower, upper, step in [map(known_integer, each) for each in op.ranges]:
+    def is_parallel(self, region: Region) -> bool:
+        for lower, upper, step in [map(known_integer, each) for each in self.subject.ranges]:
             if lower is None or upper is None or step is None or lower + step < upper:
                 return True
         return False
 
-    def buffer_type(self, op: scf.Forall, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         return (yield op.inits[value.index if isinstance(value, OpResult) else op.iter_args.index(value)])
 
-    def bufferize(self, op: scf.Forall, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         buffers = [b.buffer(value) for value in op.inits]
         with b.at_start(op.body.entry):
             for argument, buffer in zip(op.iter_args, buffers, strict=True):
@@ -287,7 +308,7 @@ class _Forall(_Loop[scf.Forall]):
         b.replace_by_buffers(op, buffers)
 
 
-@models(scf.Parallel)
+@implements(scf.Parallel)
 class _Parallel(Model[scf.Parallel]):
-    def is_parallel(self, op: scf.Parallel, region: Region) -> bool:
+    def is_parallel(self, region: Region) -> bool:
         return True

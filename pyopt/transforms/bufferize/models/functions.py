@@ -7,6 +7,7 @@ from itertools import product
 
 from pyopt.dialects import bufferization, func, memref
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_or_copy, contiguous_type
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.affine.map import AffineMap
@@ -15,7 +16,7 @@ from pyopt.ir.core import BlockArgument, Op, OpResult, Value
 from pyopt.ir.shaped import MemRefType, StridedLayout
 from pyopt.ir.types import FunctionType, Type
 from pyopt.transforms.bufferize.analysis import Analysis
-from pyopt.transforms.bufferize.model import Alias, Model, TypeSearch, models, tensor_positions
+from pyopt.transforms.bufferize.model import Alias, Model, TypeSearch, tensor_positions
 from pyopt.transforms.bufferize.models.control_flow import WithBranches
 from pyopt.transforms.bufferize.options import Options
 from pyopt.transforms.bufferize.queries import FunctionSummary, Queries
@@ -137,9 +138,10 @@ def _argument_type(function: func.Func, position: int, options: Options) -> Type
     return type.replace(layout=layout) if has_layout else type
 
 
-@models(func.Func)
+@implements(func.Func)
 class _Function(WithBranches[func.Func]):
-    def is_writable(self, op: func.Func, value: Value, q: Queries) -> bool:
+    def is_writable(self, value: Value, q: Queries) -> bool:
+        op = self.subject
         assert isinstance(value, BlockArgument)
         if not value.owner.is_entry:
             return True
@@ -148,13 +150,14 @@ class _Function(WithBranches[func.Func]):
             return False
         return writable is not FALSE
 
-    def buffer_type(self, op: func.Func, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         assert isinstance(value, BlockArgument)
         if value.owner.is_entry:
-            return _argument_type(op, value.index, b.options)
-        return (yield from super().buffer_type(op, value, b))
+            return _argument_type(self.subject, value.index, b.options)
+        return (yield from super().buffer_type(value, b))
 
-    def bufferize(self, op: func.Func, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         inputs = [_argument_type(op, position, b.options) for position in range(len(op.argument_types))]
         outputs = [_boundary_type(type, b.options) for type in op.result_types]
         b.tensor_results[op] = _tensors_among(op.result_types)
@@ -166,7 +169,7 @@ class _Function(WithBranches[func.Func]):
         op.function_type = FunctionType(tuple(inputs), tuple(outputs))
 
 
-@models(func.Return)
+@implements(func.Return)
 class _Return(Model[func.Return]):
     """The function converts its operands."""
 
@@ -184,17 +187,18 @@ def callee_of(op: func.Call, q: Queries) -> func.Func:
     return function
 
 
-@models(func.Call)
+@implements(func.Call)
 class _Call(Model[func.Call]):
-    def reads(self, op: func.Call, position: int, q: Queries) -> bool:
-        summary = q.summaries.get(callee_of(op, q))
+    def reads(self, position: int, q: Queries) -> bool:
+        summary = q.summaries.get(callee_of(self.subject, q))
         return summary is None or position in summary.read
 
-    def writes(self, op: func.Call, position: int, q: Queries) -> bool:
-        summary = q.summaries.get(callee_of(op, q))
+    def writes(self, position: int, q: Queries) -> bool:
+        summary = q.summaries.get(callee_of(self.subject, q))
         return summary is None or position in summary.written
 
-    def aliases(self, op: func.Call, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         summary = q.summaries.get(callee_of(op, q))
         results = [result for result in op.results if is_tensor(result.type)]
         if summary:
@@ -202,16 +206,18 @@ class _Call(Model[func.Call]):
         is_same = summary is not None and len(results) == 1 and (position, results[0].index) in summary.equivalent
         return [Alias((op, position), result, is_same, is_same) for result in results]
 
-    def is_writable(self, op: func.Call, value: Value, q: Queries) -> bool:
+    def is_writable(self, value: Value, q: Queries) -> bool:
+        op = self.subject
         summary = q.summaries.get(callee_of(op, q))
         return summary is None or op.results.index(value) not in summary.read_only
 
-    def buffer_type(self, op: func.Call, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         assert isinstance(value, OpResult)
         yield from ()
-        return _boundary_type(callee_of(op, b.queries).result_types[value.index], b.options)
+        return _boundary_type(callee_of(self.subject, b.queries).result_types[value.index], b.options)
 
-    def bufferize(self, op: func.Call, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         callee = callee_of(op, b.queries)
         for position in tensor_positions(op):
             type = _argument_type(callee, position, b.options)

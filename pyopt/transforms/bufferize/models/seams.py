@@ -12,29 +12,32 @@ from pyopt.dialects.bufferization.buffers import (
     memory_space_of,
     skip_round_trip,
 )
+from pyopt.interfaces.attached import implements
 from pyopt.ir.core import OpResult, Value
 from pyopt.ir.symbols import nearest_symbol_table
 from pyopt.ir.types import I1
 from pyopt.transforms.bufferize.constants import ConstantGlobals
-from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel, models
+from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel
 from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
 
 
-@models(bufferization.AllocTensor)
+@implements(bufferization.AllocTensor)
 class _AllocTensor(Model[bufferization.AllocTensor]):
-    def defines_contents(self, op: bufferization.AllocTensor, result: OpResult, q: Queries) -> bool:
-        return op.copy is not None
+    def defines_contents(self, result: OpResult, q: Queries) -> bool:
+        return self.subject.copy is not None
 
-    def insert_copies(self, op: bufferization.AllocTensor, b: Bufferizer) -> None:
+    def insert_copies(self, b: Bufferizer) -> None:
         """It makes its own."""
 
-    def buffer_type(self, op: bufferization.AllocTensor, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         if op.copy and op.memory_space is None:
             return contiguous_type(value.type, memory_space_of((yield op.copy)))
         return contiguous_type(value.type, op.memory_space)
 
-    def bufferize(self, op: bufferization.AllocTensor, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         if op.is_unused:
             b.erase(op)
             return
@@ -46,66 +49,69 @@ class _AllocTensor(Model[bufferization.AllocTensor]):
         b.replace_by_buffers(op, [buffer])
 
 
-@models(bufferization.DeallocTensor)
+@implements(bufferization.DeallocTensor)
 class _DeallocTensor(Model[bufferization.DeallocTensor]):
-    def reads(self, op: bufferization.DeallocTensor, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
         return False
 
-    def bufferize(self, op: bufferization.DeallocTensor, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         if not b.options.free_temporaries:
             b.insert(memref.Dealloc(b.buffer(op.tensor)))
         b.erase(op)
 
 
-@models(bufferization.ToTensor)
+@implements(bufferization.ToTensor)
 class _ToTensor(Model[bufferization.ToTensor]):
-    def is_writable(self, op: bufferization.ToTensor, value: Value, q: Queries) -> bool:
-        return op.writable
+    def is_writable(self, value: Value, q: Queries) -> bool:
+        return self.subject.writable
 
 
-@models(bufferization.ToBuffer)
+@implements(bufferization.ToBuffer)
 class _ToBuffer(Model[bufferization.ToBuffer]):
-    def writes(self, op: bufferization.ToBuffer, position: int, q: Queries) -> bool:
-        return not op.read_only
+    def writes(self, position: int, q: Queries) -> bool:
+        return not self.subject.read_only
 
-    def bufferize(self, op: bufferization.ToBuffer, b: Bufferizer) -> None:
-        skip_round_trip(op, b, b.options.alignment)
+    def bufferize(self, b: Bufferizer) -> None:
+        skip_round_trip(self.subject, b, b.options.alignment)
 
 
-@models(bufferization.MaterializeInDestination)
+@implements(bufferization.MaterializeInDestination)
 class _Materialize(DestinationModel[bufferization.MaterializeInDestination]):
-    def reads(self, op: bufferization.MaterializeInDestination, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
         return position == 0
 
-    def must_be_in_place(self, op: bufferization.MaterializeInDestination, position: int, q: Queries) -> bool:
+    def must_be_in_place(self, position: int, q: Queries) -> bool:
         # Where arguments may not be written, only the value of the result can matter.
         return not q.options.read_only_arguments
 
-    def is_elementwise(self, op: bufferization.MaterializeInDestination, positions: Sequence[int]) -> bool:
+    def is_elementwise(self, positions: Sequence[int]) -> bool:
         return True
 
-    def inserted_operand(self, op: bufferization.MaterializeInDestination) -> int:
+    def inserted_operand(self) -> int:
         return 0
 
-    def is_inserted_part(self, op: bufferization.MaterializeInDestination, value: Value) -> bool:
-        return value.op is not None and value is op.dest
+    def is_inserted_part(self, value: Value) -> bool:
+        return value.op is not None and value is self.subject.dest
 
-    def bufferize(self, op: bufferization.MaterializeInDestination, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         target = b.buffer(op.dest)
         b.insert(memref.Copy(b.buffer(op.source), target))
         b.replace_by_buffers(op, [target] * len(op.results))
 
 
-@models(arith.Constant)
+@implements(arith.Constant)
 class _Constant(Model[arith.Constant]):
-    def is_writable(self, op: arith.Constant, value: Value, q: Queries) -> bool:
+    def is_writable(self, value: Value, q: Queries) -> bool:
         return False
 
-    def buffer_type(self, op: arith.Constant, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         yield from ()
         return contiguous_type(value.type)
 
-    def bufferize(self, op: arith.Constant, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         table = nearest_symbol_table(op)
         if table is None:
             raise op.error("cannot be bufferized outside a module")
@@ -115,25 +121,29 @@ class _Constant(Model[arith.Constant]):
         b.replace_by(op, memref.GetGlobal(holder.sym_name, holder.type))
 
 
-@models(arith.IndexCast)
+@implements(arith.IndexCast)
 class _IndexCast(ViewModel[arith.IndexCast]):
-    def buffer_type(self, op: arith.IndexCast, value: Value, b: Bufferizer) -> TypeSearch:
-        return (yield op.input).with_element(value.type.scalar)
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        return (yield self.subject.input).with_element(value.type.scalar)
 
-    def bufferize(self, op: arith.IndexCast, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         b.replace_by(op, arith.IndexCast(b.buffer(op.input), b.buffer_type(op.result)))
 
 
-@models(arith.Select)
+@implements(arith.Select)
 class _Select(ViewModel[arith.Select]):
-    def aliases(self, op: arith.Select, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         return [Alias((op, position), op.result, is_definite=False)]
 
-    def buffer_type(self, op: arith.Select, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         types = (yield op.true_value), (yield op.false_value)
         return b.common_type(op, types, "inconsistent memory space on true/false operands")
 
-    def bufferize(self, op: arith.Select, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         if op.condition.type is not I1:
             raise op.error("only i1 condition values are supported").hint("run --convert-elementwise-to-linalg first")
         type, buffers = b.buffer_type(op.result), (b.buffer(op.true_value), b.buffer(op.false_value))

@@ -11,13 +11,14 @@ from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_buffer, contiguous_type, memory_space_of
 from pyopt.dialects.tensor.folds import same_slice
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.mixed import Mixed, with_constants
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.affine.map import AffineMap, affine_symbols
 from pyopt.ir.core import Op, OpResult, OpT, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, TensorType
 from pyopt.ir.types import Type
-from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel, models
+from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel
 from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
 
@@ -32,39 +33,43 @@ def _contiguous_copy(b: Bufferizer, value: Value) -> Value:
     return b.emit(bufferization.ToBuffer(b.allocate_like(value, copy=True), type))
 
 
-@models(tensor.Dim, tensor.Rank)
+@implements(tensor.Dim, tensor.Rank)
 class _ShapeQuery(Model[Op]):
-    def reads(self, op: Op, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
         return False
 
-    def bufferize(self, op: Op, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         query = memref.Dim if isinstance(op, tensor.Dim) else memref.Rank
         b.replace_by(op, query(*[b.buffer(value) for value in op.operands]))
 
 
-@models(tensor.Extract)
+@implements(tensor.Extract)
 class _Extract(Model[tensor.Extract]):
-    def bufferize(self, op: tensor.Extract, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         b.replace_by(op, memref.Load(b.buffer(op.tensor), op.indices))
 
 
-@models(tensor.Insert)
+@implements(tensor.Insert)
 class _Insert(DestinationModel[tensor.Insert]):
-    def bufferize(self, op: tensor.Insert, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         buffer = b.buffer(op.dest)
         b.insert(memref.Store(op.scalar, buffer, op.indices))
         b.replace_by_buffers(op, [buffer])
 
 
-@models(tensor.Cast)
+@implements(tensor.Cast)
 class _Cast(ViewModel[tensor.Cast]):
-    def buffer_type(self, op: tensor.Cast, value: Value, b: Bufferizer) -> TypeSearch:
-        source = yield op.source
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        source = yield self.subject.source
         if isinstance(source, MemRefType) and isinstance(value.type, TensorType):
             return source.with_shape(value.type.shape)
         return any_layout_type(value.type, memory_space_of(source))
 
-    def bufferize(self, op: tensor.Cast, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         b.replace_by_buffers(op, [cast_buffer(b, b.buffer(op.source), b.buffer_type(op.result))])
 
 
@@ -79,29 +84,33 @@ def _collapsed_view(source: MemRefType, op: tensor.CollapseShape) -> MemRefType 
     return memref.collapsed_type(source, op.reassociation, certain=True)
 
 
-@models(tensor.CollapseShape)
+@implements(tensor.CollapseShape)
 class _CollapseShape(ViewModel[tensor.CollapseShape]):
-    def reads(self, op: tensor.CollapseShape, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
         """It may have to copy."""
         return True
 
-    def buffer_type(self, op: tensor.CollapseShape, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         source = _ranked((yield op.source))
         return _collapsed_view(source, op) or contiguous_type(value.type, source.memory_space)
 
-    def bufferize(self, op: tensor.CollapseShape, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         buffer = b.buffer(op.source)
         if _collapsed_view(_ranked(buffer.type), op) is None:
             buffer = _contiguous_copy(b, op.source)
         b.replace_by(op, memref.CollapseShape(buffer, op.reassociation, b.buffer_type(op.result)))
 
 
-@models(tensor.ExpandShape)
+@implements(tensor.ExpandShape)
 class _ExpandShape(ViewModel[tensor.ExpandShape]):
-    def buffer_type(self, op: tensor.ExpandShape, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         return memref.expanded_type(_strided(op, (yield op.source)), op.result_shape, op.reassociation)
 
-    def bufferize(self, op: tensor.ExpandShape, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         sizes = [
             given if size == DYNAMIC else size for size, given in zip(op.result_shape, op.output_shape, strict=True)
         ]
@@ -109,15 +118,16 @@ class _ExpandShape(ViewModel[tensor.ExpandShape]):
         b.replace_by(op, memref.ExpandShape.build(b.buffer(op.source), op.reassociation, sizes, type))
 
 
-@models(tensor.Reshape)
+@implements(tensor.Reshape)
 class _Reshape(ViewModel[tensor.Reshape]):
-    def reads(self, op: tensor.Reshape, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
         return position == 1
 
-    def buffer_type(self, op: tensor.Reshape, value: Value, b: Bufferizer) -> TypeSearch:
-        return contiguous_type(value.type, memory_space_of((yield op.source)))
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        return contiguous_type(value.type, memory_space_of((yield self.subject.source)))
 
-    def bufferize(self, op: tensor.Reshape, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         buffer, shape = b.buffer(op.source), b.buffer(op.shape)
         if isinstance(buffer.type, MemRefType) and buffer.type.layout:
             buffer = _contiguous_copy(b, op.source)
@@ -138,72 +148,83 @@ def _subview(op: tensor.TensorSlice, whole: Value) -> memref.SubView:
     return memref.SubView.build(whole, *op.slice, _part_type(op, whole.type))
 
 
-@models(tensor.ExtractSlice)
+@implements(tensor.ExtractSlice)
 class _ExtractSlice(ViewModel[tensor.ExtractSlice]):
-    def aliases(self, op: tensor.ExtractSlice, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         return [Alias((op, position), op.result, is_equivalent=False)]
 
-    def buffer_type(self, op: tensor.ExtractSlice, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         return _part_type(op, (yield op.source))
 
-    def bufferize(self, op: tensor.ExtractSlice, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         b.replace_by(op, _subview(op, b.buffer(op.source)))
 
 
-@models(tensor.InsertSlice)
+@implements(tensor.InsertSlice)
 class _InsertSlice(Model[tensor.SliceInsertion]):
-    def reads(self, op: tensor.SliceInsertion, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
+        op = self.subject
         return position == 0 or not same_slice(op.slice, Slice.whole(tensor.type_of(op.dest).shape))
 
-    def writes(self, op: tensor.SliceInsertion, position: int, q: Queries) -> bool:
+    def writes(self, position: int, q: Queries) -> bool:
         return position == 1
 
-    def aliases(self, op: tensor.SliceInsertion, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         return [Alias((op, 1), result) for result in op.results if position == 1]
 
-    def inserted_operand(self, op: tensor.SliceInsertion) -> int:
+    def inserted_operand(self) -> int:
         return 0
 
-    def is_inserted_part(self, op: tensor.SliceInsertion, value: Value) -> bool:
+    def is_inserted_part(self, value: Value) -> bool:
+        op = self.subject
         extract = value.defined_by(tensor.ExtractSlice)
         return extract is not None and extract.source is op.dest and same_slice(extract.slice, op.slice)
 
-    def bufferize(self, op: tensor.SliceInsertion, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         whole = b.buffer(op.dest)
         part = b.emit(_subview(op, whole))
         b.insert(memref.Copy(b.buffer(op.source), part))
         b.replace_by_buffers(op, [whole] * len(op.results))
 
 
-@models(tensor.ParallelInsertSlice)
+@implements(tensor.ParallelInsertSlice)
 class _ParallelInsertSlice(_InsertSlice):
-    def insert_copies(self, op: tensor.SliceInsertion, b: Bufferizer) -> None:
+    def insert_copies(self, b: Bufferizer) -> None:
         """The destination is the loop's own."""
 
-    def bufferize(self, op: tensor.SliceInsertion, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         assert op.parent
         b.before(op.parent)
-        super().bufferize(op, b)
+        super().bufferize(b)
 
 
 class _Allocating(Model[OpT]):
-    def buffer_type(self, op: OpT, value: Value, b: Bufferizer) -> TypeSearch:
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        op = self.subject
         source = op.source if isinstance(op, tensor.Pad) else None
         return contiguous_type(value.type, memory_space_of((yield source)) if source else None)
 
 
-@models(tensor.Empty)
+@implements(tensor.Empty)
 class _Empty(_Allocating[tensor.Empty]):
-    def defines_contents(self, op: tensor.Empty, result: OpResult, q: Queries) -> bool:
+    def defines_contents(self, result: OpResult, q: Queries) -> bool:
         return False
 
-    def bufferize(self, op: tensor.Empty, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         b.replace(op, b.allocate_like(op.result, copy=False))
 
 
-@models(tensor.FromElements)
+@implements(tensor.FromElements)
 class _FromElements(_Allocating[tensor.FromElements]):
-    def bufferize(self, op: tensor.FromElements, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         buffer, shape = b.buffer(b.allocate_like(op.result, copy=False)), tensor.type_of(op.result).shape
         if op.elements:
             numbers = [index_value(b, number) for number in range(max(shape, default=0))]
@@ -226,15 +247,17 @@ def _computed(b: Bufferizer, op: tensor.Computed | tensor.Splat) -> Value:
     return mapping.results[0]
 
 
-@models(tensor.Generate, tensor.Splat)
+@implements(tensor.Generate, tensor.Splat)
 class _Computed(_Allocating[tensor.Generate | tensor.Splat]):
-    def bufferize(self, op: tensor.Generate | tensor.Splat, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         b.replace(op, _computed(b, op))
 
 
-@models(tensor.Pad)
+@implements(tensor.Pad)
 class _Pad(_Allocating[tensor.Pad]):
-    def bufferize(self, op: tensor.Pad, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         low, high = with_constants(op.low), with_constants(op.high)
         if any(isinstance(amount, int) and amount < 0 for amount in low + high):
             raise op.error("cannot be bufferized with negative padding").hint("crop with tensor.extract_slice instead")
@@ -251,9 +274,10 @@ class _Pad(_Allocating[tensor.Pad]):
         b.replace_with(op, tensor.InsertSlice.build(op.source, filled, interior))
 
 
-@models(tensor.Concat)
+@implements(tensor.Concat)
 class _Concat(_Allocating[tensor.Concat]):
-    def bufferize(self, op: tensor.Concat, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         whole = b.buffer(b.allocate_like(op.result, copy=False))
         sizes = sizes_of(b, whole)
         offsets: list[Mixed] = [0] * len(sizes)

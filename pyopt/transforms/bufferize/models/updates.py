@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg, tensor, vector
+from pyopt.interfaces.attached import implements
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
-from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, models
+from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model
 from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
 
@@ -25,35 +26,39 @@ def _move_to_buffers(op: Op, b: Bufferizer, updated: Sequence[Value] = ()) -> No
         b.replace_by_buffers(op, [buffers[value] for value in updated])
 
 
-@models(linalg.StructuredOp)
+@implements(linalg.StructuredOp)
 class _Structured(DestinationModel[linalg.StructuredOp]):
-    def reads(self, op: linalg.StructuredOp, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
+        op = self.subject
         # Elements of a destination that the loops skip must survive.
         return op.reads(position) or (position >= op.input_count and not op.overwrites(position))
 
-    def is_elementwise(self, op: linalg.StructuredOp, positions: Sequence[int]) -> bool:
+    def is_elementwise(self, positions: Sequence[int]) -> bool:
+        op = self.subject
         return op.is_all_parallel and all(op.maps[position].is_identity for position in positions)
 
-    def bufferize(self, op: linalg.StructuredOp, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         _move_to_buffers(op, b, op.destinations)
 
 
-@models(linalg.Softmax)
+@implements(linalg.Softmax)
 class _Softmax(DestinationModel[linalg.Softmax]):
-    def reads(self, op: linalg.Softmax, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
         return position == 0
 
-    def aliases(self, op: linalg.Softmax, position: int, q: Queries) -> Sequence[Alias]:
-        return super().aliases(op, position, q) if op.results else ()
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        return super().aliases(position, q) if self.subject.results else ()
 
-    def bufferize(self, op: linalg.Softmax, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         _move_to_buffers(op, b, op.destinations[: len(op.results)])
 
 
-@models(vector.TransferRead, vector.Gather)
+@implements(vector.TransferRead, vector.Gather)
 class _VectorRead(Model[Op]):
-    def bufferize(self, op: Op, b: Bufferizer) -> None:
-        _move_to_buffers(op, b)
+    def bufferize(self, b: Bufferizer) -> None:
+        _move_to_buffers(self.subject, b)
 
 
 def _covers_base(op: vector.TransferWrite) -> bool:
@@ -65,42 +70,49 @@ def _covers_base(op: vector.TransferWrite) -> bool:
     return starts_at_origin and all(map(int.__ge__, written.shape, base.shape))
 
 
-@models(vector.TransferWrite, vector.Scatter)
+@implements(vector.TransferWrite, vector.Scatter)
 class _VectorWrite(Model[vector.TransferWrite | vector.Scatter]):
-    def reads(self, op: vector.TransferWrite | vector.Scatter, position: int, q: Queries) -> bool:
+    def reads(self, position: int, q: Queries) -> bool:
+        op = self.subject
         return not (isinstance(op, vector.TransferWrite) and _covers_base(op))
 
-    def writes(self, op: Op, position: int, q: Queries) -> bool:
+    def writes(self, position: int, q: Queries) -> bool:
         return True
 
-    def aliases(self, op: Op, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         return [Alias((op, position), result) for result in op.results]
 
-    def insert_copies(self, op: Op, b: Bufferizer) -> None:
+    def insert_copies(self, b: Bufferizer) -> None:
+        op = self.subject
         # A mask holds just one op.
         b.before(op.parent if isinstance(op.parent, vector.Mask) else op)
         b.copy_operands(op)
 
-    def bufferize(self, op: vector.TransferWrite | vector.Scatter, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.subject
         _move_to_buffers(op, b, [op.base] * len(op.results))
 
 
-@models(vector.Yield)
+@implements(vector.Yield)
 class _MaskYield(Model[vector.Yield]):
-    def aliases(self, op: vector.Yield, position: int, q: Queries) -> Sequence[Alias]:
+    def aliases(self, position: int, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         return [Alias((op, position), op.parent.results[position])] if op.parent else ()
 
-    def must_be_in_place(self, op: vector.Yield, position: int, q: Queries) -> bool:
+    def must_be_in_place(self, position: int, q: Queries) -> bool:
         return True
 
 
-@models(vector.Mask)
+@implements(vector.Mask)
 class _Mask(Model[vector.Mask]):
-    def origins(self, op: vector.Mask, value: Value, q: Queries) -> Sequence[Alias]:
+    def origins(self, value: Value, q: Queries) -> Sequence[Alias]:
+        op = self.subject
         return [Alias((op.body.entry.terminator, op.results.index(value)), value)]
 
-    def bufferize(self, op: vector.Mask, b: Bufferizer) -> None:
+    def bufferize(self, b: Bufferizer) -> None:
         """The masked write has lost its result by now, and so does the mask."""
+        op = self.subject
         terminator = op.body.entry.terminator
         yielded = [b.buffer(value) for value in terminator.operands]
         kept = [value for value in terminator.operands if not is_tensor(value.type)]

@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 from pyopt.dialects import ub
-from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot, implements
+from pyopt.interfaces.attached import implements
+from pyopt.interfaces.slots import Access, Accessor, Aggregate, Allocation, Rewiring, Slot
 from pyopt.ir.attributes import DictionaryAttr, StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.constraints import exactly
