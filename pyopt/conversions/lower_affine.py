@@ -33,6 +33,7 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.conversion import apply_conversion
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.targets import ConversionTarget
 
 lowerings = PatternSet()
 
@@ -55,11 +56,7 @@ _COMBINING_KINDS = {
 @declare_pass("lower-affine", title="LowerAffinePass")
 def lower_affine(root: Op) -> None:
     """Lower affine ops to arith, scf and memref."""
-    apply_conversion(root, lowerings, _is_legal)
-
-
-def _is_legal(op: Op) -> bool | None:
-    return op.dialect in ("arith", "memref", "scf", "vector") or None
+    apply_conversion(root, lowerings, ConversionTarget(legal=["arith", "memref", "scf", "vector"]))
 
 
 def expand(b: Builder, expr: AffineExpr, inputs: InputList) -> Value:

@@ -11,8 +11,9 @@ from pyopt.ir.shaped import VectorType
 from pyopt.ir.symbols import SymbolTables, nearest_symbol_table
 from pyopt.ir.types import BF16, F16, F32, F64, FunctionType, Type
 from pyopt.passes.declaration import declare_pass
-from pyopt.rewrite.conversion import ConversionRewriter, TypeConverter
+from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.targets import ConversionTarget, TypeConverter
 
 _MAX_UNROLLED_ELEMENTS = 1 << 12
 _FUNCTIONS: dict[type[Op], str] = {
@@ -37,8 +38,8 @@ class _Rewriter(ConversionRewriter[TypeConverter]):
 @declare_pass("convert-math-to-libm", title="ConvertMathToLibmPass", anchor="builtin.module")
 def convert_math_to_libm(root: Op) -> None:
     """Turn math ops into calls of the C library."""
-    legality = dict.fromkeys(("arith", "builtin", "func", "vector"), True) | {"math": False}
-    _Rewriter().convert(root, patterns, lambda op: legality.get(op.dialect))
+    target = ConversionTarget(legal=["arith", "builtin", "func", "vector"], illegal=["math"])
+    _Rewriter().convert(root, patterns, target)
 
 
 def libm_name(op: Op, element: Type) -> str | None:

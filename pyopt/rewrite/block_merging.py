@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from pyopt.interfaces.branches import Branch
 from pyopt.ir.core import Block, Op, Region, Value, types_of
+from pyopt.rewrite.listeners import Listener, erase_block
 
 
-def merge_identical_blocks(region: Region) -> bool:
+def merge_identical_blocks(region: Region, listener: Listener) -> bool:
     groups: dict[tuple[object, ...], list[Block]] = {}
     for block in region:
         if not block.is_entry and _is_self_contained(block):
             groups.setdefault(_shape(block), []).append(block)
-    merged = [_merge(blocks) for blocks in groups.values() if len(blocks) > 1]
+    merged = [_merge(blocks, listener) for blocks in groups.values() if len(blocks) > 1]
     return any(merged)
 
 
@@ -48,7 +49,7 @@ def _can_also_pass(op: Op, values: list[Value]) -> bool:
     return isinstance(op, Branch) and not op.results and accepts
 
 
-def _merge(blocks: list[Block]) -> bool:
+def _merge(blocks: list[Block], listener: Listener) -> bool:
     leader = blocks[0]
     # For each way in which the blocks' operands differ, the leader's uses that have it.
     differences: dict[tuple[Value, ...], list[tuple[Op, int]]] = {}
@@ -71,5 +72,5 @@ def _merge(blocks: list[Block]) -> bool:
     for block in blocks[1:]:
         for branch, index in list(reversed(block.uses)):
             branch.set_successor(index, leader)
-        block.erase()
+        erase_block(block, listener)
     return True

@@ -9,6 +9,7 @@ from pyopt.ir.core import Block, CloneMap, Op, OpT, Region, Value
 from pyopt.ir.locations import UNKNOWN_LOCATION, Location
 from pyopt.ir.types import Type
 from pyopt.rewrite.folding import fold_fully
+from pyopt.rewrite.listeners import NOBODY, Listener
 
 
 class SavedPlace:
@@ -29,11 +30,12 @@ class Builder:
     """New ops go before `following` or, if that is None, at the end of `block`; they get the location `loc`.
 
     `before`, `after`, `at_start` and `at_end` move that place: for good, or for the length of a `with`.
-    Insert an op before filling its regions, so that a rewriter hears of their contents.
+    Insert an op before filling its regions, so that the `listener` hears of their contents.
     """
 
-    def __init__(self, loc: Location = UNKNOWN_LOCATION) -> None:
+    def __init__(self, loc: Location = UNKNOWN_LOCATION, *, listener: Listener = NOBODY) -> None:
         self.loc = loc
+        self.listener = listener
         self.block: Block | None = None
         self.following: Op | None = None
 
@@ -72,9 +74,6 @@ class Builder:
         assert block, "the builder has no place to insert at"
         return block
 
-    def on_insert(self, op: Op) -> None:
-        """Called for each op that is put in place."""
-
     def _place(self, op: Op) -> None:
         if op.loc is UNKNOWN_LOCATION:
             op.loc = self.loc
@@ -91,7 +90,7 @@ class Builder:
 
     def insert(self, op: OpT) -> OpT:
         self._place(op)
-        self.on_insert(op)
+        self.listener.inserted(op)
         return op
 
     def emit(self, op: Op) -> Value:
@@ -108,7 +107,7 @@ class Builder:
         self._place(op)
         folded = fold_fully(op)
         if not isinstance(folded, tuple):
-            self.on_insert(op)
+            self.listener.inserted(op)
             return op.results
         op.erase()
         values, constants = folded
@@ -120,7 +119,7 @@ class Builder:
         copy = op.clone(mapping)
         self.current_block.insert(copy, self.following)
         for inserted in copy.walk():
-            self.on_insert(inserted)
+            self.listener.inserted(inserted)
         return copy
 
     def add_block(self, region: Region, argument_types: Iterable[Type] = (), before: Block | None = None) -> Block:

@@ -7,42 +7,38 @@ changes the IR.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from pyopt.ir.builtin import UnrealizedCast
-from pyopt.ir.core import Block, Op, Value
+from pyopt.ir.core import Block, Op, Value, types_of
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.dominance import Dominance, depth_first_order
-from pyopt.ir.locations import Location
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.casts import reconcile_casts
 from pyopt.rewrite.folding import IN_PLACE, fold_fully
+from pyopt.rewrite.listeners import NOBODY, Listener, Recorder, also_telling
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.targets import ConversionTarget, TypeConverter
 
 Values = tuple[Value, ...]
-#: True for an op that is to be left alone, False for one that must go, None for one that may go.
-Legality = Callable[[Op], bool | None]
-
-
-class TypeConverter:
-    """Says what types become. This one changes none."""
-
-    def convert(self, type: Type) -> Type | None:
-        """None if there is no such type; patterns are then not tried on ops that take it."""
-        return type
-
-
 ConverterT = TypeVar("ConverterT", bound=TypeConverter)
+
+
+class _Touched(Recorder):
+    """The ops that the pattern at work has created or changed; they are legalized next."""
+
+    changed = Recorder.inserted
 
 
 class ConversionRewriter(Rewriter, Generic[ConverterT]):
     """The rewriter that conversion patterns get. A conversion may derive from it, to give them more."""
 
-    def __init__(self, types: ConverterT) -> None:
-        super().__init__()
+    def __init__(self, types: ConverterT, *, listener: Listener = NOBODY) -> None:
+        self._touched = _Touched()
+        super().__init__(listener=also_telling(self._touched, listener))
         self.types = types
         self._mapping: dict[Values, Values] = {}
         self._mapped_to: set[Value] = set()
@@ -51,15 +47,19 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
         self._replaced_values: list[Value] = []
         #: The ops that have been replaced or erased, with all inside them.
         self._dead: dict[Op, None] = {}
-        self._touched: list[Op] = []
         self._running: set[tuple[Op, object]] = set()
 
     # For patterns
 
     def converted(self, value: Value) -> Value:
         """`value` at its converted type."""
+        (found,) = self.expanded(value)
+        return found
+
+    def expanded(self, value: Value) -> Values:
+        """The values that stand for `value`, at the types that its own expands to."""
         found = self._convert(value)
-        assert found, f"{value.type} cannot be converted"
+        assert found is not None, f"{value.type} cannot be converted"
         return found
 
     def converted_all(self, values: Sequence[Value]) -> list[Value]:
@@ -72,6 +72,7 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
 
     def replace(self, op: Op, replacements: Value | Sequence[Value]) -> None:
         values = (replacements,) if isinstance(replacements, Value) else replacements
+        self.listener.replaced(op, values)
         for result, value in zip(op.results, values, strict=True):
             self.replace_value(result, (value,))
         self.erase(op)
@@ -95,14 +96,15 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
 
     def convert_block_types(self, block: Block) -> bool:
         """Give the arguments of `block` their converted types, if all have one."""
-        types = [self.types.convert(argument.type) for argument in block.arguments]
-        if convertible := None not in types:
-            self.convert_block(block, [[type] for type in types if type])
-        return convertible
+        types = [self.types.expand(argument.type) for argument in block.arguments]
+        if None in types:
+            return False
+        self.convert_block(block, [each or () for each in types])
+        return True
 
     def may_legalize(self, op: Op) -> bool:
         """Whether `op` is legal or has a pattern; for a pattern that would copy it."""
-        return bool(self._legality(op) or self._patterns.for_class(type(op)))
+        return bool(self._target.verdict(op) or self._patterns.for_class(type(op)))
 
     def materialize(self, inputs: Values, type: Type, original: Type) -> Value | None:
         """Build a value of `type` from `inputs`, which stand for a value of type `original`.
@@ -110,11 +112,6 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
         With None, an unrealized cast stays in its place.
         """
         return None
-
-    def on_insert(self, op: Op) -> None:
-        self._touched.append(op)
-
-    on_modify = on_insert
 
     # The value mapping
 
@@ -136,43 +133,50 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
             chain.append(following)
 
     @staticmethod
-    def _latest_of_type(chain: Sequence[Values], type: Type) -> Value | None:
+    def _latest_of_types(chain: Sequence[Values], types: tuple[Type, ...]) -> Values | None:
         for values in reversed(chain):
-            if len(values) == 1 and values[0].type is type:
-                return values[0]
+            if len(values) == 1 == len(types):
+                if values[0].type is types[0]:
+                    return values
+            elif types_of(values) == types:
+                return values
         return None
 
-    def _convert(self, value: Value) -> Value | None:
-        type = self.types.convert(value.type)
-        if type is None:
-            return None
-        found = self._latest_of_type(self._chain(value), type)
-        return found or self._cast(self.latest(value), type, value, value.loc)
+    def _convert(self, value: Value) -> Values | None:
+        types = self.types.expand(value.type)
+        if not types:
+            return None if types is None else ()
+        found = self._latest_of_types(self._chain(value), types)
+        return found or self._cast(self.latest(value), types, value)
 
-    def _cast(self, inputs: Values, type: Type, original: Value, loc: Location) -> Value:
-        cast = UnrealizedCast(inputs, [type])
-        b = Builder(loc)
+    def _cast(self, inputs: Values, types: Sequence[Type], original: Value) -> Values:
+        cast = UnrealizedCast(inputs, types)
+        b = Builder(original.loc)
         b.after_value(_defined_last(inputs) if inputs else original)
         self._casts[b.insert(cast)] = original.type
         self._map(inputs or (original,), cast.results)
-        return cast.results[0]
+        return cast.results
 
     # The driver
 
-    def convert(self, root: Op, patterns: PatternSet, legality: Legality, *, folding: bool = True) -> None:
+    def convert(self, root: Op, patterns: PatternSet, target: ConversionTarget, *, folding: bool = True) -> None:
         """Convert `root` and all inside it. It is an error if an op that must go stays."""
-        self._patterns, self._legality, self._folding = patterns, legality, folding
-        for op in _in_dominance_order(root):
-            if not self._legalize(op) and legality(op) is False:
-                raise self.failure(op)
+        self._patterns, self._target, self._folding = patterns, target, folding
+        self._legalize_all(_in_dominance_order(root))
         self._commit()
 
     def failure(self, op: Op) -> CompileError:
-        """The error for an illegal op that no pattern converts."""
-        return op.plain_error(f"failed to legalize operation '{op.name}' that was explicitly marked illegal")
+        """The error for an op that must go and that no pattern converts."""
+        reason = "" if self._target.full else " that was explicitly marked illegal"
+        return op.plain_error(f"failed to legalize operation '{op.name}'{reason}")
+
+    def _legalize_all(self, ops: Sequence[Op]) -> None:
+        for op in ops:
+            if not self._legalize(op) and self._target.must_go(op):
+                raise self.failure(op)
 
     def _legalize(self, op: Op) -> bool:
-        if op in self._dead or self._legality(op):
+        if op in self._dead or self._target.verdict(op):
             return True
         return (self._folding and self._try_fold(op)) or self._try_patterns(op)
 
@@ -185,7 +189,9 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
             return self._legalize(op)
         values, constants = folded
         b = Builder.preceding(op)
-        if not all(map(self._legalize, list(map(b.insert, constants)))):
+        for constant in constants:
+            b.insert(constant)
+        if not all(map(self._legalize, constants)):
             self._dead.update(dict.fromkeys(constants))
             # The op may have changed in place on its way to those constants.
             if op.operands != operands:
@@ -199,13 +205,12 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
         for pattern in self._patterns.for_class(type(op)):
             if (op, pattern) in self._running:
                 continue
-            cast_count, self._touched = len(self._casts), []
+            cast_count = len(self._casts)
+            touched = self._touched.ops = []
             self.block, self.following, self.loc = op.block, op, op.loc
-            if all(map(self._convert, op.operands)) and pattern(op, self):
+            if None not in map(self._convert, op.operands) and pattern(op, self):
                 self._running.add((op, pattern))
-                for touched in self._touched[:]:
-                    if not self._legalize(touched) and self._legality(touched) is False:
-                        raise self.failure(touched)
+                self._legalize_all(touched[:])
                 self._running.remove((op, pattern))
                 return True
             while len(self._casts) > cast_count:
@@ -217,24 +222,31 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
     def _commit(self) -> None:
         for old in self._replaced_values:
             chain = self._chain(old)
-            new = self._latest_of_type(chain[1:], old.type)
+            new = self._latest_of_types(chain[1:], (old.type,))
             if new is None and (old in self._mapped_to or any(user not in self._dead for user, _ in old.uses)):
-                new = self._cast(chain[-1], old.type, old, old.loc)
+                new = self._cast(chain[-1], (old.type,), old)
             if new:
-                old.replace_all_uses_with(new)
+                old.replace_all_uses_with(new[0])
         for op in reversed(self._dead):
+            self.listener.erased(op)
             op.erase()
         for cast in reconcile_casts([cast for cast in self._casts if cast.block]):
-            (result,) = cast.results
-            self.block, self.following, self.loc = cast.block, cast, cast.loc
-            if built := self.materialize(cast.operands, result.type, self._casts[cast]):
-                result.replace_all_uses_with(built)
-                cast.erase()
+            if len(cast.results) == 1:
+                self._materialize_in_place_of(cast)
+
+    def _materialize_in_place_of(self, cast: UnrealizedCast) -> None:
+        (result,) = cast.results
+        self.block, self.following, self.loc = cast.block, cast, cast.loc
+        if built := self.materialize(cast.operands, result.type, self._casts[cast]):
+            result.replace_all_uses_with(built)
+            cast.erase()
 
 
-def apply_conversion(root: Op, patterns: PatternSet, legality: Legality) -> None:
-    """Run a conversion that changes no types."""
-    ConversionRewriter(TypeConverter()).convert(root, patterns, legality)
+def apply_conversion(
+    root: Op, patterns: PatternSet, target: ConversionTarget, types: TypeConverter | None = None
+) -> None:
+    """Rewrite `root` and all inside it until it meets `target`. Without `types`, all types stay."""
+    ConversionRewriter(types or TypeConverter()).convert(root, patterns, target)
 
 
 def _defined_last(values: Values) -> Value:

@@ -10,15 +10,16 @@ from pyopt.interfaces.effects import is_removable
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
 from pyopt.ir.dominance import depth_first_order
 from pyopt.rewrite.block_merging import merge_identical_blocks
+from pyopt.rewrite.listeners import NOBODY, Listener, erase_block
 
 
-def simplify_regions(region: Region, *, merge_blocks: bool = True) -> bool:
+def simplify_regions(region: Region, *, merge_blocks: bool = True, listener: Listener = NOBODY) -> bool:
     """Simplify `region` and those inside it. Tells whether anything changed."""
-    changed = erase_unreachable_blocks(region)
-    changed |= erase_dead_values(region)
+    changed = erase_unreachable_blocks(region, listener)
+    changed |= erase_dead_values(region, listener)
     if merge_blocks:
         for each in _regions_with_branches(region):
-            while merge_identical_blocks(each):
+            while merge_identical_blocks(each, listener):
                 changed = True
             for block in each:
                 changed |= _drop_redundant_arguments(block)
@@ -40,13 +41,13 @@ def _regions_with_branches(region: Region) -> list[Region]:
     return found
 
 
-def erase_unreachable_blocks(region: Region) -> bool:
+def erase_unreachable_blocks(region: Region, listener: Listener = NOBODY) -> bool:
     changed = False
     for each in _regions_with_branches(region):
         reachable = depth_first_order(each.entry) if each.first else {}
         for block in each:
             if block not in reachable:
-                block.erase()
+                erase_block(block, listener)
                 changed = True
     return changed
 
@@ -61,7 +62,7 @@ def erase_block_arguments(block: Block, dropped: Collection[BlockArgument]) -> N
     block.set_arguments(kept)
 
 
-def erase_dead_values(region: Region) -> bool:
+def erase_dead_values(region: Region, listener: Listener = NOBODY) -> bool:
     """Erase the ops and block arguments on which no effect depends, even if they use each other."""
     ops = region.walk()
     live_ops = {op for op in ops if not is_removable(op)}
@@ -87,6 +88,7 @@ def erase_dead_values(region: Region) -> bool:
             changed = True
     for op in reversed(ops):
         if op not in live_ops:
+            listener.erased(op)
             op.erase()
             changed = True
     return changed

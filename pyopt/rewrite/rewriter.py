@@ -1,4 +1,4 @@
-"""Changes IR and tells the driver that is at work, if any."""
+"""Changes IR and tells its listener."""
 
 from __future__ import annotations
 
@@ -10,28 +10,23 @@ from pyopt.rewrite.builder import Builder
 
 
 class Rewriter(Builder):
-    def on_modify(self, op: Op) -> None:
-        """Called after an op has changed in place."""
-
-    def on_erase(self, op: Op) -> None:
-        """Called before an op is erased."""
-
     @contextmanager
     def modifying(self, op: Op) -> Iterator[None]:
         """Wraps changes to an op's own operands, properties or types."""
         yield
-        self.on_modify(op)
+        self.listener.changed(op)
 
     def replace_uses(self, old: Value, new: Value, where: Callable[[Op, int], bool] | None = None) -> None:
         """`where` selects uses by their op and operand position."""
         for user, index in list(reversed(old.uses)):
             if where is None or where(user, index):
                 user.set_operand(index, new)
-                self.on_modify(user)
+                self.listener.changed(user)
 
     def replace(self, op: Op, replacements: Value | Sequence[Value]) -> None:
         """Replace the results of `op`, and erase it."""
         values = (replacements,) if isinstance(replacements, Value) else replacements
+        self.listener.replaced(op, values)
         for result, value in zip(op.results, values, strict=True):
             self.replace_uses(result, value)
         self.erase(op)
@@ -45,7 +40,7 @@ class Rewriter(Builder):
         for region in reversed(op.regions):
             for block in reversed(list(region)):
                 self.erase_block(block)
-        self.on_erase(op)
+        self.listener.erased(op)
         if self.following is op:
             self.after(op)
         op.erase()
@@ -61,10 +56,7 @@ class Rewriter(Builder):
             self.after(op)
         else:
             self.current_block.insert(op, self.following)
-        self.on_move(op)
-
-    def on_move(self, op: Op) -> None:
-        """Called after an op has been moved."""
+        self.listener.moved(op)
 
     def inline_block(self, source: Block, before: Op, arguments: Sequence[Value] = ()) -> None:
         """Move the ops of `source` in front of `before`, with values for its arguments, and remove it."""
@@ -79,7 +71,7 @@ class Rewriter(Builder):
         for argument, value in zip(source.arguments, arguments, strict=True):
             self.replace_uses(argument, value)
         for op in source:
-            self.on_move(destination.insert(op, before))
+            self.listener.moved(destination.insert(op, before))
         if self.block is source and self.following is None:
             self.block, self.following = destination, before
         source.detach()
@@ -92,7 +84,7 @@ class Rewriter(Builder):
         op: Op | None = first
         while op:
             following = op.next
-            self.on_move(new.insert(op))
+            self.listener.moved(new.insert(op))
             op = following
         return new
 
@@ -109,4 +101,4 @@ class Rewriter(Builder):
         for block in source:
             for op in mapping[block]:
                 for inserted in op.walk():
-                    self.on_insert(inserted)
+                    self.listener.inserted(inserted)

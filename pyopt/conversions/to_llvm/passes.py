@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
@@ -14,6 +14,7 @@ from pyopt.ir.core import Op
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.targets import ConversionTarget, OpKind
 
 INDEX_BITWIDTH = option(0, "The width of the index type; 0 for that of a machine word", minimum=0)
 BARE_CALLS = option(False, "Pass each memref to a function as one pointer")
@@ -38,26 +39,22 @@ def dialects_in(root: Op) -> list[str]:
     return [dialect for dialect in LOWERED_DIALECTS if dialect in present]
 
 
-def _is_done(op: Op) -> bool | None:
-    return op.name.startswith("llvm.") or _is_implied(op) or None
-
-
-def _is_done_or_cast(op: Op) -> bool | None:
-    return isinstance(op, UnrealizedCast) or _is_done(op)
-
-
-def _is_implied(op: Op) -> bool:
-    """Whether it is in the body of a named Linalg op, which has to be what that name says."""
+def _stays_if_implied(op: Op) -> bool | None:
+    """The body of a named Linalg op has to be what that name says."""
     parent = op.parent
     if parent is None or not parent.name.startswith("linalg."):
-        return False
+        return None
     from pyopt.dialects.linalg import NamedOp
 
-    return isinstance(parent, NamedOp)
+    return isinstance(parent, NamedOp) or None
+
+
+def _target(*, legal: Sequence[OpKind] = (UnrealizedCast,), illegal: Sequence[OpKind] = ()) -> ConversionTarget:
+    return ConversionTarget(legal=["llvm", *legal], illegal=illegal, dynamic={Op: _stays_if_implied})
 
 
 def lower_dialect(root: Op, dialect: str, options: Options) -> None:
-    LLVMRewriter(options).convert(root, patterns_of([dialect]), _is_done_or_cast)
+    LLVMRewriter(options).convert(root, patterns_of([dialect]), _target())
 
 
 @declare_pass("convert-arith-to-llvm", title="ArithToLLVMConversionPass")
@@ -76,14 +73,15 @@ def convert_ub_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> Non
 def convert_cf_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
     """Lower the cf dialect to LLVM."""
     rewriter = LLVMRewriter(Options(index_bitwidth or 64))
-    rewriter.convert(root, patterns_of(["cf"]), lambda op: None if op.dialect == "cf" else True)
+    only_cf = ConversionTarget(dynamic={Op: lambda op: op.dialect != "cf" or None})
+    rewriter.convert(root, patterns_of(["cf"]), only_cf)
 
 
 @declare_pass("convert-index-to-llvm", title="ConvertIndexToLLVMPass")
 def convert_index_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
     """Lower the index dialect to LLVM."""
     rewriter = LLVMRewriter(Options(index_bitwidth or 64))
-    rewriter.convert(root, patterns_of(["index"]), lambda op: False if op.dialect == "index" else _is_done_or_cast(op))
+    rewriter.convert(root, patterns_of(["index"]), _target(illegal=["index"]))
 
 
 @declare_pass("convert-math-to-llvm", title="ConvertMathToLLVMPass")
@@ -91,7 +89,7 @@ def convert_math_to_llvm(root: Op, *, approximate_log1p: bool = option(True, "Lo
     """Lower the math dialect to LLVM."""
     from pyopt.conversions.to_llvm import math
 
-    LLVMRewriter(Options()).convert(root, math.patterns if approximate_log1p else math.exact_patterns, _is_done_or_cast)
+    LLVMRewriter(Options()).convert(root, math.patterns if approximate_log1p else math.exact_patterns, _target())
 
 
 @declare_pass("convert-func-to-llvm", title="ConvertFuncToLLVMPass", anchor="builtin.module")
@@ -132,4 +130,4 @@ def convert_to_llvm(
             raise error.hint(f"these can be lowered: {', '.join(LOWERED_DIALECTS)}")
     options = Options(DataLayout.at(root).index_width if dynamic else 64)
     patterns = patterns_of(filter_dialects or dialects_in(root))
-    LLVMRewriter(options).convert(root, patterns, _is_done)
+    LLVMRewriter(options).convert(root, patterns, _target(legal=()))

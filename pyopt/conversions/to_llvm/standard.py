@@ -31,6 +31,7 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.casts import reconcile_casts
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.regions import erase_unreachable_blocks
+from pyopt.rewrite.targets import ConversionTarget
 
 _NO_ALIAS = "llvm.noalias"
 _BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
@@ -86,7 +87,8 @@ def convert_std_to_llvm(
     if use_alloca:
         move_buffers_to_stack(root)
     patterns = PatternSet(*filter(None, [extra_patterns]), patterns_of(dialects_in(root), complete=True))
-    _Rewriter(options).convert(root, patterns, _is_final)
+    target = ConversionTarget(legal=["llvm", Module, UnrealizedCast], full=True)
+    _Rewriter(options).convert(root, patterns, target)
     _erase_leftovers(root)
     dispatch_workers(root)
 
@@ -106,10 +108,6 @@ def _erase_leftovers(root: Op) -> None:
     if cast := next(iter(reconcile_casts(root.find_all(UnrealizedCast))), None):
         source, target = (", ".join(f"'{t}'" for t in types_of(each)) for each in (cast.inputs, cast.outputs))
         raise cast.plain_error(f"cannot lower the cast from {source or 'nothing'} to {target}: no op undoes it")
-
-
-def _is_final(op: Op) -> bool:
-    return op.name.startswith("llvm.") or isinstance(op, Module | UnrealizedCast)
 
 
 class _Rewriter(LLVMRewriter):

@@ -13,7 +13,7 @@ from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.shaped import MemRefType, StridedLayout, UnrankedMemRefType, VectorType
 from pyopt.ir.types import INDEX, MAX_INTEGER_WIDTH, ComplexType, FloatType, FunctionType, IntegerType, Type
-from pyopt.rewrite.conversion import TypeConverter
+from pyopt.rewrite.targets import TypeConverter
 
 
 class Options(NamedTuple):

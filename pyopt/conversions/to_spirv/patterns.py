@@ -7,8 +7,9 @@ from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.types import F64, I1, I32, INDEX, Type
-from pyopt.rewrite.conversion import ConversionRewriter, TypeConverter
+from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.targets import ConversionTarget, TypeConverter
 from pyopt.transforms.arith.expand import rounded_divisions
 
 patterns = PatternSet(rounded_divisions)
@@ -35,7 +36,7 @@ class SPIRVRewriter(ConversionRewriter[_Types]):
 
 
 def lower_to_spirv(function: spirv.Func) -> None:
-    SPIRVRewriter().convert(function, patterns, lambda op: op.dialect == "spirv")
+    SPIRVRewriter().convert(function, patterns, ConversionTarget(legal=["spirv"], full=True))
 
 
 _DIRECT: dict[type[Op], type[Op]] = {

@@ -16,6 +16,7 @@ from pyopt.passes.options import option
 from pyopt.rewrite.conversion import apply_conversion
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.targets import ConversionTarget
 
 E8M0, E2M1 = FloatType("f8E8M0FNU"), FloatType("f4E2M1FN")
 
@@ -40,14 +41,13 @@ def arith_expand(
     expanded = [type for type, wanted in included.items() if wanted]
     patterns = PatternSet(rounded_divisions, extrema, scalings, *[narrow_floats[type] for type in expanded])
 
-    def is_legal(op: Op) -> bool | None:
+    def is_legal(op: Op) -> bool:
         if isinstance(op, arith.ExtF | arith.TruncF):
-            return (op.input if isinstance(op, arith.ExtF) else op.result).type.scalar not in expanded
-        if patterns.for_class(type(op)):
-            return False
-        return op.dialect in ("arith", "vector") or None
+            narrow = op.input if isinstance(op, arith.ExtF) else op.result
+            return narrow.type.scalar not in expanded
+        return not patterns.for_class(type(op))
 
-    apply_conversion(root, patterns, is_legal)
+    apply_conversion(root, patterns, ConversionTarget(legal=["vector"], dynamic={"arith": is_legal}))
 
 
 def _constant(b: Rewriter, value: float, type: Type) -> Value:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, islice
 
 from pyopt.dialects import bufferization, tensor
 from pyopt.dialects.bufferization.buffers import (
@@ -24,6 +25,7 @@ from pyopt.ir.core import Op, Use, Value
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
+from pyopt.rewrite.listeners import Recorder
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.bufferize.constants import ConstantGlobals
 from pyopt.transforms.bufferize.model import TypeSearch, has_tensors, operand_at, owner_of, tensor_positions
@@ -34,13 +36,12 @@ _SEAMS = (bufferization.ToTensor, bufferization.ToBuffer)
 
 class Bufferizer(Rewriter):
     def __init__(self, queries: Queries) -> None:
-        super().__init__()
-        self.queries = queries
-        self.options = queries.options
-        #: The worklist of `bufferize`, which new ops join.
-        self._inserted: list[Op] = []
+        self._inserted = Recorder()
+        super().__init__(listener=self._inserted)
         #: Every op that bufferization has inserted.
         self.created: set[Op] = set()
+        self.queries = queries
+        self.options = queries.options
         #: The results and block arguments that stayed in their place but were tensors.
         self.retyped: set[Value] = set()
         #: For each function, the positions of the results that were tensors.
@@ -53,10 +54,6 @@ class Bufferizer(Rewriter):
         self._argument_types: dict[Value, Type] = {}
         #: The loop arguments that a search has come back to. What it found meanwhile rests on a guess of their types.
         self._guessed: set[Value] = set()
-
-    def on_insert(self, op: Op) -> None:
-        self._inserted.append(op)
-        self.created.add(op)
 
     def move_to(self, op: Op) -> None:
         self.before(op)
@@ -198,16 +195,18 @@ class Bufferizer(Rewriter):
             user.set_operand(position, stand_in)
 
     def bufferize(self, root: Op) -> None:
-        self._inserted = ops = self.queries.ops_in(root)
-        for op in ops:
+        new_ops = self._inserted.ops
+        # The list grows meanwhile, so new ops are bufferized after the old ones.
+        for op in chain(self.queries.ops_in(root), islice(new_ops, len(new_ops), None)):
             if (op.block or op is root) and (model := self.queries.model(op)) and has_tensors(op):
                 self.move_to(op)
                 model.bufferize(self)
-        self._inserted = []
         self._remove_seams(root)
         if not self.options.allow_unknown_ops:
             for op in self.queries.ops_in(root):
                 self._check_converted(op)
+        self.created.update(new_ops)
+        new_ops.clear()
 
     def _remove_seams(self, root: Op) -> None:
         ops = self.queries.ops_in(root)

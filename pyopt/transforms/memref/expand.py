@@ -12,6 +12,7 @@ from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.conversion import apply_conversion
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.targets import ConversionTarget
 
 expansions = PatternSet()
 
@@ -19,11 +20,13 @@ expansions = PatternSet()
 @declare_pass("memref-expand", title="ExpandOpsPass")
 def expand_memref_ops(root: Op) -> None:
     """Turn memref.reshape into memref.reinterpret_cast."""
-    apply_conversion(root, expansions, _is_legal)
+    apply_conversion(
+        root, expansions, ConversionTarget(legal=["arith", "memref"], dynamic={memref.Reshape: _has_no_rank})
+    )
 
 
-def _is_legal(op: Op) -> bool | None:
-    return (op.dialect in ("arith", "memref") and not isinstance(op, memref.Reshape)) or None
+def _has_no_rank(op: memref.Reshape) -> bool:
+    return not isinstance(op.result.type, MemRefType)
 
 
 @expansions(memref.Reshape)
