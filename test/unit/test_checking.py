@@ -13,7 +13,11 @@ SCALE = """func.func @scale(%x: i32) -> i32 {
   return %0 : i32
 }
 """
-DYNAMIC = "func.func @any_size(%m: memref<?xf32>) { return }\n"
+OPAQUE = """func.func @opaque(%p: !llvm.ptr, %x: i32) -> i32 {
+  %0 = arith.xori %x, %x : i32
+  return %0 : i32
+}
+"""
 
 
 @pytest.fixture
@@ -45,16 +49,139 @@ def test_behaviour_is_followed_from_tensors_to_llvm(run):
       %0 = arith.mulf %x, %half : tensor<2x3xf32>
       return %0 : tensor<2x3xf32>
     }"""
-    result = run("pyopt", "--check-passes", "--lower-to-llvm", input=program + DYNAMIC)
+    result = run("pyopt", "--check-passes", "--lower-to-llvm", input=program)
     assert result.returncode == 0
     assert "the same behaviour in 16 calls of 1 function" in result.stderr
-    assert "@any_size is not checked: 'memref<?xf32>' has a dynamic size" in result.stderr
 
 
 def test_nothing_runnable_is_no_success(run):
-    result = run("pyopt", "--check-passes", "--cse", input=DYNAMIC)
+    result = run("pyopt", "--check-passes", "--cse", input=OPAQUE)
     assert result.returncode == 1
     assert "nothing was checked" in result.stderr
+
+
+def test_a_change_to_what_cannot_be_run_is_no_success(run):
+    untouched = run("pyopt", "--check-passes", "--cse", input=SCALE + OPAQUE)
+    assert untouched.returncode == 0
+    assert "@opaque is not checked: '!llvm.ptr' is neither a number" in untouched.stderr
+    changed = run("pyopt", "--check-passes", "--cse", "--canonicalize", input=SCALE + OPAQUE)
+    assert changed.returncode == 1
+    assert "pass 'canonicalize' changes @opaque, and that could not be checked" in changed.stderr
+    assert "the same behaviour" not in changed.stderr
+
+
+def test_a_function_is_checked_through_its_caller(run):
+    main = """func.func @main() -> i32 {
+      %p = llvm.mlir.zero : !llvm.ptr
+      %c1 = arith.constant 1 : i32
+      %0 = call @opaque(%p, %c1) : (!llvm.ptr, i32) -> i32
+      return %0 : i32
+    }"""
+    result = run("pyopt", "--check-passes", "--canonicalize", input=OPAQUE + main)
+    assert (result.returncode, "warning" in result.stderr) == (0, False)
+
+
+def test_the_pass_that_makes_a_program_runnable_is_not_checked(run, tmp_path):
+    (tmp_path / "drop.py").write_text("""from pyopt.plugin import register_pass
+@register_pass("drop-unknown")
+def drop_unknown(root):
+    for op in root.walk():
+        if not op.registered:
+            op.erase()
+""")
+    program = SCALE.replace("return", '"demo.effect"() : () -> ()\n return')
+    flags = f"--load-pass-plugin={tmp_path}/drop.py", "--allow-unregistered-dialect", "--check-passes"
+    result = run("pyopt", *flags, "--drop-unknown", "--convert-arith-to-llvm", input=program)
+    assert result.returncode == 1
+    assert "pass 'drop-unknown' changes @scale, and that could not be checked" in result.stderr
+
+
+def test_functions_beside_main_count(against):
+    main = "func.func @main() { return }\n"
+    assert "changes the behaviour of @scale" in against(main + SCALE, main + SCALE.replace("muli", "addi")).stderr
+
+
+@pytest.mark.parametrize("lowering", [(), ("--lower-to-llvm",)])
+def test_types_count(against, lowering):
+    same = "func.func @f(%x: i64) -> i64 { return %x : i64 }"
+    cast = "func.func @f(%x: i64) -> f64 { %0 = arith.bitcast %x : i64 to f64 return %0 : f64 }"
+    result = against(same, cast, *lowering)
+    assert result.returncode == 1
+    assert "input: its type is (i64) -> f64" in result.stderr
+
+
+def test_shapes_count(against):
+    zeros = """func.func @f() -> tensor<?x?xi8> {
+      %0 = arith.constant dense<0> : tensor<2x3xi8>
+      %1 = tensor.cast %0 : tensor<2x3xi8> to tensor<?x?xi8>
+      return %1 : tensor<?x?xi8>
+    }"""
+    assert "input: result 0 is a 3x2xi8" in against(zeros, zeros.replace("2x3", "3x2")).stderr
+
+
+@pytest.mark.parametrize("visibility", ["", '"private"'])
+def test_writes_to_globals_count(against, visibility):
+    program = f"""memref.global {visibility} @last : memref<2xf32> = dense<0.0>
+    func.func @f(%x: f32) {{
+      %g = memref.get_global @last : memref<2xf32>
+      affine.store %x, %g[1] : memref<2xf32>
+      return
+    }}"""
+    assert against(program, program, "--lower-to-llvm").returncode == 0
+    assert "reference: global @last is [0.0" in against(program, program.replace("%g[1]", "%g[0]")).stderr
+    assert "input: global @last is not changed" in against(program, program.replace("affine.store", "//")).stderr
+
+
+def test_public_constants_count(against):
+    program = "memref.global constant @table : memref<2xi8> = dense<[1, 2]>\n" + SCALE
+    assert "global @table, from element 1 on, is [3]" in against(program, program.replace("2]", "3]")).stderr
+    assert "input: global @table is missing" in against(program, SCALE).stderr
+
+
+DOUBLING = """func.func @f(%m: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %m, %c0 : memref<?xi32>
+  affine.for %i = 0 to affine_map<()[n] -> (n)>()[%n] {
+    %0 = affine.load %m[%i] : memref<?xi32>
+    %1 = arith.addi %0, %0 : i32
+    affine.store %1, %m[%i] : memref<?xi32>
+  }
+  return
+}"""
+
+
+def test_dynamic_sizes_reach_the_remainder_of_long_tiles(against):
+    assert against(DOUBLING, DOUBLING, "--affine-loop-unroll=unroll-factor=8").returncode == 0
+    # Whole tiles only, once there is one.
+    no_remainder = DOUBLING.replace("-> (n)>", "-> (n - (n mod 256) * (n floordiv 256))>")
+    assert "memref argument 0, from element 256 on" in against(DOUBLING, no_remainder).stderr
+
+
+def test_indices_reach_long_trip_counts(against):
+    count = "func.func @f(%n: index) -> index { %0 = affine.min affine_map<(n) -> (n)>(%n) return %0 : index }"
+    assert "call: @f(71)" in against(count, count.replace("-> (n)", "-> (n, 64)")).stderr
+
+
+def test_a_write_beyond_an_argument_counts(against):
+    assert "input: it wrote outside argument 0" in against(DOUBLING, DOUBLING.replace("-> (n)>", "-> (n + 1)>")).stderr
+
+
+def test_dynamic_strides_are_not_always_contiguous(against):
+    type = "memref<2xi32, strided<[?]>>"
+    second = f"func.func @f(%m: {type}) -> i32 {{ %0 = affine.load %m[1] : {type} return %0 : i32 }}"
+    cast = f"""%c = memref.reinterpret_cast %m to offset: [0], sizes: [2], strides: [1] : {type} to memref<2xi32>
+      %0 = affine.load %c[1] : memref<2xi32>"""
+    assert "result 0 is" in against(second, second.replace(f"%0 = affine.load %m[1] : {type}", cast)).stderr
+
+
+def test_sizes_that_must_agree_raise_no_false_alarm(run):
+    type = "memref<?x?xf32>"
+    product = f"""func.func @f(%a: {type}, %b: {type}, %c: {type}) {{
+      linalg.matmul ins(%a, %b : {type}, {type}) outs(%c : {type})
+      return
+    }}"""
+    result = run("pyopt", "--check-passes", "--lower-to-llvm=optimize", input=product)
+    assert (result.returncode, "warning" in result.stderr) == (0, False)
 
 
 def test_missing_function_is_no_success(against):
