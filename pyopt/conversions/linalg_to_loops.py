@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
 from pyopt.dialects import affine, arith, linalg, memref, scf
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.linalg.dependences import Accumulation, associative_reductions, proven_iterators
+from pyopt.dialects.linalg.dependences import Accumulation, accumulations_of, independent_ops, iterators_by_maps
 from pyopt.dialects.memref.patterns import size_of_reshape
 from pyopt.dialects.structured_control import CountedLoop
 from pyopt.dialects.tensor.folds import dim_patterns
@@ -136,14 +136,19 @@ class _AffineLoops(_SequentialLoops):
 
 
 class _ParallelLoops(_SequentialLoops):
-    def __init__(self, b: Builder, parallel_reductions: bool, fast_math: bool, prove_independence: bool) -> None:
+    def __init__(
+        self, b: Builder, independent: Set[Op], parallel_reductions: bool, fast_math: bool, prove_independence: bool
+    ) -> None:
         super().__init__(b)
+        self.independent = independent
         self.parallel_reductions = parallel_reductions
         self.fast_math = fast_math
         self.prove_independence = prove_independence
 
     def iterators(self, op: linalg.StructuredOp) -> Sequence[str]:
-        return proven_iterators(op) if self.prove_independence else op.iterators
+        if not self.prove_independence:
+            return op.iterators
+        return iterators_by_maps(op) if op in self.independent else [linalg.REDUCTION] * len(op.iterators)
 
     @staticmethod
     def _parallel(ranges: Sequence[_Range], inits: Sequence[Value] = ()) -> scf.Parallel:
@@ -162,7 +167,8 @@ class _ParallelLoops(_SequentialLoops):
         return variables
 
     def lower(self, op: linalg.StructuredOp) -> None:
-        if self.parallel_reductions and (accumulations := associative_reductions(op, self.fast_math)):
+        may_regroup = self.parallel_reductions and op in self.independent
+        if may_regroup and (accumulations := accumulations_of(op, self.fast_math)):
             self._lower_reduction(op, accumulations)
         else:
             super().lower(op)
@@ -246,4 +252,5 @@ def convert_to_parallel_loops(
     prove_independence: bool = option(False, "Keep a 'parallel' iterator sequential if its iterations may interfere"),
 ) -> None:
     """Lower linalg ops on buffers to scf.parallel loops."""
-    _lower_all(root, lambda b: _ParallelLoops(b, parallel_reductions, fast_math, prove_independence))
+    independent = set(independent_ops(root) if parallel_reductions or prove_independence else ())
+    _lower_all(root, lambda b: _ParallelLoops(b, independent, parallel_reductions, fast_math, prove_independence))

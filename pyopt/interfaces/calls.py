@@ -51,6 +51,10 @@ class FunctionLike(Symbol):
     def result_attributes(self) -> list[DictionaryAttr]:
         return self._dictionaries("res_attrs", len(self.result_types))
 
+    def has_exclusive_argument(self, index: int) -> bool:
+        """Whether callers promise that nothing else reaches the memory of this argument, as with C's `restrict`."""
+        return False
+
     def _dictionaries(self, name: str, count: int) -> list[DictionaryAttr]:
         stored = self.properties.get(name)
         if not isinstance(stored, ArrayAttr):

@@ -1,6 +1,8 @@
-"""Ops that give another view of the same memory."""
+"""Ops that say whose memory their results refer to."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from pyopt.ir.core import Op, Value
 
@@ -11,6 +13,26 @@ class ViewLike(Op):
     @property
     def view_source(self) -> Value:
         return self.operands[0]
+
+    @property
+    def keeps_elements_apart(self) -> bool:
+        """Whether different subscripts of the view stand for different subscripts of its source."""
+        return False
+
+
+class PassesOn(Op):
+    """An op each of whose results is one of its operands, as with a select."""
+
+    def sources_of(self, result_index: int) -> Sequence[Value]:
+        raise NotImplementedError
+
+
+class GlobalReference(Op):
+    """An op whose result is the memory of a symbol, which no other symbol shares."""
+
+    @property
+    def referenced_global(self) -> str:
+        raise NotImplementedError
 
 
 def behind_views(value: Value) -> Value:

@@ -66,6 +66,7 @@ FAMILIES: dict[str, dict[str, str]] = {
         "convert-parallel-to-threads": "conversions.threads.outlining",
         "convert-vector-to-llvm": "conversions.to_llvm.vector",
         "convert-vector-to-scf": "conversions.vector.transfers",
+        "linalg-check-overlap": "transforms.kernels.overlap_checks",
         "linalg-interchange": "transforms.kernels.interchange",
         "linalg-tile-contractions": "transforms.kernels.register_tiles",
         "lower-to-llvm": "pipelines.lower_to_llvm",

@@ -49,6 +49,8 @@ def plan_lowering(
         (on_tensors and optimize, "linalg-fuse-elementwise-ops{resolve-dims}"),
         (on_tensors, _BUFFERIZE),
         (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
+        # Unoptimized and on one thread, only a reduction leaves the order of the op's loops.
+        (has_linalg, f"linalg-check-overlap{{only-reductions={not (optimize or threaded)}}}"),
         (has_linalg and optimize, f"linalg-tile-contractions{{vector-bits={vector_bits} registers={registers}}}"),
         (has_linalg and optimize, "linalg-interchange"),
         (

@@ -5,18 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from pyopt.analysis.aliases import Aliases
 from pyopt.conversions.threads import WORK_PER_THREAD, WORKER_ATTRIBUTE
 from pyopt.dialects import arith, func, memref, scf
 from pyopt.dialects.arith.combiners import neutral_element
 from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import LoopLike, LoopRange
+from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, with_constants
 from pyopt.ir.attributes import UNIT, DictionaryAttr, IntegerAttr
-from pyopt.ir.core import Block, BlockArgument, CloneMap, Op, Region, Value, types_of
+from pyopt.ir.core import Block, CloneMap, Op, Region, Value, types_of
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables
-from pyopt.ir.types import INDEX, FunctionType
+from pyopt.ir.types import INDEX, ComplexType, FunctionType, NumberType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.transforms.scf.loop_builder import LoopBuilder
@@ -75,20 +77,27 @@ def _combiner(region: Region) -> Op | None:
     return op if is_whole and neutral_element(op) else None
 
 
+def _ops_run_by(loop: scf.Parallel, symbols: SymbolTables) -> list[Op]:
+    """Those of its body, and of the functions that they call."""
+    seen: set[Op] = set()
+    ops = loop.body.walk()
+    for op in ops:
+        callee = symbols.lookup(op, op.callee) if isinstance(op, func.Call) else None
+        if isinstance(callee, func.Func) and callee not in seen:
+            seen.add(callee)
+            ops += callee.body.walk()
+    return ops
+
+
 def _can_run_at_once(loop: scf.Parallel, symbols: SymbolTables) -> bool:
     """Not if it prints or calls unknown code: a program's output should not depend on its threads."""
     if not all(map(_combiner, loop.reduce.reductions)):
         return False
-    seen: set[Op] = set()
-    ops = loop.body.walk()
-    for op in ops:
+    for op in _ops_run_by(loop, symbols):
         if isinstance(op, func.Call):
             callee = symbols.lookup(op, op.callee)
             if not isinstance(callee, func.Func) or callee.is_external:
                 return False
-            if callee not in seen:
-                seen.add(callee)
-                ops += callee.body.walk()
         elif not (op.recursive_effects or op.terminator or op.name == "cf.assert"):
             effects = op.effects()
             if effects is None or any(effect.value is None for effect in effects):
@@ -141,7 +150,7 @@ def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: Symbo
     assert table
     name = symbols.unused_name(table, f"{caller.sym_name}_parallel")
     entry = Block([INDEX, INDEX, INDEX, *types_of(captured)], loop.loc)
-    attributes = unless_all_empty([DictionaryAttr()] * 3 + _aliasing_attributes(captured, caller))
+    attributes = unless_all_empty([DictionaryAttr()] * 3 + _aliasing_attributes(captured, _ops_run_by(loop, symbols)))
     worker = func.Func(name, FunctionType(types_of(entry.arguments), ()), Region(entry), "private", attributes)
     with b.before(caller):
         symbols.insert(table, b.insert(worker.with_attributes({WORKER_ATTRIBUTE: IntegerAttr(threads)})))
@@ -190,17 +199,23 @@ def _fill_worker(
         b.insert(memref.Store(result, partial, [part]))
 
 
-def _aliasing_attributes(captured: Sequence[Value], caller: func.Func) -> list[DictionaryAttr]:
-    """Inside the caller LLVM could tell its buffers apart; the worker has to be told."""
-    attributes = caller.argument_attributes
+def _aliasing_attributes(captured: Sequence[Value], ops: Sequence[Op]) -> list[DictionaryAttr]:
+    """Inside the caller LLVM could tell its buffers apart; the worker, which runs `ops`, has to be told."""
+    aliases = Aliases(is_local=True)
+    references = [value for value in captured if _may_refer_to_memory(value)]
+    # The ops may reach a buffer in other ways too, as through a reference that they load.
+    made = [value for op in ops for value in op.results if _may_refer_to_memory(value)]
+    has_unknowns = any(origin.kind == "unknown" for value in made for origin in aliases.origins(value))
 
-    def is_own_buffer(value: Value) -> bool:
-        if isinstance(value, BlockArgument):
-            return value.owner is caller.body.entry and attributes[value.index].get(_NOALIAS) is not None
-        return isinstance(value.op, memref.AllocLike)
+    def is_exclusive(value: Value) -> bool:
+        if has_unknowns or not is_buffer(value.type):
+            return False
+        if not all(origin.is_exclusive for origin in aliases.origins(value)):
+            return False
+        return not any(aliases.may_alias(value, other) for other in references if other is not value)
 
-    buffers = [
-        value for value in captured if not value.type.is_vector_element and not isinstance(value.type, VectorType)
-    ]
-    distinct = all(map(is_own_buffer, buffers))
-    return [DictionaryAttr.of({_NOALIAS: UNIT} if distinct and value in buffers else {}) for value in captured]
+    return [DictionaryAttr.of({_NOALIAS: UNIT} if is_exclusive(value) else {}) for value in captured]
+
+
+def _may_refer_to_memory(value: Value) -> bool:
+    return not isinstance(value.type, NumberType | ComplexType | VectorType)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pyopt.dialects.arith.attributes import FASTMATH, FLOAT_PREDICATE, INTEGER_PREDICATE, OVERFLOW
 from pyopt.interfaces.constants import constant_of
+from pyopt.interfaces.views import PassesOn
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.constraints import BoolLike, FloatLike, SignlessIntegerOrIndexLike
@@ -255,7 +257,7 @@ def _condition_fits(op: Select) -> bool:
     return condition is I1 or condition is bool_shaped_like(result)
 
 
-class Select(Op, name="arith.select"):
+class Select(PassesOn, name="arith.select"):
     condition: Operand = operand(BoolLike)
     true_value: Operand = operand()
     false_value: Operand = operand()
@@ -265,6 +267,9 @@ class Select(Op, name="arith.select"):
         Check("condition is signless i1 or has matching shape", _condition_fits),
     )
     pure = elementwise = True
+
+    def sources_of(self, result_index: int) -> Sequence[Value]:
+        return self.true_value, self.false_value
 
     def verify(self) -> None:
         actual, expected = self.condition.type, bool_shaped_like(self.result.type)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.analysis.aliases import Aliases
 from pyopt.dialects import arith, bufferization, memref, tensor
 from pyopt.dialects.bufferization.buffers import cast_buffer, contiguous_type, memory_space_of, skip_round_trip
 from pyopt.dialects.memref.folds import bypass_casts
@@ -124,8 +125,10 @@ def _freeing_ops(buffer: Value) -> list[Op]:
 
 def _frees_or_writes(op: Op, buffers: Sequence[Value]) -> bool:
     """Whether `op` is known to free anything, or to write one of `buffers`."""
+    aliases = Aliases()
+    origins = {origin for buffer in buffers for origin in aliases.origins(buffer)}
     return any(
-        kind == "free" or (kind == "write" and value is not None and behind_views(value) in buffers)
+        kind == "free" or (kind == "write" and value is not None and not origins.isdisjoint(aliases.origins(value)))
         for kind, value in nested_effects(op) or ()
     )
 

@@ -46,6 +46,9 @@ class Func(FunctionLike, name="func.func"):
     no_inline: Property[bool] = prop(FLAG, default=False)
     default_dialect = "func"
 
+    def has_exclusive_argument(self, index: int) -> bool:
+        return self.argument_attributes[index].get("llvm.noalias") is not None
+
     @property
     def argument_types(self) -> Sequence[Type]:
         return self.function_type.inputs

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from itertools import combinations, product
 from typing import NamedTuple
 
+from pyopt.analysis.aliases import Aliases
 from pyopt.dialects import arith
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.dialects.linalg.structured import StructuredOp
+from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.effects import nested_effects
-from pyopt.interfaces.views import behind_views
-from pyopt.ir.core import Value
+from pyopt.ir.affine.map import AffineMap
+from pyopt.ir.attributes import IntegerAttr
+from pyopt.ir.core import Op, Value
 
 _ALWAYS_ASSOCIATIVE = (
     arith.AddI,
@@ -22,35 +26,71 @@ _ALWAYS_ASSOCIATIVE = (
 )
 
 
-def _memory_of(buffer: Value) -> object:
-    """The same for any two views that are known to come from one allocation or global."""
-    buffer = behind_views(buffer)
-    is_global = buffer.op is not None and buffer.op.pure and not buffer.op.operands
-    return tuple(buffer.op.properties.items()) if buffer.op and is_global else buffer
+#: Says what a test at run time has found: true if the op has none of its `Hazards`, false if it may have.
+INDEPENDENT = "pyopt.independent"
 
 
-def touches_only_its_elements(op: StructuredOp) -> bool:
-    """Whether an iteration has no effect but on its own output elements, and reads no other iteration's."""
-    written = {_memory_of(value): (value, map) for value, map in zip(op.destinations, op.destination_maps, strict=True)}
-    for access in zip(op.operands, op.maps, strict=True):
-        if written.get(_memory_of(access[0]), access) != access:
-            return False
+class Access(NamedTuple):
+    buffer: Value
+    #: None for what the body reads by itself.
+    map: AffineMap | None
+
+
+class Hazards(NamedTuple):
+    """What might let an iteration touch another's output elements."""
+
+    #: An output, and another access that may overlap it.
+    pairs: list[tuple[Access, Access]]
+    #: The outputs whose layout may give several elements one place.
+    revisited: list[Value]
+
+
+def hazards_of(op: StructuredOp, aliases: Aliases) -> Hazards | None:
+    """None if the body does more than compute and read known buffers."""
+    outputs = dict.fromkeys(map(Access, op.destinations, op.destination_maps))
+    inputs = map(Access, op.input_values, op.input_maps)
+    others = dict.fromkeys(each for each in inputs if is_buffer(each.buffer.type) and each not in outputs)
     for inner in op.payload:
         effects = nested_effects(inner)
-        if effects is None or any(
-            kind != "read" or not value or _memory_of(value) in written for kind, value in effects
-        ):
-            return False
-    return True
+        if effects is None or any(kind != "read" or not value for kind, value in effects):
+            return None
+        others |= dict.fromkeys(Access(value, None) for _, value in effects if value)
+    written = [output for output in outputs if is_buffer(output.buffer.type)]
+    pairs = [*combinations(written, 2), *product(written, others)]
+    return Hazards(
+        [(first, second) for first, second in pairs if aliases.may_alias(first.buffer, second.buffer)],
+        [output.buffer for output in written if aliases.may_revisit(output.buffer)],
+    )
 
 
-def proven_iterators(op: StructuredOp) -> tuple[str, ...]:
-    """The op's iterators, with `REDUCTION` for each parallel one whose iterations might interfere."""
-    isolated = touches_only_its_elements(op)
+def touches_only_its_elements(op: StructuredOp, aliases: Aliases | None = None) -> bool:
+    """Whether an iteration has no effect but on its own output elements, and reads no other iteration's.
+
+    Without `aliases`, the arguments of the op's function are taken not to overlap.
+    """
+    if isinstance(verdict := op.attributes.get(INDEPENDENT), IntegerAttr):
+        return bool(verdict.value)
+    hazards = hazards_of(op, aliases or Aliases(trusts_callers=True, is_local=True))
+    return hazards is not None and not (hazards.pairs or hazards.revisited)
+
+
+def independent_ops(root: Op) -> list[StructuredOp]:
+    """The ops on buffers that touch only their elements, if callers outside the module pass buffers that are apart."""
+    aliases = Aliases(trusts_callers=True)
+    return [op for op in root.find_all(StructuredOp) if op.is_on_buffers and touches_only_its_elements(op, aliases)]
+
+
+def iterators_by_maps(op: StructuredOp) -> tuple[str, ...]:
+    """The op's iterators, with `REDUCTION` for each parallel one along which an output's map may revisit an element."""
     return tuple(
-        iterator if isolated and all(loop in map.dim_positions for map in op.destination_maps) else REDUCTION
+        iterator if all(loop in map.dim_positions for map in op.destination_maps) else REDUCTION
         for loop, iterator in enumerate(op.iterators)
     )
+
+
+def proven_iterators(op: StructuredOp, aliases: Aliases | None = None) -> tuple[str, ...]:
+    """The op's iterators, with `REDUCTION` for each parallel one whose iterations might interfere."""
+    return iterators_by_maps(op) if touches_only_its_elements(op, aliases) else (REDUCTION,) * len(op.iterators)
 
 
 class Accumulation(NamedTuple):
@@ -60,10 +100,10 @@ class Accumulation(NamedTuple):
     term: Value
 
 
-def associative_reductions(op: StructuredOp, fast_math: bool) -> list[Accumulation] | None:
-    """One for each output, if the op's reduction loops may be regrouped at will."""
+def accumulations_of(op: StructuredOp, fast_math: bool) -> list[Accumulation] | None:
+    """One for each output, if the reduction loops may be regrouped at will, given that it touches only its elements."""
     kept = {loop for loop, iterator in enumerate(op.iterators) if iterator == PARALLEL}
-    if op.is_all_parallel or not touches_only_its_elements(op):
+    if op.is_all_parallel:
         return None
     if any(set(map.dim_positions) != kept or not map.is_projected_permutation() for map in op.destination_maps):
         return None

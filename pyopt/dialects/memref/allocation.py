@@ -8,6 +8,7 @@ from pyopt.dialects.memref.layouts import has_identity_layout, type_of
 from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.mixed import Mixed, mix
 from pyopt.interfaces.shape_queries import verify_dynamic_sizes
+from pyopt.interfaces.views import GlobalReference
 from pyopt.ir.attributes import UNIT, Attribute
 from pyopt.ir.core import Op
 from pyopt.ir.declare.constraints import AnyMemRef, AnyRankedOrUnrankedMemRef, Index, of_rank, statically_shaped
@@ -180,11 +181,15 @@ class Global(Symbol, name="memref.global"):
             raise self.error(f"initial value shape expected to be {expected} but was {actual}")
 
 
-class GetGlobal(SymbolUser, name="memref.get_global"):
+class GetGlobal(GlobalReference, SymbolUser, name="memref.get_global"):
     symbol: Property[str] = prop(FLAT_SYMBOL, name="name")
     result: Result = result(statically_shaped(AnyMemRef))
     syntax = "$symbol `:` type($result) attr-dict"
     pure = True
+
+    @property
+    def referenced_global(self) -> str:
+        return self.symbol
 
     def verify_symbol_uses(self, symbols: SymbolTables) -> None:
         found = symbols.lookup(self, self.symbol)

@@ -17,10 +17,10 @@ from pyopt.dialects.memref.layouts import (
     type_of,
 )
 from pyopt.interfaces.casts import CastLike
-from pyopt.interfaces.mixed import Mixed, mix, static_part
+from pyopt.interfaces.mixed import Mixed, known_integer, mix, static_part
 from pyopt.interfaces.shape_queries import verify_dynamic_sizes
 from pyopt.interfaces.slices import SLICE_SYNTAX, Slice, SliceLike, dropped_unit_dims, without_dims
-from pyopt.interfaces.views import ViewLike
+from pyopt.interfaces.views import PassesOn, ViewLike
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.constraints import AnyMemRef, AnyRankedOrUnrankedMemRef, Index, memref_of, of_rank, signless
@@ -49,6 +49,10 @@ class NamedView(ViewLike):
     """A view whose result is named after the op."""
 
     pure = True
+
+    @property
+    def keeps_elements_apart(self) -> bool:
+        return True
 
     def result_name(self, index: int) -> str:
         return self.name.partition(".")[2]
@@ -118,11 +122,14 @@ class AssumeAlignment(NamedView, name="memref.assume_alignment"):
             raise self.error("alignment must be power of 2")
 
 
-class DistinctObjects(Op, name="memref.distinct_objects"):
+class DistinctObjects(PassesOn, name="memref.distinct_objects"):
     inputs: Operands = operands(AnyMemRef)
     outputs: Results = inferred_results(AnyMemRef)
     syntax = "$inputs attr-dict `:` type($inputs)"
     pure = True
+
+    def sources_of(self, result_index: int) -> Sequence[Value]:
+        return [self.inputs[result_index]]
 
     def infer_result_types(self) -> Sequence[Type]:
         return types_of(self.inputs)
@@ -150,6 +157,10 @@ class SubView(SliceLike, NamedView, name="memref.subview"):
         """Without a `type`, it keeps every dimension."""
         part = Slice(offsets, sizes, strides)
         return SubView(source, *part.fields(), type or subview_type(type_of(source), part))
+
+    @property
+    def keeps_elements_apart(self) -> bool:
+        return all(map(known_integer, self.strides))
 
     @property
     def dropped_dims(self) -> list[int]:
@@ -211,6 +222,10 @@ class ReinterpretCast(SliceLike, NamedView, name="memref.reinterpret_cast"):
             layout = StridedLayout(static_part(strides), *static_part([offset]))
             type = MemRefType(static_part(sizes), source.type.scalar, layout, any_rank_type(source.type).memory_space)
         return ReinterpretCast(source, *Slice([offset], sizes, strides).fields(), type)
+
+    @property
+    def keeps_elements_apart(self) -> bool:
+        return False
 
     @property
     def offset(self) -> Mixed:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import linalg
-from pyopt.dialects.linalg.dependences import proven_iterators
+from pyopt.dialects.linalg.dependences import INDEPENDENT, independent_ops, iterators_by_maps
 from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.core import Op
 from pyopt.passes.declaration import declare_pass
@@ -13,8 +13,8 @@ from pyopt.rewrite.rewriter import Rewriter
 @declare_pass("linalg-interchange", title="LinalgInterchange")
 def interchange_loops(root: Op) -> None:
     """Make the loop that walks through memory in order the innermost."""
-    for op in root.find_all(linalg.StructuredOp):
-        if op.is_on_buffers and (loop := _better_innermost(op)) is not None:
+    for op in independent_ops(root):
+        if (loop := _better_innermost(op)) is not None:
             _make_innermost(op, loop)
 
 
@@ -29,7 +29,7 @@ def _jumps(op: linalg.StructuredOp, loop: int) -> int:
 
 def _better_innermost(op: linalg.StructuredOp) -> int | None:
     """Only a parallel loop moves, so each output element still takes its terms in the same order."""
-    iterators, trips = proven_iterators(op), op.static_trip_counts()
+    iterators, trips = iterators_by_maps(op), op.static_trip_counts()
     movable = [loop for loop, iterator in enumerate(iterators) if iterator == linalg.PARALLEL and trips[loop] != 1]
     if not movable:
         return None
@@ -47,4 +47,5 @@ def _make_innermost(op: linalg.StructuredOp, loop: int) -> None:
     for index in op.index_ops:
         index.dim = order.index(index.dim)
     generic = linalg.Generic.build(op.input_values, op.destinations, maps, iterators, op.regions[0].take())
+    generic.set_attribute(INDEPENDENT, op.attributes.get(INDEPENDENT))
     Rewriter.preceding(op).replace_with(op, generic)

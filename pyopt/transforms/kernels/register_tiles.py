@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, memref, vector
 from pyopt.dialects.affine.compose import folded_results
-from pyopt.dialects.linalg.dependences import proven_iterators
+from pyopt.dialects.linalg.dependences import independent_ops, iterators_by_maps
 from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import CloneMap, Op, Value
-from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType
-from pyopt.ir.types import I1, NumberType
+from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType, size_product
+from pyopt.ir.types import I1, IntegerType, NumberType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.transforms.kernels.interchange import uses_loop
@@ -72,7 +72,7 @@ def tile_contractions(
     block_depth: int = option(256, "The reduction steps of a cache block", minimum=1),
 ) -> None:
     """Give matmuls and convolutions cache blocks, packed operands and register tiles."""
-    for op in root.find_all(linalg.StructuredOp):
+    for op in independent_ops(root):
         if roles := _find_roles(op):
             lanes = max(vector_bits // arith.element_bits(roles.output.value.type), 1)
             columns = op.static_trip_counts()[roles.column]
@@ -90,6 +90,8 @@ def _can_vectorize(op: linalg.StructuredOp) -> bool:
     is_safe = all((inner.elementwise or isinstance(inner, ConstantLike)) and inner.is_speculatable() for inner in body)
     if not (is_safe and all(isinstance(value.type, NumberType) for value in values)):
         return False
+    if any(isinstance(value.type, IntegerType) and value.type.signedness for value in values):
+        return False
     # In a vector, elements of any other width lie closer together than they do in a memref.
     return all(arith.element_bits(argument.type) in (8, 16, 32, 64) for argument in op.payload.arguments)
 
@@ -99,21 +101,20 @@ def _find_roles(op: linalg.StructuredOp) -> _Roles | None:
         return None
     first, second, output = map(_Operand, op.operands, op.maps)
     loops, trips = output.map.dim_positions, op.static_trip_counts()
-    reductions = [loop for loop, iterator in enumerate(proven_iterators(op)) if iterator != linalg.PARALLEL]
+    reductions = [loop for loop, iterator in enumerate(iterators_by_maps(op)) if iterator != linalg.PARALLEL]
     layout = memref.type_of(output.value).strided
     if not (reductions and loops and layout and layout.strides[-1] == 1 and output.map.is_projected_permutation()):
         return None
-    if (
-        set(reductions) & set(loops)
-        or (DYNAMIC not in trips and math.prod(trips) < _LEAST_STEPS)
-        or not _can_vectorize(op)
-    ):
+    steps = size_product(trips)
+    if set(reductions) & set(loops) or DYNAMIC != steps < _LEAST_STEPS or not _can_vectorize(op):
         return None
     *outer, column = (loop for loop in loops if loop is not None)
     panel, broadcast = (first, second) if first.uses(column) else (second, first)
     rows = [loop for loop in outer if broadcast.uses(loop) and not panel.uses(loop) and trips[loop] != 1]
+    if not rows or broadcast.uses(column) or not panel.uses(column) or trips[column] == 1:
+        return None
     # Packing a panel that a sliding window reads would copy each element many times.
-    if not rows or broadcast.uses(column) or not panel.map.is_projected_permutation() or trips[column] == 1:
+    if not panel.map.is_projected_permutation():
         return None
     return _Roles(panel, broadcast, output, rows[-1], column, reductions)
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple
 
+from pyopt.analysis.aliases import Aliases, Origin
 from pyopt.dialects import memref, scf, vector
-from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.effects import is_effect_free
-from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Block, Op, Value, types_of
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
@@ -17,17 +16,18 @@ from pyopt.rewrite.rewriter import Rewriter
 @declare_pass("scf-parallel-loop-fusion", title="SCFParallelLoopFusion")
 def fuse_parallel_loops(root: Op) -> None:
     """Fuse neighbouring parallel loops over the same range."""
+    aliases = Aliases(is_local=True)
     for op in root.walk(post_order=True):
         for region in op.regions:
             for block in region:
-                _fuse_in(block)
+                _fuse_in(block, aliases)
 
 
-def _fuse_in(block: Block) -> None:
+def _fuse_in(block: Block, aliases: Aliases) -> None:
     previous: _Loop | None = None
     for op in block:
         if isinstance(op, scf.Parallel):
-            loop = None if op.find_all(scf.Parallel)[1:] else _Loop(op, _accesses(op))
+            loop = None if op.find_all(scf.Parallel)[1:] else _Loop(op, _accesses(op, aliases))
             previous = _fuse(previous, loop) if previous and loop and _can_fuse(previous, loop) else loop
         elif not is_effect_free(op):
             previous = None
@@ -41,7 +41,7 @@ class _Access(NamedTuple):
 
 
 #: An allocation in this function; the memory of its parameters and of globals; or what may be either.
-_Memory = Value | Literal["outside", "any"]
+_Memory = Origin | Literal["outside", "any"]
 _Accesses = dict[_Memory, set[_Access]]
 
 
@@ -51,7 +51,7 @@ class _Loop(NamedTuple):
     accesses: _Accesses | None
 
 
-def _accesses(loop: scf.Parallel) -> _Accesses | None:
+def _accesses(loop: scf.Parallel, aliases: Aliases) -> _Accesses | None:
     found: _Accesses = {}
     for op in loop.body.walk():
         effects = op.effects()
@@ -60,7 +60,9 @@ def _accesses(loop: scf.Parallel) -> _Accesses | None:
         for kind, buffer in effects or ():
             if buffer is None:
                 return None
-            found.setdefault(_memory_of(buffer), set()).add(_Access(buffer, _place_of(op, loop), kind != "read"))
+            access = _Access(buffer, _place_of(op, loop), kind != "read")
+            for origin in aliases.origins(buffer):
+                found.setdefault(_memory_of(origin), set()).add(access)
     return found
 
 
@@ -84,13 +86,10 @@ def _place_of(op: Op, loop: scf.Parallel) -> Hashable:
     return extent, *map(formula, op.indices)
 
 
-def _memory_of(buffer: Value) -> _Memory:
-    origin = behind_views(buffer)
-    if isinstance(origin.op, memref.AllocLike):
+def _memory_of(origin: Origin) -> _Memory:
+    if origin.kind == "allocation":
         return origin
-    block = origin.block
-    is_parameter = origin.op is None and block and block.is_entry and isinstance(block.parent, FunctionLike)
-    return "outside" if is_parameter or isinstance(origin.op, memref.GetGlobal) else "any"
+    return "any" if origin.kind == "unknown" else "outside"
 
 
 def _overlapping(accesses: _Accesses, memory: _Memory) -> Iterator[_Access]:
