@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Op
-from pyopt.ir.symbols import SymbolTables, symbol_references
+from pyopt.ir.symbols import SymbolTables, may_be_symbol_table, symbol_references
 
 
 class CallGraph:
@@ -19,6 +19,7 @@ class CallGraph:
         self._root = root
         self._calls: defaultdict[Op | None, list[CallLike]] = defaultdict(list)
         self._address_taken: set[Op | None] = set()
+        self._has_hidden_references = False
         self._is_read = False
 
     def callee_of(self, call: CallLike) -> FunctionLike | None:
@@ -36,13 +37,15 @@ class CallGraph:
     def is_address_taken(self, function: FunctionLike) -> bool:
         """Whether something other than a call refers to it, so that it may have callers that `calls_of` lacks."""
         self._read(function)
-        return function in self._address_taken
+        return self._has_hidden_references or function in self._address_taken
 
     def _read(self, member: Op) -> None:
         if self._is_read:
             return
         self._is_read = True
         for op in (self._root or member.outermost()).walk():
+            if op.regions and may_be_symbol_table(op):
+                self._has_hidden_references = True
             for reference in symbol_references(op):
                 # Searching from the parent, since an op that is a table does not resolve its own references.
                 symbol = self.symbols.lookup(op.parent or op, reference)

@@ -29,6 +29,11 @@ def leaves_region(op: Op) -> bool:
     return op.return_like or isinstance(op, RegionExit)
 
 
+def forwarded_by(terminator: Op) -> Sequence[Value]:
+    """The operands that a terminator which leaves its region passes on."""
+    return terminator.forwarded if isinstance(terminator, RegionExit) else terminator.operands
+
+
 class Edge(NamedTuple):
     """Control goes from `source` (the op itself, or a terminator) to `target`, where `operands` become `inputs`."""
 
@@ -78,7 +83,7 @@ class RegionBranch(Op):
             targets, passed = self.entry_targets(constants), self.entry_operands
         else:
             targets = self.exit_targets(source, constants)
-            passed = source.forwarded if isinstance(source, RegionExit) else source.operands
+            passed = forwarded_by(source)
         return [Edge(source, target, passed, self.inputs_of(target)) for target in targets]
 
     def edges(self) -> list[Edge]:

@@ -1,4 +1,4 @@
-// RUN: pyopt %s --sccp | filecheck %s
+// RUN: pyopt %s --allow-unregistered-dialect --split-input-file --sccp | filecheck %s
 
 // CHECK-LABEL: @branch_not_taken_does_not_count(
 // CHECK: %[[C:.*]] = arith.constant 6 : i32
@@ -60,4 +60,22 @@ func.func @dialects_share_a_constant() -> (index, index) {
   %two = arith.constant 2 : index
   %remainder = affine.apply affine_map<(i) -> (i mod 5)>(%two)
   return %two, %remainder : index, index
+}
+
+// -----
+
+// CHECK-LABEL: @named_inside_an_unknown_op(
+// CHECK-NEXT: arith.muli
+func.func private @named_inside_an_unknown_op(%x: i8) -> i8 {
+  %square = arith.muli %x, %x : i8
+  return %square : i8
+}
+
+func.func @registers_a_callback() -> i8 {
+  "other.scope"() ({
+    "other.register"() {callback = @named_inside_an_unknown_op} : () -> ()
+  }) : () -> ()
+  %three = arith.constant 3 : i8
+  %nine = call @named_inside_an_unknown_op(%three) : (i8) -> i8
+  return %nine : i8
 }
