@@ -16,12 +16,12 @@ class Interned:
     """
 
     parameters: tuple[Any, ...]
-    _fields: ClassVar[tuple[str, ...]] = ()
+    parameter_names: ClassVar[tuple[str, ...]] = ()
     _instances: ClassVar[dict[tuple[Any, ...], Any]]
 
     def __init_subclass__(cls) -> None:
         declared = [name for name, hint in cls.__annotations__.items() if "ClassVar" not in str(hint)]
-        cls._fields = tuple(dict.fromkeys((*cls._fields, *declared)))
+        cls.parameter_names = tuple(dict.fromkeys((*cls.parameter_names, *declared)))
         cls._instances = {}
 
     def __new__(cls, *given: Any, **named: Any) -> Self:
@@ -29,16 +29,16 @@ class Interned:
             return cls._intern(cls._with_defaults(given, named))
         instance: Self | None = cls._instances.get(given)
         if instance is None:
-            complete = given if len(given) == len(cls._fields) else cls._with_defaults(given, named)
+            complete = given if len(given) == len(cls.parameter_names) else cls._with_defaults(given, named)
             instance = cls._instances[given] = cls._intern(complete)
         return instance
 
     @classmethod
     def _with_defaults(cls, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
-        remaining = cls._fields[len(given) :]
+        remaining = cls.parameter_names[len(given) :]
         missing = [name for name in remaining if name not in named and not hasattr(cls, name)]
-        if missing or len(given) > len(cls._fields) or not named.keys() <= set(remaining):
-            raise TypeError(f"{cls.__name__} takes ({', '.join(cls._fields)})")
+        if missing or len(given) > len(cls.parameter_names) or not named.keys() <= set(remaining):
+            raise TypeError(f"{cls.__name__} takes ({', '.join(cls.parameter_names)})")
         return (*given, *[named[name] if name in named else getattr(cls, name) for name in remaining])
 
     @classmethod
@@ -47,7 +47,7 @@ class Interned:
         instance: Self | None = cls._instances.get(parameters)
         if instance is None:
             instance = cls._instances[parameters] = object.__new__(cls)
-            vars(instance).update(zip(cls._fields, parameters, strict=True), parameters=parameters)
+            vars(instance).update(zip(cls.parameter_names, parameters, strict=True), parameters=parameters)
         return instance
 
     @classmethod
@@ -57,7 +57,7 @@ class Interned:
 
     def replace(self, **changes: Any) -> Self:
         """This value with some parameters changed."""
-        return type(self)(**dict(zip(self._fields, self.parameters, strict=True)) | changes)
+        return type(self)(**dict(zip(self.parameter_names, self.parameters, strict=True)) | changes)
 
     def children(self) -> Iterator[Interned]:
         """The interned values directly inside this one."""

@@ -54,11 +54,15 @@ class Engine:
         self._outer_nesting = 0
 
     def bind(self, actions: Iterable[object], suppliers: Mapping[str, Supplier]) -> None:
-        """Take each rule's action from whichever of `actions` has a method of that name."""
+        """Take each rule's action from whichever of `actions` has a method of that name.
+
+        The rules of a start symbol that will not be read need none.
+        """
         owners = {name: owner for owner in (ListActions(), *actions) for name in vars(type(owner))}
         callbacks = {
             rule: _callback(rule, getattr(owners[rule.action], rule.action) if rule.action else None)
             for rule in self.tables.productions
+            if not rule.action or rule.action in owners
         }
         self._suppliers = suppliers
         self._configurations = {

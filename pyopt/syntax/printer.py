@@ -167,12 +167,14 @@ class Printer:
         """` {...}` with the op's discardable attributes and the named properties, unless at their defaults."""
         if not (op.attributes or properties):
             return ""
-        entries = [*op.attributes.items()]
-        for name in properties:
-            value = op.properties.get(name)
-            if value and value is not op.schema.properties[name].default_attribute:
-                entries.append((name, value))
-        return self.dictionary(entries, keyword=keyword)
+        return self.dictionary([*op.attributes.items(), *self.shown_properties(op, properties)], keyword=keyword)
+
+    @staticmethod
+    def shown_properties(op: Op, names: Iterable[str]) -> list[tuple[str, Attribute]]:
+        """Those of the named properties that are not at their defaults."""
+        declared = op.schema.properties
+        present = [(name, op.properties[name]) for name in names if name in op.properties]
+        return [(name, value) for name, value in present if value is not declared[name].default_attribute]
 
     def dictionary(self, entries: Collection[tuple[str, Attribute]], *, keyword: bool = False) -> str:
         """` {...}`, or nothing if it is empty."""

@@ -9,6 +9,7 @@ from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.types import Type
 from pyopt.support.interning import Speller
 from pyopt.support.text import quote
+from pyopt.syntax.format.declared import DeclaredAttribute
 from pyopt.syntax.parser import Parser
 
 Key = Type | str
@@ -105,20 +106,7 @@ class SystemSpec(Entries, name="dlti.target_system_spec"):
         return None if self.entries else _EMPTY
 
 
-class FunctionPointerAlignment(DialectAttribute, name="dlti.function_pointer_alignment"):
+class FunctionPointerAlignment(DeclaredAttribute, name="dlti.function_pointer_alignment"):
     alignment: int
     function_dependent: bool
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        p.expect("<")
-        alignment = p.integer()
-        p.expect(",")
-        p.expect_keyword("function_dependent")
-        p.expect("=")
-        parsed = cls(alignment, bool(p.integer(1)))
-        p.expect(">")
-        return parsed
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{self.alignment}, function_dependent = {str(self.function_dependent).lower()}>"
+    syntax = "`<` $alignment `,` struct($function_dependent) `>`"

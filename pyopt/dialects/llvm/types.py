@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Self
+from typing import Annotated, Self
 
 from pyopt.dialects.dlti.layout import DataLayout, Footprint, LaidOutType, align_to, bytes_of, entry_numbers
 from pyopt.ir import registry
@@ -15,6 +15,8 @@ from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I64, FloatType, Type, is_signless_integer
 from pyopt.support.interning import Speller
 from pyopt.support.text import quote
+from pyopt.syntax.format.declared import DeclaredType
+from pyopt.syntax.format.notations import INTEGER
 from pyopt.syntax.parser import Parser
 
 _FLOAT_NAMES = frozenset(("bf16", "f16", "f32", "f64", "f80", "f128"))
@@ -78,20 +80,13 @@ class DoubleDoubleType(LLVMType, LaidOutType, name="llvm.ppc_fp128"):
         return Footprint(128, 16, 16)
 
 
-class PointerType(LLVMType, LaidOutType, name="llvm.ptr"):
-    address_space: int = 0
+_ADDRESS_SPACE = INTEGER._replace(parse=lambda p: p.integer(32) % (1 << 32))
+
+
+class PointerType(DeclaredType, LLVMType, LaidOutType, name="llvm.ptr"):
+    address_space: Annotated[int, _ADDRESS_SPACE] = 0
+    syntax = "(`<` $address_space^ `>`)?"
     is_vector_element = True
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        if not p.accept("<"):
-            return cls()
-        address_space = p.integer(32)
-        p.expect(">")
-        return cls(address_space % (1 << 32))
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{self.address_space}>" if self.address_space else ""
 
     def footprint(self, layout: DataLayout) -> Footprint:
         entry = entry_numbers(layout.entries.get(self) or layout.entries.get(PTR)) or (64, 64, 64)

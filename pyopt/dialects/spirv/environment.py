@@ -131,10 +131,12 @@ class EntryPointABIAttr(DialectAttribute, name=ENTRY_POINT_ABI):
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
-        return cls(**_parse_settings(p, dict.fromkeys(cls._fields)))
+        return cls(**_parse_settings(p, dict.fromkeys(cls.parameter_names)))
 
     def spell_stripped(self, s: Speller) -> str:
-        return _spell_settings(dict(zip(self._fields, self.parameters, strict=True)), dict.fromkeys(self._fields))
+        return _spell_settings(
+            dict(zip(self.parameter_names, self.parameters, strict=True)), dict.fromkeys(self.parameter_names)
+        )
 
 
 class InterfaceVarABIAttr(DialectAttribute, name=INTERFACE_VAR_ABI):

@@ -24,6 +24,7 @@ T = TypeVar("T")
 Arity = Literal["one", "optional", "variadic"]
 
 SEGMENT_SIZES = "operandSegmentSizes"
+RESULT_SEGMENT_SIZES = "resultSegmentSizes"
 REQUIRED: Any = object()
 
 
@@ -41,9 +42,10 @@ class Field:
         #: Its place among the op's fields of the same sort, and how many of those follow it.
         self.position = 0
         self.following = 0
-        #: Whether a field before it has no fixed length, and whether `SEGMENT_SIZES` gives the lengths.
+        #: Whether a field before it has no fixed length.
         self.after_variable = False
-        self.segmented = False
+        #: Where several of its sort have none, the property that gives the lengths.
+        self.segment_sizes = ""
         #: What `span` selects, where that is the same for every op.
         self.fixed_span: slice | None = None
 
@@ -53,8 +55,8 @@ class Field:
 
     def span(self, op: Op, total: int) -> slice:
         """Where it lies among the op's `total` operands, results, regions or successors."""
-        if self.segmented:
-            sizes = integers_of(op, SEGMENT_SIZES)
+        if self.segment_sizes:
+            sizes = integers_of(op, self.segment_sizes)
             start = sum(sizes[: self.position])
             return slice(start, start + sizes[self.position])
         if self.after_variable:
@@ -92,7 +94,7 @@ class OperandField(ValueField):
                     op.set_operand(index, value)
             return
         op.set_operands((*op.operands[: span.start], *values, *op.operands[span.stop :]))
-        if self.segmented:
+        if self.segment_sizes:
             sizes = list(integers_of(op, SEGMENT_SIZES))
             sizes[self.position] = len(values)
             op.set_attribute(SEGMENT_SIZES, DenseArrayAttr(tuple(sizes), I32))

@@ -92,8 +92,12 @@ def verify_block_counts(op: Op) -> None:
 def verify_fields(op: Op) -> None:
     """Everything that follows from the op's operand types, result types and properties alone."""
     schema = op.schema
-    if schema.segmented:
-        _verify_sizes(op, SEGMENT_SIZES, len(op.operands))
+    for name, segments in schema.segments.items():
+        noun, values = ("operand", op.operands) if name == SEGMENT_SIZES else ("result", op.results)
+        _verify_sizes(op, name, noun, len(values))
+        if (count := len(integers_of(op, name))) != len(segments):
+            expected = f"must have {len(segments)} elements, but got {count}"
+            raise op.error(f"'{name}' attribute for specifying {noun} segments {expected}")
     for name, field in sorted(schema.properties.items()):
         if field.default is REQUIRED and name not in op.properties:
             raise op.error(f"requires attribute '{name}'")
@@ -115,19 +119,15 @@ def verify_property_kinds(op: Op) -> None:
             raise op.error(f"attribute '{name}' failed to satisfy constraint: {field.kind.summary}")
 
 
-def _verify_sizes(op: Op, name: str, total: int) -> None:
+def _verify_sizes(op: Op, name: str, noun: str, total: int) -> None:
     if not isinstance(op.properties.get(name), DenseArrayAttr):
         raise op.error(f"requires dense i32 array attribute '{name}'")
     sizes = integers_of(op, name)
     if any(size < 0 for size in sizes):
         raise op.error(f"'{name}' attribute cannot have negative elements")
     if sum(sizes) != total:
-        raise op.error(
-            f"operand count ({total}) does not match with the total size ({sum(sizes)}) specified in attribute '{name}'"
-        )
-    if name == SEGMENT_SIZES and len(sizes) != len(op.schema.operands):
-        expected = f"must have {len(op.schema.operands)} elements, but got {len(sizes)}"
-        raise op.error(f"'{name}' attribute for specifying operand segments {expected}")
+        specified = f"the total size ({sum(sizes)}) specified in attribute '{name}'"
+        raise op.error(f"{noun} count ({total}) does not match with {specified}")
 
 
 def _verify_values(op: Op, noun: str, field: ValueField, first: int) -> int:
@@ -136,7 +136,7 @@ def _verify_values(op: Op, noun: str, field: ValueField, first: int) -> int:
         expected = "1" if field.arity == "one" else "0 or 1"
         raise op.error(f"{noun} group starting at #{first} requires {expected} element, but found {len(values)}")
     if isinstance(field, OperandGroups):
-        _verify_sizes(op, field.sizes_name, len(values))
+        _verify_sizes(op, field.sizes_name, noun, len(values))
     for index, value in enumerate(values, first):
         if not field.constraint.accepts(value.type):
             summary = "variadic of " * (field.arity == "variadic") + field.constraint.summary

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.declare.fields import (
     REQUIRED,
+    RESULT_SEGMENT_SIZES,
     SEGMENT_SIZES,
     Field,
     OperandField,
@@ -62,16 +63,20 @@ class Schema:
         self.results = self._place(ResultField)
         self.regions = self._place(RegionField)
         self.successors = self._place(SuccessorField)
-        self.segmented = sum(field.arity != "one" for field in self.operands) > 1
-        for field in self.operands if self.segmented else ():
-            field.segmented, field.fixed_span = True, None
+        #: The sorts with several fields of no fixed length, by the property that gives the lengths.
+        self.segments: dict[str, Sequence[ValueField]] = {}
+        for name, sort in ((SEGMENT_SIZES, self.operands), (RESULT_SEGMENT_SIZES, self.results)):
+            if sum(field.arity != "one" for field in sort) > 1:
+                self.segments[name] = sort
+                for field in sort:
+                    field.segment_sizes, field.fixed_span = name, None
 
         self.properties: dict[str, Property[Any]] = {
             field.name: field for field in self.fields.values() if isinstance(field, Property)
         }
-        #: The properties that hold operand counts; no field shows them.
+        #: The properties that hold operand and result counts; no field shows them.
         self.size_names = [field.sizes_name for field in self.operands if isinstance(field, OperandGroups)]
-        self.size_names += [SEGMENT_SIZES] * self.segmented
+        self.size_names += self.segments
         self.properties.update((name, Property(DENSE_I32S, True, name=name)) for name in self.size_names)
         self.property_names = frozenset(self.properties)
         self.default_properties: Mapping[str, Attribute] = {
@@ -129,12 +134,12 @@ class Schema:
         self.assemble(op, given, types, properties)
 
     def assemble(
-        self, op: Op, parts: Mapping[str, Any], types: Mapping[str, Any], properties: Mapping[str, Attribute]
+        self, op: Op, parts: Mapping[Any, Any], types: Mapping[str, Any], properties: Mapping[str, Attribute]
     ) -> None:
         """Fill `op` from each field's operands, regions or successors in `parts`, and result `types`."""
         operands = _flatten(self.operands, parts)
         if self.size_names:
-            properties = {**properties, **self._sizes(parts)}
+            properties = {**properties, **self._sizes(parts, types)}
         regions = _flatten(self.regions, parts) if self.regions else ()
         op.initialize(operands, properties, regions, _flatten(self.successors, parts) if self.successors else ())
         try:
@@ -143,14 +148,15 @@ class Schema:
             result_types = op.infer_result_types()
         op.set_result_types(result_types)
 
-    def _sizes(self, parts: Mapping[str, Any]) -> dict[str, Attribute]:
+    def _sizes(self, parts: Mapping[Any, Any], types: Mapping[str, Any]) -> dict[str, Attribute]:
         sizes = {
             field.sizes_name: tuple(map(len, parts[field.python_name]))
             for field in self.operands
             if isinstance(field, OperandGroups)
         }
-        if self.segmented:
-            sizes[SEGMENT_SIZES] = tuple([len(_flatten([field], parts)) for field in self.operands])
+        for name, fields in self.segments.items():
+            given = parts if name == SEGMENT_SIZES else types
+            sizes[name] = tuple([len(_flatten([field], given)) for field in fields])
         return {name: DenseArrayAttr(counts, I32) for name, counts in sizes.items()}
 
     def effects(self, op: Op) -> list[Effect] | None:

@@ -10,7 +10,6 @@ from pyopt.ir.attributes import Attribute, DictionaryAttr
 from pyopt.ir.builtin import OPAQUE_PROPERTIES, unregistered_op
 from pyopt.ir.core import NO_ATTRIBUTES, Block, Op, Region
 from pyopt.ir.declare import invariants
-from pyopt.ir.declare.fields import SEGMENT_SIZES
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.elements import DenseArrayAttr
 from pyopt.ir.locations import SourceOffset
@@ -241,11 +240,12 @@ def _property_problem(op_class: type[Op], given: Attribute) -> str | None:
     for name, value in given.entries:
         field = schema.properties.get(name)
         if field and not field.kind.can_store(value):
-            if name == SEGMENT_SIZES:
+            if name in schema.segments:
                 return "expected DenseI32ArrayAttr for key `value`"
             return f"Invalid attribute `{name}` in property conversion: {value}"
-        if name == SEGMENT_SIZES and isinstance(value, DenseArrayAttr) and len(value.values) != len(schema.operands):
-            return f"size mismatch in attribute conversion: {len(value.values)} vs {len(schema.operands)}"
+        fields = schema.segments.get(name)
+        if fields and isinstance(value, DenseArrayAttr) and len(value.values) != len(fields):
+            return f"size mismatch in attribute conversion: {len(value.values)} vs {len(fields)}"
     return None
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +11,12 @@ from pyopt.ir.declare.fields import Field, OperandField, OperandGroups, Property
 from pyopt.ir.declare.kinds import FLAG
 from pyopt.ir.declare.schema import Schema
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.locations import Source
 from pyopt.ir.types import Type
-from pyopt.syntax.engine import Engine
 from pyopt.syntax.format import elements as e
-from pyopt.syntax.format.groups import DIRECTIVES, Clauses, Custom, Group, OptionalGroup, Reference
+from pyopt.syntax.format.groups import DIRECTIVES, Clauses, CommaSeparated, Custom, Group, OptionalGroup, Reference
+from pyopt.syntax.format.reading import read_format
 from pyopt.syntax.format.runs import with_runs
-from pyopt.syntax.tables import Tables
+from pyopt.syntax.format.spreads import AllOperands, AllTypes, FunctionalType, Spread
 
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
@@ -28,12 +26,21 @@ class _FormatActions:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
 
+    def _field(self, token: str) -> Field:
+        if token[1:] not in self.schema.fields:
+            raise ValueError(f"it has no field '{token[1:]}'")
+        return self.schema.fields[token[1:]]
+
+    def _each_of(self, fields: Sequence[Field]) -> e.Element:
+        """The fields one after another, with commas between those that are there."""
+        return CommaSeparated([self.variable(f"${field.python_name}") for field in fields])
+
     def literal(self, token: str) -> e.Element:
         text = token[1:-1]
         return e.Whitespace(text) if text in ("", " ", "\n", "\\n") else e.Literal(text)
 
     def variable(self, token: str) -> e.Element:
-        field = self.schema.fields[token[1:]]
+        field = self._field(token)
         if isinstance(field, Property):
             return e.FlagVariable(field) if field.kind is FLAG else e.PropertyVariable(field)
         if isinstance(field, OperandField):
@@ -46,8 +53,26 @@ class _FormatActions:
     def attr_dict_with_keyword(self) -> e.Element:
         return e.AttrDict(keyword=True)
 
+    def prop_dict(self) -> e.Element:
+        return e.PropDict()
+
+    def operand_list(self) -> e.Element:
+        return AllOperands([e.OperandVariable(field) for field in self.schema.operands])
+
+    def region_list(self) -> e.Element:
+        return self._each_of(self.schema.regions)
+
+    def successor_list(self) -> e.Element:
+        return self._each_of(self.schema.successors)
+
+    def operand_types(self) -> e.Element:
+        return AllTypes(self.all_operands())
+
+    def result_types(self) -> e.Element:
+        return AllTypes(self.all_results())
+
     def type_of(self, token: str) -> e.TypeVariable:
-        field = self.schema.fields[token[1:]]
+        field = self._field(token)
         return e.SingleType(field) if field.arity == "one" else e.TypeVariable(field)
 
     def typed_field(self, token: str) -> list[e.TypeVariable]:
@@ -60,7 +85,7 @@ class _FormatActions:
         return [e.TypeVariable(field) for field in self.schema.results]
 
     def functional_type(self, sides: list[list[e.TypeVariable]]) -> e.Element:
-        return e.FunctionalType(*sides)
+        return FunctionalType(*sides)
 
     def qualified(self, element: e.Element) -> e.Element:
         if isinstance(element, e.PropertyVariable):
@@ -84,23 +109,9 @@ class _FormatActions:
         return element
 
 
-@cache
-def _tables() -> Tables:
-    return Tables("assembly_format", ["elements"])
-
-
 def _read_elements(op_class: type[Op]) -> list[e.Element]:
     import_module("pyopt.syntax.index_lists")
-    engine = Engine(_tables(), Source(op_class.syntax, f"syntax of {op_class.name}"))
-    engine.bind([_FormatActions(op_class.schema)], {})
-    try:
-        elements: list[e.Element] = engine.read("elements")
-        if engine.position < len(engine.text):
-            raise engine.syntax_error("expected a format element")
-    except CompileError as error:
-        # The mistake is in the op's declaration, not in the file being read.
-        raise ValueError(str(error)) from None
-    return elements
+    return read_format(op_class.syntax, op_class.name, "elements", _FormatActions(op_class.schema))
 
 
 def _with_literals_merged(elements: Sequence[e.Element]) -> list[e.Element]:
@@ -112,6 +123,16 @@ def _with_literals_merged(elements: Sequence[e.Element]) -> list[e.Element]:
                 element.space = merged.pop().space + literal.text + element.space
         merged.append(element)
     return merged
+
+
+def _assign_properties(schema: Schema, leaves: Sequence[e.Element]) -> None:
+    """Give `prop-dict`, or else `attr-dict`, the properties that nothing else in the format shows."""
+    shown = {leaf.field.name for leaf in leaves if isinstance(leaf, e.PropertyVariable)}
+    needed_sizes = {name for leaf in leaves if isinstance(leaf, Spread) for name in leaf.size_names}
+    shown.update(set(schema.size_names) - needed_sizes)
+    dictionaries = [leaf for leaf in leaves if isinstance(leaf, e.AttrDict)]
+    for dictionary in [each for each in dictionaries if isinstance(each, e.PropDict)] or dictionaries:
+        dictionary.properties = [name for name in schema.properties if name not in shown]
 
 
 def _absent(field: Field) -> Any:
@@ -127,14 +148,15 @@ class Format:
         self.printers = [element.print for element in _with_literals_merged(self.body.elements)]
 
         leaves = list(self.body.leaves())
-        placed = {leaf.field.name for leaf in leaves if isinstance(leaf, e.PropertyVariable)}
-        for leaf in leaves:
-            if isinstance(leaf, e.AttrDict):
-                leaf.properties = [name for name in schema.properties if name not in (*placed, *schema.size_names)]
+        _assign_properties(schema, leaves)
         typed = [leaf.field for leaf in leaves if isinstance(leaf, e.TypeVariable)]
         known = [field.python_name for field in (*typed, *schema.properties.values())]
         self.derivations = schema.plan_inference(known)
         self._parsers = [element.parse for element in with_runs(self.body.elements)]
+        # Operands come first, since their types are spread as they are.
+        spreads = [leaf for leaf in leaves if isinstance(leaf, Spread)]
+        spreads.sort(key=lambda spread: not isinstance(spread, AllOperands))
+        self._parsers += [spread.finish for spread in spreads]
         self._regions_and_successors = (*schema.regions, *schema.successors)
         self.optional_types = [field for field in typed if field.arity != "one"]
         if untyped := {f.python_name for f in schema.operands} - {*known, *(step.target for step in self.derivations)}:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from pyopt.ir.attributes import UNIT, Attribute
+from pyopt.ir.attributes import UNIT, Attribute, DictionaryAttr
 from pyopt.ir.core import Op, Region, types_of
 from pyopt.ir.declare.fields import Field, OperandGroups, PropertyField, ValueField
 
@@ -25,7 +25,7 @@ class Parts:
 
     def __init__(self, op_class: type[Op]) -> None:
         self.op_class = op_class
-        self.values: dict[str, Any] = {}
+        self.values: dict[object, Any] = {}
         self.types: dict[str, Any] = {}
         self.properties: dict[str, Attribute] = {}
 
@@ -48,6 +48,11 @@ class Spacing:
         self.wants_space = text not in ("<", "(", "{", "[")
         self.after_punctuation = not is_word(text)
         return " " * space
+
+    def written_out(self, whitespace: str) -> None:
+        if whitespace in ("", " "):
+            self.after_punctuation = not whitespace
+        self.wants_space = False
 
 
 def is_word(text: str) -> bool:
@@ -108,9 +113,7 @@ class Whitespace(Element):
         self.text = text
 
     def lay_out(self, spacing: Spacing) -> None:
-        if self.text in ("", " "):
-            spacing.after_punctuation = not self.text
-        spacing.wants_space = False
+        spacing.written_out(self.text)
 
     def parse(self, p: Parser, parts: Parts) -> None:
         pass
@@ -325,46 +328,22 @@ class AttrDict(Element):
             p.write(p.attr_dict(op, keyword=self.keyword, properties=self.properties))
 
 
-class FunctionalType(Element):
-    """`(inputs) -> results`, each side the types of some fields."""
+class PropDict(AttrDict):
+    """`<{...}>`. With it, `attr-dict` has only the discardable attributes."""
 
-    def __init__(self, inputs: Sequence[TypeVariable], results: Sequence[TypeVariable]) -> None:
-        self.inputs = inputs
-        self.results = results
-
-    def leaves(self) -> Iterator[Element]:
-        yield from (*self.inputs, *self.results)
-
-    def starts(self, p: Parser) -> bool:
-        return p.at("(")
+    def __init__(self) -> None:
+        super().__init__(keyword=False)
 
     def parse(self, p: Parser, parts: Parts) -> None:
-        start, type = p.position, p.function_type()
-        counts = [_count(variable, parts) for variable in self.inputs]
-        if sum(counts) != len(type.inputs):
-            counted = f"got {sum(counts)} operands and {len(type.inputs)} types"
-            raise p.error(f"number of operands and types do not match: {counted}", start)
-        _distribute(self.inputs, counts, type.inputs, parts)
-        spare = len(type.results) - sum(variable.field.arity == "one" for variable in self.results)
-        counts = [1 if variable.field.arity == "one" else spare for variable in self.results]
-        too_many = spare > 1 and any(variable.field.arity == "optional" for variable in self.results)
-        if spare < 0 or too_many or sum(counts) != len(type.results):
-            raise p.error(f"cannot have {len(type.results)} results", start)
-        _distribute(self.results, counts, type.results, parts)
+        if not p.accept("<"):
+            return
+        start, declared = p.position, parts.op_class.schema.properties
+        for name, value in p.attribute_of(DictionaryAttr).entries:
+            if name not in self.properties or not declared[name].kind.can_store(value):
+                raise p.error(f"Invalid attribute `{name}` in property conversion: {value}", start)
+            parts.properties[name] = value
+        p.expect(">")
 
     def print(self, p: Printer, op: Op) -> None:
-        inputs, results = (
-            [value for variable in side for value in variable.field.values(op)] for side in (self.inputs, self.results)
-        )
-        p.write(self.space + p.functional_type(inputs, results))
-
-
-def _count(variable: TypeVariable, parts: Parts) -> int:
-    refs = parts.values.get(variable.name)
-    return len(refs or ()) if variable.field.arity == "variadic" else int(refs is not None)
-
-
-def _distribute(variables: Iterable[TypeVariable], counts: Iterable[int], types: Sequence[Any], parts: Parts) -> None:
-    for variable, count in zip(variables, counts, strict=True):
-        taken, types = types[:count], types[count:]
-        variable.put(parts, taken if variable.field.arity == "variadic" else next(iter(taken), None))
+        if text := p.dictionary(p.shown_properties(op, self.properties)):
+            p.write(f" <{text.lstrip()}>")

@@ -90,6 +90,31 @@ class Group(Element):
             element.print(p, op)
 
 
+class CommaSeparated(Group):
+    """`regions` or `successors`. Only the last of those fields may be variadic, and so have nothing to write."""
+
+    def lay_out(self, spacing: Spacing) -> None:
+        space = spacing.before_value()
+        for element in self.elements:
+            element.space, space = space, ", "
+
+    def starts(self, p: Parser) -> bool:
+        return self.elements[0].starts(p)
+
+    def parse(self, p: Parser, parts: Parts) -> None:
+        for index, element in enumerate(self.elements):
+            if index and not p.accept(","):
+                if isinstance(element, Variable) and element.field.arity == "variadic":
+                    return
+                p.expect(",")
+            element.parse(p, parts)
+
+    def print(self, p: Printer, op: Op) -> None:
+        for element in self.elements:
+            if element.is_present(op) or (isinstance(element, Variable) and element.field.arity == "one"):
+                element.print(p, op)
+
+
 class OptionalGroup(Group):
     """`(...)?` or `(...) : (...)?`. Its first element decides when reading, and its anchor when writing."""
 

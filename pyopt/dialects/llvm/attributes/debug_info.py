@@ -4,28 +4,19 @@ from __future__ import annotations
 
 from typing import Self
 
-from pyopt.dialects.llvm.attributes.records import (
-    ATTRIBUTE,
-    BOOLEAN,
-    FALSE_BY_DEFAULT,
-    NUMBER,
-    TEXT,
-    AliasedRecord,
-    Member,
-    Record,
-    list_of,
-    nested,
-)
+from pyopt.dialects.llvm.attributes.records import ATTRIBUTE, FALSE_BY_DEFAULT, NUMBER, AliasedRecord, Record, nested
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
 from pyopt.ir.core import Op
 from pyopt.ir.declare.fields import Operand, Property, operand, prop
 from pyopt.ir.dialect import DialectAttribute, DialectKind
 from pyopt.ir.locations import FusedLocation, Location
 from pyopt.support.interning import Speller
-from pyopt.support.text import keyword_or_string, quote
+from pyopt.support.text import keyword_or_string
+from pyopt.syntax.format.declared import DeclaredAttribute
+from pyopt.syntax.format.notations import BOOLEAN, TEXT, Notation, list_of
 from pyopt.syntax.parser import Parser
 
-_NAME = Member(lambda p: p.keyword_or_string(), lambda s, name: keyword_or_string(name))
+_NAME = Notation(lambda p: p.keyword_or_string(), lambda s, name: keyword_or_string(name))
 _TAG = _NAME._replace(default="DW_TAG_null")
 _FLAGS = _NAME._replace(default="Zero")
 _COUNT = NUMBER._replace(default=0)
@@ -37,24 +28,13 @@ _RECURSION = {"recId": ATTRIBUTE, "isRecSelf": FALSE_BY_DEFAULT}
 _BOUNDS = dict.fromkeys(("count", "lowerBound", "upperBound", "stride"), ATTRIBUTE)
 
 
-class DIFile(DialectAttribute, name="llvm.di_file"):
+class DIFile(DeclaredAttribute, name="llvm.di_file"):
     file: str
     directory: str
+    syntax = "`<` $file `in` $directory `>`"
 
     def alias(self) -> str:
         return "di_file"
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        p.expect("<")
-        file = p.string()
-        p.expect_keyword("in")
-        parsed = cls(file, p.string())
-        p.expect(">")
-        return parsed
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{quote(self.file)} in {quote(self.directory)}>"
 
 
 class DIExpression(DialectAttribute, name="llvm.di_expression"):

@@ -13,19 +13,11 @@ from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.types import I32
 from pyopt.support.interning import Speller
 from pyopt.support.text import keyword_or_string
+from pyopt.syntax.format.notations import parse_case
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
 Dictionaries = tuple[DictionaryAttr, ...] | None
-
-
-def parse_case(p: Parser, cases: tuple[str, ...], summary: str) -> str:
-    start, case = p.position, p.accept_keyword() or p.accept_string()
-    if case is None:
-        raise p.error(f"expected keyword for {summary}")
-    if case not in cases:
-        raise p.error(f"expected one of [{', '.join(cases)}] for {summary}, got: {case}", start)
-    return case
 
 
 class KeywordAttr(EnumAttr):

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Annotated, Self
 
-from pyopt.dialects.llvm.attributes.flags import parse_case
 from pyopt.dialects.llvm.attributes.records import (
     ATTRIBUTE,
-    BOOLEAN,
     FALSE_BY_DEFAULT,
     INTEGER_ATTRIBUTE,
     NUMBER,
-    TEXT,
     AliasedRecord,
     Record,
-    attribute_member,
-    keyword_member,
-    list_of,
     nested,
 )
 from pyopt.ir.attributes import (
@@ -34,11 +28,20 @@ from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.types import IntegerType
 from pyopt.support.interning import Speller
 from pyopt.support.text import decimal, quote
+from pyopt.syntax.format.declared import DeclaredAttribute
+from pyopt.syntax.format.notations import (
+    BOOLEAN,
+    TEXT,
+    attribute_notation,
+    integer_notation,
+    keyword_notation,
+    list_of,
+)
 from pyopt.syntax.parser import Parser
 
 _FOLLOWUP = nested("loop_annotation")
-_SYMBOL = attribute_member(SymbolRefAttr)
-_ACCESS = keyword_member("LLVM ModRefInfo", "none", "read", "write", "readwrite")
+_SYMBOL = attribute_notation(SymbolRefAttr)
+_ACCESS = keyword_notation("LLVM ModRefInfo", "none", "read", "write", "readwrite")
 
 
 # Loops
@@ -113,7 +116,7 @@ class LoopAnnotation(AliasedRecord, name="llvm.loop_annotation"):
 
 
 class AccessGroup(AliasedRecord, name="llvm.access_group"):
-    members = {"id": attribute_member(DistinctAttr)}
+    members = {"id": attribute_notation(DistinctAttr)}
     required = ("id",)
     summary = "LLVM dialect access group metadata"
 
@@ -144,23 +147,13 @@ class TBAARoot(AliasedRecord, name="llvm.tbaa_root"):
         return super().spell_stripped(s) if self.entries else ""
 
 
-class TBAAMember(DialectAttribute, name="llvm.tbaa_member"):
+class TBAAMember(DeclaredAttribute, name="llvm.tbaa_member"):
     descriptor: Attribute
     offset: int
 
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        p.expect("<")
-        start, descriptor = p.position, p.attribute()
-        if not isinstance(descriptor, TBAARoot | TBAATypeDescriptor):
-            raise p.error("invalid kind of attribute specified", start)
-        p.expect(",")
-        member = cls(descriptor, p.integer())
-        p.expect(">")
-        return member
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{s.text(self.descriptor)}, {self.offset}>"
+    def problem(self) -> str | None:
+        is_descriptor = isinstance(self.descriptor, TBAARoot | TBAATypeDescriptor)
+        return None if is_descriptor else "invalid kind of attribute specified"
 
 
 class TBAATypeDescriptor(AliasedRecord, name="llvm.tbaa_type_desc"):
@@ -178,24 +171,13 @@ class TBAATag(AliasedRecord, name="llvm.tbaa_tag"):
     summary = "LLVM dialect TBAA tag metadata"
 
 
-class MemoryModelTag(DialectAttribute, name="llvm.mmra_tag"):
+class MemoryModelTag(DeclaredAttribute, name="llvm.mmra_tag"):
     prefix: str
     suffix: str
+    syntax = "`<` $prefix `` `:` `` $suffix `>`"
 
     def alias(self) -> str:
         return "mmra_tag"
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        p.expect("<")
-        prefix = p.string()
-        p.expect(":")
-        tag = cls(prefix, p.string())
-        p.expect(">")
-        return tag
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{quote(self.prefix)}:{quote(self.suffix)}>"
 
 
 # Functions and values
@@ -212,7 +194,7 @@ class VScaleRange(Record, name="llvm.vscale_range"):
 
 
 class VectorTypeHint(Record, name="llvm.vec_type_hint"):
-    members = {"hint": attribute_member(TypeAttr), "is_signed": FALSE_BY_DEFAULT}
+    members = {"hint": attribute_notation(TypeAttr), "is_signed": FALSE_BY_DEFAULT}
     required = ("hint",)
     summary = "Explicit vectorization compiler hint"
 
@@ -233,15 +215,9 @@ class BlockAddressAttr(Record, name="llvm.blockaddress"):
     required = ("function", "tag")
 
 
-class LocalEquivalentAttr(DialectAttribute, name="llvm.dso_local_equivalent"):
+class LocalEquivalentAttr(DeclaredAttribute, name="llvm.dso_local_equivalent"):
     function: SymbolRefAttr
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        return cls(p.attribute_of(SymbolRefAttr))
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f" {s.text(self.function)}"
+    syntax = "$function"
 
 
 class ConstantRange(DialectAttribute, name="llvm.constant_range"):
@@ -263,43 +239,26 @@ class ConstantRange(DialectAttribute, name="llvm.constant_range"):
         return f"<{s.text(self.type)}, {decimal(self.lower)}, {decimal(self.upper)}>"
 
 
-class AddressSpace(DialectAttribute, name="llvm.address_space"):
-    number: int
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        p.expect("<")
-        space = cls(p.integer(32))
-        p.expect(">")
-        return space
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{self.number}>"
+class AddressSpace(DeclaredAttribute, name="llvm.address_space"):
+    number: Annotated[int, integer_notation(32)]
 
 
 # Targets and modules
 
 
-class TargetFeatures(DialectAttribute, name="llvm.target_features"):
+class TargetFeatures(DeclaredAttribute, name="llvm.target_features"):
     features: tuple[str, ...]
+    syntax = "`<` `[` $features `]` `>`"
 
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        start = p.position
-        p.expect("<")
-        features = p.delimited("[]", lambda: TEXT.parse(p))
-        p.expect(">")
-        for feature in features:
+    def problem(self) -> str | None:
+        for feature in self.features:
             if not feature:
-                raise p.error("target features can not be null or empty", start)
+                return "target features can not be null or empty"
             if feature[0] not in "+-":
-                raise p.error("target features must start with '+' or '-'", start)
+                return "target features must start with '+' or '-'"
             if "," in feature:
-                raise p.error("target features can not contain ','", start)
-        return cls(tuple(features))
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<[{', '.join(map(quote, self.features))}]>"
+                return "target features can not contain ','"
+        return None
 
 
 class Target(Record, name="llvm.target"):
@@ -307,15 +266,8 @@ class Target(Record, name="llvm.target"):
     required = ("triple", "chip")
 
 
-class DependentLibraries(DialectAttribute, name="llvm.dependent_libraries"):
+class DependentLibraries(DeclaredAttribute, name="llvm.dependent_libraries"):
     libraries: tuple[str, ...]
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        return cls(tuple(p.delimited("<>", p.string)))
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{', '.join(map(quote, self.libraries))}>"
 
 
 class CallGraphEntry(Record, name="llvm.cgprofile_entry"):
@@ -333,36 +285,25 @@ _PROFILE_COUNTS = "total_count max_count max_internal_count max_function_count n
 
 class ProfileSummary(Record, name="llvm.profile_summary"):
     members = {
-        "format": keyword_member("LLVM ProfileSummary format kinds", "SampleProfile", "InstrProf", "CSInstrProf"),
+        "format": keyword_notation("LLVM ProfileSummary format kinds", "SampleProfile", "InstrProf", "CSInstrProf"),
         **dict.fromkeys((*_PROFILE_COUNTS, "is_partial_profile"), NUMBER),
-        "partial_profile_ratio": attribute_member(FloatAttr),
+        "partial_profile_ratio": attribute_notation(FloatAttr),
         "detailed_summary": list_of(nested("profile_summary_detailed")),
     }
     required = ("format", *_PROFILE_COUNTS, "detailed_summary")
 
 
-class ModuleFlag(DialectAttribute, name="llvm.mlir.module_flag"):
-    behavior: str
+#: In the order of their numbers in LLVM IR, which start at 1.
+_BEHAVIORS = ("error", "warning", "require", "override", "append", "append_unique", "max", "min")
+
+
+class ModuleFlag(DeclaredAttribute, name="llvm.mlir.module_flag"):
+    behavior: Annotated[str, keyword_notation("LLVM Module Flag Behavior", *_BEHAVIORS)]
     key: str
     value: Attribute
-    #: In the order of their numbers in LLVM IR, which start at 1.
-    behaviors = ("error", "warning", "require", "override", "append", "append_unique", "max", "min")
+    behaviors = _BEHAVIORS
 
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        start = p.position
-        p.expect("<")
-        behavior = parse_case(p, cls.behaviors, "LLVM Module Flag Behavior")
-        p.expect(",")
-        key = TEXT.parse(p)
-        p.expect(",")
-        flag = cls(behavior, key, p.attribute())
-        p.expect(">")
-        if problem := flag._problem():
-            raise p.error(problem, start)
-        return flag
-
-    def _problem(self) -> str | None:
+    def problem(self) -> str | None:
         value = self.value
         if self.key == "CG Profile":
             valid = isinstance(value, ArrayAttr) and all(isinstance(each, CallGraphEntry) for each in value.elements)
@@ -373,6 +314,3 @@ class ModuleFlag(DialectAttribute, name="llvm.mlir.module_flag"):
         if isinstance(value, IntegerAttr | StringAttr):
             return None
         return f"only integer and string values are currently supported for unknown key '{quote(self.key)}'"
-
-    def spell_stripped(self, s: Speller) -> str:
-        return f"<{self.behavior}, {quote(self.key)}, {s.text(self.value)}>"

@@ -1,31 +1,29 @@
-"""Attributes that are written `<name = value, ...>`."""
+"""Attributes that are written `<name = value, ...>`, and keep only the few of their many members that are given."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
-from pyopt.dialects.llvm.attributes.flags import parse_case
 from pyopt.ir import registry
-from pyopt.ir.attributes import Attribute, IntegerAttr, StringAttr
+from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.declare.kinds import ArrayKind
 from pyopt.ir.dialect import DialectAttribute, DialectKind
 from pyopt.support.interning import Speller
-from pyopt.support.text import quote
+from pyopt.syntax.format.notations import (
+    BOOLEAN,
+    Notation,
+    attribute_notation,
+    integer_notation,
+    parse_struct,
+    spell_struct,
+)
 from pyopt.syntax.parser import Parser
-
-
-class Member(NamedTuple):
-    """How one value of a record is read and written. It is left out when it equals `default`."""
-
-    parse: Callable[[Parser], Any]
-    spell: Callable[[Speller, Any], str]
-    default: object = None
 
 
 class Record(DialectAttribute):
     entries: tuple[tuple[str, Any], ...] = ()
-    members: ClassVar[Mapping[str, Member]]
+    members: ClassVar[Mapping[str, Notation]]
     required: ClassVar[tuple[str, ...]] = ()
     summary: ClassVar[str] = ""
 
@@ -51,29 +49,16 @@ class Record(DialectAttribute):
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
-        values: dict[str, object] = {}
-
-        def entry() -> None:
-            if (name := p.accept_keyword()) is None:
-                raise p.error("expected a parameter name in struct")
-            p.expect("=")
-            if name in values or name not in cls.members:
-                raise p.error(f"duplicate or unknown struct parameter name: {name}")
-            values[name] = cls.members[name].parse(p)
-
         start = p.position
-        p.delimited("<>", entry)
-        if missing := next((name for name in cls.required if name not in values), None):
-            if len(cls.required) == len(cls.members) > 1:
-                raise p.syntax_error("expected ','", start).hint(f"'{missing}' is missing")
-            raise p.error(f"struct is missing required parameter: {missing}", start)
-        record = cls.of(**values)
+        p.expect("<")
+        record = cls.of(**parse_struct(p, cls.members, cls.required))
+        p.expect(">")
         if problem := record.problem():
             raise p.error(problem, start)
         return record
 
     def spell_stripped(self, s: Speller) -> str:
-        return f"<{', '.join([f'{name} = {self.members[name].spell(s, value)}' for name, value in self.entries])}>"
+        return f"<{spell_struct(s, self.members, self.entries)}>"
 
 
 class AliasedRecord(Record):
@@ -83,11 +68,7 @@ class AliasedRecord(Record):
         return self.name.partition(".")[2]
 
 
-def attribute_member(kind: type[Attribute]) -> Member:
-    return Member(lambda p: p.attribute_of(kind), lambda s, value: s.text(value))
-
-
-def nested(mnemonic: str) -> Member:
+def nested(mnemonic: str) -> Notation:
     """Another attribute of the dialect, whose name may be left out. Records refer to each other in cycles."""
 
     def parse(p: Parser) -> Attribute:
@@ -95,35 +76,10 @@ def nested(mnemonic: str) -> Member:
         assert kind and issubclass(kind, DialectAttribute)
         return p.stripped(kind)
 
-    return Member(parse, lambda s, value: s.stripped(value))
+    return Notation(parse, lambda s, value: s.stripped(value), lambda p: p.at("<") or p.at("#"))
 
 
-def keyword_member(summary: str, *cases: str) -> Member:
-    return Member(lambda p: parse_case(p, cases, summary), lambda s, value: value)
-
-
-def list_of(item: Member, brackets: str = "") -> Member:
-    """Without brackets, the list runs up to the record's next name."""
-
-    def continues(p: Parser) -> bool:
-        start = p.position
-        if p.accept(",") and not p.peek_keyword():
-            return True
-        p.position = start
-        return False
-
-    def parse(p: Parser) -> tuple[Any, ...]:
-        items = p.delimited(brackets, lambda: item.parse(p)) if brackets else [item.parse(p)]
-        while not brackets and continues(p):
-            items.append(item.parse(p))
-        return tuple(items)
-
-    return Member(parse, lambda s, items: brackets[:1] + ", ".join([item.spell(s, i) for i in items]) + brackets[1:])
-
-
-ATTRIBUTE = attribute_member(Attribute)
-INTEGER_ATTRIBUTE = attribute_member(IntegerAttr)
-TEXT = Member(lambda p: p.attribute_of(StringAttr).value, lambda s, value: quote(value))
-NUMBER = Member(lambda p: p.integer(65), lambda s, value: str(value))
-BOOLEAN = Member(lambda p: bool(p.integer(1)), lambda s, value: str(value).lower())
+ATTRIBUTE = attribute_notation(Attribute)
+INTEGER_ATTRIBUTE = attribute_notation(IntegerAttr)
+NUMBER = integer_notation(65)
 FALSE_BY_DEFAULT = BOOLEAN._replace(default=False)
