@@ -9,8 +9,9 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import pyopt
-from pyopt.dialects import linalg
+from pyopt.ir import registry
 
+REGULAR = {op.name.removeprefix("linalg."): op for op in registry.ops_of("linalg") if ".regular." in op.__module__}
 RNG = np.random.default_rng(0)
 TYPES = {"float32": "f32", "float64": "f64", "int32": "i32", "int8": "i8", "bool": "i1"}
 SIZES = {"n": 2, "c": 3, "f": 4, "g": 2, "m": 2, "k": 5, "b": 3, "d": 6, "h": 7, "w": 8}
@@ -113,7 +114,7 @@ def case(name):
     """What follows the op's name, its inputs, its output, and what the output should become."""
     x, y, output, i, j = floats(3, 4), floats(3, 4), floats(3, 4), integers(3, 4), integers(3, 4) | 1
     if name in POINTWISE:
-        inputs = [x, y][: linalg.NAMED_OPS[name].arity - 1]
+        inputs = [x, y][: REGULAR[name].arity - 1]
         return "", inputs, output, POINTWISE[name](*inputs)
     if formula := PRODUCTS.get(name.removeprefix("quantized_")):
         return product(name, formula)
@@ -136,9 +137,7 @@ def case(name):
     }[name]
 
 
-NAMES = sorted(
-    {*linalg.NAMED_OPS, *PRODUCTS, *"copy fill elementwise contract map reduce transpose broadcast softmax".split()}
-)
+NAMES = sorted({*REGULAR, *PRODUCTS, *"copy fill elementwise contract map reduce transpose broadcast softmax".split()})
 CASES = {name: case(name) for name in NAMES}
 
 

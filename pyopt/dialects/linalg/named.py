@@ -1,4 +1,4 @@
-"""Named ops, whose body is implied by their name. Most are rows of `table`; here are the irregular ones."""
+"""Named ops, whose body is implied by their name. Most are in `regular`; here are the irregular ones."""
 
 from __future__ import annotations
 
