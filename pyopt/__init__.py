@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pyopt.api import CompiledModule, CompileError, Module, compile, parse, run_pipeline
+    from pyopt.api import CompiledModule, CompileError, Module, RunError, compile, parse, run_pipeline
 
 __version__ = "0.1.0"
-__all__ = ["CompileError", "CompiledModule", "Module", "compile", "parse", "run_pipeline"]
+__all__ = ["CompileError", "CompiledModule", "Module", "RunError", "compile", "parse", "run_pipeline"]
 
 
 def __getattr__(name: str) -> Any:

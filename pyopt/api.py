@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pyopt import upgrade
+from pyopt.backend.failures import RunError
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.locations import Source
@@ -15,7 +16,7 @@ from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
 from pyopt.syntax.printer import print_file
 
-__all__ = ["CompileError", "CompiledModule", "Module", "compile", "parse", "run_pipeline"]
+__all__ = ["CompileError", "CompiledModule", "Module", "RunError", "compile", "parse", "run_pipeline"]
 
 
 class Module:
@@ -95,10 +96,12 @@ def compile(
     fast_math: bool = False,
     *,
     target: str = "cpu",
+    checked: bool = False,
 ) -> CompiledModule:
     """Compile for this machine, leaving a given module as it is. By default each processor may get a thread.
 
-    With the `target` "vulkan", kernels run on a Vulkan device.
+    With the `target` "vulkan", kernels run on a Vulkan device. With `checked`, an access out of bounds raises
+    `RunError`, as a failed assertion, allocation or division always does.
     """
     from pyopt.backend.functions import compile_functions
     from pyopt.backend.lowering import Settings, processor_count
@@ -110,4 +113,5 @@ def compile(
     if target not in ("cpu", "vulkan"):
         raise ValueError(f"target must be 'cpu' or 'vulkan', not {target!r}")
     op = parse(module_or_text)._op if isinstance(module_or_text, str) else module_or_text._op.clone()
-    return CompiledModule(compile_functions(op, Settings(opt_level, threads or processor_count(), fast_math), target))
+    settings = Settings(opt_level, threads or processor_count(), fast_math, guarded=True, checked=checked)
+    return CompiledModule(compile_functions(op, settings, target))

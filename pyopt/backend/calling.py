@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from pyopt.backend.llvm_ir.annotations import calling_convention, parameter_attributes
 from pyopt.backend.llvm_ir.types import TypeWriter, global_name
@@ -39,14 +39,19 @@ def result_count(function: llvm.Func) -> int:
     return len(list(scalars_of(function.function_type.result)))
 
 
-def call_with_slots(entry: Callable[[object], None], words: Iterable[int], result_count: int) -> list[int]:
-    """Call a trampoline with the bits of each argument. Gives the bits of each result."""
-    packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
-    size = len(packed) + SLOT_SIZE * result_count
-    slots = ctypes.create_string_buffer(packed, size + 1)
-    entry(slots)
-    raw = slots.raw
-    return [int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in range(len(packed), size, SLOT_SIZE)]
+class Slots:
+    """The memory that a trampoline takes, filled with the bits of each argument."""
+
+    def __init__(self, words: Iterable[int], result_count: int) -> None:
+        packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
+        end = len(packed) + SLOT_SIZE * result_count
+        self.memory = ctypes.create_string_buffer(packed, end + 1)
+        self._result_places = range(len(packed), end, SLOT_SIZE)
+
+    def results(self) -> list[int]:
+        """The bits of each."""
+        raw = self.memory.raw
+        return [int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in self._result_places]
 
 
 def trampoline(function: llvm.Func) -> str:

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from pyopt.backend.linking import link
-from pyopt.backend.llvm_ir import export_module
+from pyopt.backend.codegen.compiler import compile_module
+from pyopt.backend.codegen.job import Form, Machine
+from pyopt.backend.codegen.linking import link
+from pyopt.backend.codegen.targets import data_layout_of
 from pyopt.backend.lowering import Settings, lower
-from pyopt.backend.native import Target, compile_module, parse_ir
+from pyopt.conversions.threads import system_of
 from pyopt.dialects import llvm
-from pyopt.ir.attributes import IntegerAttr
+from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT
+from pyopt.ir.attributes import IntegerAttr, StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32
 from pyopt.rewrite.builder import Builder
-from pyopt.support.text import to_bytes
 
-
-def llvm_ir(module: Op) -> str:
-    """The LLVM dialect as LLVM itself prints it."""
-    return str(parse_ir(export_module(module), module))
+# Whatever else is asked for begins as an object.
+_TEXT_FORMS: dict[str, Form] = {"llvm": "llvm", "asm": "asm"}
 
 
 def spirv_binary(root: Op) -> bytes:
@@ -32,17 +32,17 @@ def spirv_binary(root: Op) -> bytes:
     return serialize(modules[0])
 
 
-def emit_code(module: Op, form: str, settings: Settings, target: Target) -> bytes:
+def emit_code(module: Op, form: str, settings: Settings, machine: Machine) -> bytes:
     """`form` is llvm, asm, obj, shared or exe."""
-    machine = target.machine()
-    lower(module, settings._replace(is_host=not (target.triple or target.cpu)))
+    module.set_attribute(DATA_LAYOUT, StringAttr(data_layout_of(machine)))
+    if not settings.threads and system_of(machine.triple) == "unknown":
+        # It may have no POSIX threads to link with.
+        settings = settings._replace(threads=1)
+    lower(module, settings, machine)
     if form == "exe":
         _give_main_a_status(module)
-    compiled = compile_module(module, machine, settings.opt_level)
-    if form in ("llvm", "asm"):
-        return to_bytes(str(compiled) if form == "llvm" else machine.emit_assembly(compiled))
-    code: bytes = machine.emit_object(compiled)
-    return code if form == "obj" else link(code, shared=form == "shared")
+    code = compile_module(module, machine, settings.opt_level, _TEXT_FORMS.get(form, "obj"))
+    return link(code, shared=form == "shared") if form in ("shared", "exe") else code
 
 
 def _give_main_a_status(module: Op) -> None:

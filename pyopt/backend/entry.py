@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import ctypes
+from collections.abc import Sequence
+
+from pyopt.backend.failures import RunError
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.dialects import llvm
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.attributes import to_signed
 from pyopt.ir.core import Op
-from pyopt.ir.diagnostics import error_at
+from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import F32, F64, I32, I64, FloatType, IntegerType, Type
 
 _RESULT_TYPES: dict[str, Type] = {"i32": I32, "i64": I64, "f32": F32, "f64": F64}
 
 
-def run_entry(module: Op, name: str, stated_result: str | None, settings: Settings, target: str) -> str:
+def run_entry(
+    module: Op, name: str, stated_result: str | None, settings: Settings, target: str, libraries: Sequence[ctypes.CDLL]
+) -> str:
     """Compile `module`, call the function, and give its result as text."""
     _find_entry(module, name)
     offload = offload_kernels(module, target)
@@ -23,7 +29,13 @@ def run_entry(module: Op, name: str, stated_result: str | None, settings: Settin
     function = _find_entry(module, name)
     assert isinstance(function, llvm.Func)
     shown = _check_result(function, stated_result)
-    results = LoadedModule(module, [function], settings.opt_level, offload).function(function)([])
+    try:
+        code = LoadedModule(module, [function], settings.opt_level, offload, libraries=libraries)
+        results = code.function(function)([])
+    except RunError as failure:
+        raise CompileError(failure.diagnostic) from None
+    # As with mlir-runner, destructors run before the result is shown.
+    code.run_destructors()
     return "" if shown is llvm.VOID else _result_text(results[0], shown)
 
 

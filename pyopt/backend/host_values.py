@@ -5,11 +5,12 @@ from __future__ import annotations
 import ctypes
 import math
 import operator
-import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pyopt.backend.calling import SLOT_SIZE
+from pyopt.backend.hosting.support import Buffer, free
+from pyopt.backend.jit import LoadedModule
 from pyopt.conversions.to_llvm.representations import NOT_ALLOCATED
 from pyopt.dialects import llvm
 from pyopt.interfaces.destination import is_tensor
@@ -17,6 +18,8 @@ from pyopt.ir.attributes import to_signed, to_unsigned, wrap
 from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, UnrankedType, VectorType, compatible_sizes
 from pyopt.ir.types import F32, F64, I1, ComplexType, FloatType, IntegerType, NumberType, Type
 
+#: The allocated pointer of an argument. NumPy owns its memory, so a `memref.dealloc` of it has to do nothing.
+_NOTHING_TO_FREE = 0
 _COMPLEX_DTYPES: dict[Type, list[str]] = {F32: ["complex64"], F64: ["complex128"]}
 
 
@@ -78,12 +81,15 @@ def _element_strides(array: Any, type: ShapedType | UnrankedType) -> list[int]:
 class Call:
     """One call: it keeps alive what the arguments point to, and knows which array owns which memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, code: LoadedModule) -> None:
+        self._code = code
         self._temporaries: list[object] = []
-        self._owners: dict[int, object] = {}
+        #: The arguments by their aligned pointers, and the results by their allocated ones.
+        self._arguments: dict[int, object] = {}
+        self._results: dict[int, Buffer] = {}
 
-    def words_of(self, value: Any, type: Type) -> list[int]:
-        """The scalars in which the lowered function takes this argument."""
+    def words_of(self, value: Any, type: Type, *, is_kept: bool) -> list[int]:
+        """The scalars in which the lowered function takes this argument, which the module may go on using."""
         if isinstance(type, NumberType):
             return [_as_bits(value, type)]
         if type is llvm.PTR:
@@ -103,16 +109,18 @@ class Call:
         offset = type.strided.offset if isinstance(type, MemRefType) and type.strided else 0
         offset = 0 if offset == DYNAMIC else offset
         base = value.ctypes.data - offset * value.itemsize
-        self._owners[base] = value
+        descriptor = [_NOTHING_TO_FREE, base, offset, *value.shape, *_element_strides(value, type)]
+        self._arguments[base] = value
         self._temporaries.append(value)
-        descriptor = [base, base, offset, *value.shape, *_element_strides(value, type)]
+        if is_kept:
+            self._code.loans.keep(value)
         if isinstance(type, ShapedType):
             return descriptor
         self._temporaries.append(stored := (ctypes.c_int64 * len(descriptor))(*descriptor))
         return [value.ndim, ctypes.addressof(stored)]
 
-    def value_of(self, words: Iterator[int], type: Type, code: object) -> Any:
-        """A result, from its scalars. An array that lies in a global keeps `code` loaded."""
+    def value_of(self, words: Iterator[int], type: Type, *, is_kept: bool) -> Any:
+        """A result, from its scalars. The module may still hold its buffer."""
         if isinstance(type, NumberType):
             bits = to_unsigned(next(words), type.bits)
             if isinstance(type, FloatType):
@@ -125,16 +133,25 @@ class Call:
         else:
             rank, address = next(words), next(words)
             descriptor = (ctypes.c_int64 * (3 + 2 * rank)).from_address(address)[:]
-            _free(address)
-        return self._array(descriptor, type.scalar, code)
+            free(address)
+        return self._array(descriptor, type.scalar, is_kept)
 
-    def _array(self, descriptor: Sequence[int], element: Type, code: object) -> Any:
+    def _owner(self, allocated: int, aligned: int, is_kept: bool) -> object:
+        """What an array has to keep alive for its memory to last."""
+        if allocated in (_NOTHING_TO_FREE, NOT_ALLOCATED):
+            return self._arguments.get(aligned, self._code)
+        if is_kept:
+            return self._code.loans.borrow(allocated, self._code)
+        if allocated not in self._results:
+            self._results[allocated] = Buffer(allocated)
+            self._results[allocated].adopt()
+        return self._results[allocated]
+
+    def _array(self, descriptor: Sequence[int], element: Type, is_kept: bool) -> Any:
         numpy = _numpy()
         allocated, aligned, offset, *extents = descriptor
         dtype, rank = numpy.dtype(_dtype_names(element)[0]), len(extents) // 2
-        is_global = allocated == NOT_ALLOCATED
-        if allocated not in self._owners:
-            self._owners[allocated] = code if is_global else _Allocation(allocated)
+        owner = self._owner(allocated, aligned, is_kept)
         if 0 in extents[:rank]:
             return numpy.empty(extents[:rank], dtype)
         interface = {
@@ -143,23 +160,12 @@ class Call:
             "strides": tuple(stride * dtype.itemsize for stride in extents[rank:]),
             "typestr": dtype.str,
             # A global may be a constant, and writing to that would crash.
-            "data": (aligned + offset * dtype.itemsize, is_global),
+            "data": (aligned + offset * dtype.itemsize, allocated == NOT_ALLOCATED),
         }
-        return numpy.asarray(_View(interface, self._owners[allocated]))
+        return numpy.asarray(_View(interface, owner))
 
 
 class _View:
     def __init__(self, interface: dict[str, object], owner: object) -> None:
         self.__array_interface__ = interface
         self.owner = owner
-
-
-class _Allocation:
-    """Memory from `memref.alloc`, freed with the last array that uses it."""
-
-    def __init__(self, address: int) -> None:
-        weakref.finalize(self, _free, address).atexit = False
-
-
-def _free(address: int) -> None:
-    ctypes.CDLL(None).free(ctypes.c_void_p(address))

@@ -5,8 +5,12 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyopt.backend.native import host_features
-from pyopt.conversions.to_llvm.standard import dispatch_workers
+from pyopt.backend.codegen.job import Machine
+from pyopt.backend.codegen.targets import host_machine, vector_unit
+from pyopt.conversions.to_llvm.guards import CHECKED, GUARDED
+from pyopt.conversions.to_llvm.standard import finish_llvm
+from pyopt.dialects.llvm.attributes.target import TARGET_TRIPLE
+from pyopt.ir.attributes import UNIT, StringAttr
 from pyopt.ir.core import Op
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass
@@ -14,27 +18,21 @@ from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass
 if TYPE_CHECKING:
     from pyopt.backend.vulkan.offload import Offload
 
-_VECTOR_UNITS = {"+avx512f": (512, 32), "+avx": (256, 16), "+neon": (128, 32)}
-
 
 class Settings(NamedTuple):
     opt_level: int
     #: 0 leaves the count to the machine on which the code runs.
     threads: int
     fast_math: bool
-    #: Whether the code is for this machine's processor.
-    is_host: bool = True
+    #: Whether sizes are checked, and a failure is reported to the host instead of ending the process.
+    guarded: bool = False
+    #: Whether each access to memory is checked.
+    checked: bool = False
 
 
 def processor_count() -> int:
     """How many processors this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _host_vector_unit() -> tuple[int, int]:
-    """The width and the number of this processor's vector registers."""
-    features = host_features().split(",")
-    return next((unit for feature, unit in _VECTOR_UNITS.items() if feature in features), (128, 16))
 
 
 def offload_kernels(module: Op, target: str) -> Offload | None:
@@ -46,10 +44,18 @@ def offload_kernels(module: Op, target: str) -> Offload | None:
     return Offload(module)
 
 
-def lower(module: Op, settings: Settings) -> None:
-    options = f"threads={settings.threads} fast-math={settings.fast_math} optimize={settings.opt_level > 1}"
-    if settings.is_host:
-        options += " vector-bits={} registers={}".format(*_host_vector_unit())
+def lower(module: Op, settings: Settings, machine: Machine | None = None) -> None:
+    """By default for this machine."""
+    machine = machine or host_machine()
+    module.set_attribute(TARGET_TRIPLE, StringAttr(machine.triple))
+    module.set_attribute(GUARDED, UNIT if settings.guarded else None)
+    module.set_attribute(CHECKED, UNIT if settings.checked else None)
+    vector_bits, registers = vector_unit(machine)
+    options = (
+        f"threads={settings.threads} fast-math={settings.fast_math} optimize={settings.opt_level > 1} "
+        f"vector-bits={vector_bits} registers={registers} "
+        f"check-sizes={settings.guarded} check-views={settings.checked}"
+    )
     PassManager().run(Pipeline(ANY_OP, [make_pass("lower-to-llvm", options)]), module)
-    # A module that came already lowered may still have workers to dispatch.
-    dispatch_workers(module)
+    # A module that came already lowered has met no pass.
+    finish_llvm(module)

@@ -27,6 +27,7 @@ _SIGNAL_ON_PARENT_DEATH = 1
 )
 @click.option("--shared-libs", multiple=True, metavar="FILE,...", help="Libraries that define what it calls.")
 @click.option("--target", type=click.Choice(["cpu", "vulkan"]), default="cpu", help="Where kernels run.")
+@click.option("--checked", is_flag=True, help="Stop, and say where, at a bad access, size, division or allocation.")
 @code_generation_options
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def command(
@@ -35,6 +36,7 @@ def command(
     entry_point_result: str | None,
     shared_libs: tuple[str, ...],
     target: str,
+    checked: bool,
     opt_level: int | None,
     threads: int | None,
     fast_math: bool,
@@ -47,13 +49,14 @@ def command(
     if (status := _wait_for_child()) is not None:
         return status
     from pyopt.backend.entry import run_entry
-    from pyopt.backend.jit import load_libraries
+    from pyopt.backend.hosting.symbols import load_libraries
     from pyopt.backend.lowering import Settings, processor_count
 
     with program_in(file) as module:
-        load_libraries([path for paths in shared_libs for path in paths.split(",") if path])
-        settings = Settings(3 if opt_level is None else opt_level, threads or processor_count(), fast_math)
-        click.echo(run_entry(module, entry, entry_point_result, settings, target), nl=False)
+        libraries = load_libraries([path for paths in shared_libs for path in paths.split(",") if path])
+        level = 3 if opt_level is None else opt_level
+        settings = Settings(level, threads or processor_count(), fast_math, guarded=checked, checked=checked)
+        click.echo(run_entry(module, entry, entry_point_result, settings, target, libraries), nl=False)
     return 0
 
 

@@ -44,14 +44,15 @@ def command(
         raise click.ClickException("choose one of --mlir-to-llvmir, --serialize-spirv and --emit")
     if (serialize_spirv or emit in _BINARY) and output == "-" and sys.stdout.isatty():
         raise click.ClickException("refusing to write binary output to a terminal; use -o")
-    from pyopt.backend.emission import emit_code, llvm_ir, spirv_binary
+    from pyopt.backend.codegen.compiler import llvm_ir
+    from pyopt.backend.codegen.targets import machine_for
+    from pyopt.backend.emission import emit_code, spirv_binary
     from pyopt.backend.lowering import Settings
-    from pyopt.backend.native import Target
 
     settings = Settings(3 if opt_level is None else opt_level, threads or 0, fast_math)
     with program_in(file) as module:
         if emit:
-            data = emit_code(module, emit, settings, Target(settings.opt_level, target, cpu))
+            data = emit_code(module, emit, settings, machine_for(target, cpu))
         else:
             data = spirv_binary(module) if serialize_spirv else to_bytes(llvm_ir(module))
     write_output(output, data)

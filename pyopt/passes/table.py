@@ -45,6 +45,7 @@ FAMILIES: dict[str, dict[str, str]] = {
         "scf-parallel-loop-tiling": "transforms.scf.parallel_tiling",
     },
     "Lowering to LLVM": {
+        "check-sizes": "transforms.size_checks",
         "convert-arith-to-llvm": "conversions.to_llvm.passes",
         "convert-cf-to-llvm": "conversions.to_llvm.passes",
         "convert-func-to-llvm": "conversions.to_llvm.passes",

@@ -30,6 +30,8 @@ def plan_lowering(
     ),
     use_bare_ptr: bool = option(False, "Pass each memref of static shape as one pointer"),
     emit_c_wrappers: bool = option(False, "Give each function a _mlir_ciface_ wrapper"),
+    check_sizes: bool = option(False, "Assert that buffers have the sizes and strides that their ops need"),
+    check_views: bool = option(False, "With check-sizes, also check the views in loops and branches"),
 ) -> str:
     """Lower everything to the LLVM dialect, choosing the passes from the ops present."""
     ops = root.walk()[1:]
@@ -49,6 +51,7 @@ def plan_lowering(
         (on_tensors and optimize, "linalg-fuse-elementwise-ops{resolve-dims}"),
         (on_tensors, _BUFFERIZE),
         (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
+        (check_sizes and (has_linalg or "memref" in dialects), f"check-sizes{{all-views={check_views}}}"),
         # Unoptimized and on one thread, only a reduction leaves the order of the op's loops.
         (has_linalg, f"linalg-check-overlap{{only-reductions={not (optimize or threaded)}}}"),
         (has_linalg and optimize, f"linalg-tile-contractions{{vector-bits={vector_bits} registers={registers}}}"),

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import arith, cf, memref
+from collections.abc import Sequence
+
+from pyopt.dialects import affine, arith, cf, linalg, memref
 from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.interfaces.mixed import Mixed
+from pyopt.ir.affine.expr import AffineConstant, AffineExpr
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout
 from pyopt.ir.types import FunctionType
@@ -13,6 +17,8 @@ from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 
+#: That sizes and strides agree.
+size_checks = PatternSet()
 _checks = PatternSet()
 
 
@@ -21,21 +27,31 @@ def generate_runtime_verification(
     root: Op, *, verbose_level: int = option(1, "0 to give only the problem and its place, 1 also the op", minimum=0)
 ) -> None:
     """Check casts, accesses and views of memrefs at run time."""
+    checks = PatternSet(_checks, size_checks)
     for op in root.walk():
-        for check in _checks.for_class(type(op)):
-            check(op, _Checker(op, verbose_level > 0))
+        for check in checks.for_class(type(op)):
+            b = Checker.preceding(op)
+            if verbose_level:
+                b.subject = f"{op.name} : {FunctionType(types_of(op.operands), types_of(op.results))}\n"
+            check(op, b)
 
 
-class _Checker(Builder):
-    def __init__(self, op: Op, names_op: bool) -> None:
-        super().__init__(op.loc)
-        self.before(op)
-        signature = FunctionType(types_of(op.operands), types_of(op.results))
-        self._subject = f"{op.name} : {signature}\n" if names_op else ""
+class Checker(Builder):
+    #: A line that names the op.
+    subject = ""
 
     def require(self, condition: Value, problem: str) -> None:
-        message = f"ERROR: Runtime op verification failed\n{self._subject}^ {problem}\nLocation: {self.loc.resolve()}"
+        message = f"ERROR: Runtime op verification failed\n{self.subject}^ {problem}\nLocation: {self.loc.resolve()}"
         self.insert(cf.Assert(condition, message))
+
+    def require_stride(self, buffer: Value, dim: int, actual: Mixed, wanted: Mixed) -> None:
+        self.require(self.compare("eq", actual, wanted), f"stride mismatch of dim {dim}")
+
+    def metadata(self, buffer: Value, type: MemRefType) -> memref.ExtractStridedMetadata:
+        """What the descriptor says, whatever `type` does."""
+        unknown = (DYNAMIC,) * type.rank
+        loosest = type.replace(shape=unknown, layout=StridedLayout(unknown, DYNAMIC))
+        return self.insert(memref.ExtractStridedMetadata.build(self.insert(memref.Cast(buffer, loosest)).result))
 
     def index(self, value: Mixed) -> Value:
         return index_value(self, value)
@@ -53,7 +69,7 @@ class _Checker(Builder):
 
 
 @_checks(memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW)
-def access_in_bounds(op: memref.Load | memref.Store | memref.AtomicRMW | memref.GenericAtomicRMW, b: _Checker) -> bool:
+def access_in_bounds(op: memref.Load | memref.Store | memref.AtomicRMW | memref.GenericAtomicRMW, b: Checker) -> bool:
     if op.indices:
         in_bounds = [b.is_below(index, b.size(op.memref, dim)) for dim, index in enumerate(op.indices)]
         b.require(combine_all(b, arith.AndI, in_bounds), "out-of-bounds access")
@@ -61,13 +77,13 @@ def access_in_bounds(op: memref.Load | memref.Store | memref.AtomicRMW | memref.
 
 
 @_checks(memref.Dim)
-def dimension_exists(op: memref.Dim, b: _Checker) -> bool:
+def dimension_exists(op: memref.Dim, b: Checker) -> bool:
     b.require(b.is_below(op.index, b.emit(memref.Rank(op.source))), "index is out of bounds")
     return True
 
 
-@_checks(memref.Cast)
-def cast_is_true(op: memref.Cast, b: _Checker) -> bool:
+@size_checks(memref.Cast)
+def cast_is_true(op: memref.Cast, b: Checker) -> bool:
     source, target = op.source.type, op.result.type
     if not isinstance(target, MemRefType):
         return False
@@ -79,19 +95,17 @@ def cast_is_true(op: memref.Cast, b: _Checker) -> bool:
     layout = target.strided
     if layout is None or (isinstance(source, MemRefType) and source.strided is layout):
         return True
-    unknown = (DYNAMIC,) * target.rank
-    loosest = target.replace(shape=unknown, layout=StridedLayout(unknown, DYNAMIC))
-    actual = b.insert(memref.ExtractStridedMetadata.build(b.emit(memref.Cast(op.source, loosest))))
+    actual = b.metadata(op.source, target)
     if layout.offset != DYNAMIC:
         b.require(b.compare("eq", actual.offset, layout.offset), "offset mismatch")
     for dim, stride in enumerate(layout.strides):
         if stride != DYNAMIC:
-            b.require(b.compare("eq", actual.strides[dim], stride), f"stride mismatch of dim {dim}")
+            b.require_stride(op.source, dim, actual.strides[dim], stride)
     return True
 
 
-@_checks(memref.Copy)
-def shapes_agree(op: memref.Copy, b: _Checker) -> bool:
+@size_checks(memref.Copy)
+def shapes_agree(op: memref.Copy, b: Checker) -> bool:
     ranked = [value.type for value in op.operands if isinstance(value.type, MemRefType)]
     if len(ranked) < 2:
         b.require(b.compare("eq", *[b.emit(memref.Rank(value)) for value in op.operands]), "rank mismatch")
@@ -103,7 +117,7 @@ def shapes_agree(op: memref.Copy, b: _Checker) -> bool:
 
 
 @_checks(memref.SubView)
-def slice_in_bounds(op: memref.SubView, b: _Checker) -> bool:
+def slice_in_bounds(op: memref.SubView, b: Checker) -> bool:
     """An empty slice may start at the very end."""
     for dim, (offset, size, stride) in enumerate(zip(op.offsets, op.sizes, op.strides, strict=True)):
         bound, is_empty = b.size(op.source, dim), b.compare("eq", size, 0)
@@ -115,8 +129,8 @@ def slice_in_bounds(op: memref.SubView, b: _Checker) -> bool:
     return True
 
 
-@_checks(memref.ExpandShape)
-def groups_multiply_out(op: memref.ExpandShape, b: _Checker) -> bool:
+@size_checks(memref.ExpandShape)
+def groups_multiply_out(op: memref.ExpandShape, b: Checker) -> bool:
     sizes = op.output_shape
     for dim, group in enumerate(op.reassociation):
         if isinstance(whole := b.size(op.source, dim), Value):
@@ -126,8 +140,47 @@ def groups_multiply_out(op: memref.ExpandShape, b: _Checker) -> bool:
     return True
 
 
+@size_checks(linalg.StructuredOp)
+def operands_suit_loops(op: linalg.StructuredOp, b: Checker) -> bool:
+    """A dimension that one loop indexes has its trip count for a size. Any other has room for its subscripts."""
+    if not op.is_on_buffers or not any(DYNAMIC in linalg.shape_of(value) for value in op.operands):
+        return False
+    sources = op.loop_sources()
+    trips = [b.size(op.operands[position], dim) for position, dim in sources]
+    for position, (value, map) in enumerate(zip(op.operands, op.maps, strict=True)):
+        for dim, (subscript, loop) in enumerate(zip(map.results, map.dim_positions, strict=True)):
+            place = f"dimension {dim} of operand {position}"
+            if loop is None:
+                _subscripts_fit(b, subscript, trips, b.size(value, dim), place)
+            elif sources[loop] != (position, dim):
+                problem = f"{place} must have the size of dimension {sources[loop][1]} of operand {sources[loop][0]}"
+                b.require(b.compare("eq", b.size(value, dim), trips[loop]), problem)
+    return True
+
+
+def _subscripts_fit(b: Checker, subscript: AffineExpr, trips: Sequence[Mixed], size: Mixed, place: str) -> None:
+    """A sum of multiples is least, and greatest, where each loop is at one of its ends."""
+    loops = range(len(trips))
+
+    def after_one_step(loop: int | None) -> int:
+        return subscript.substitute([AffineConstant(int(each == loop)) for each in loops]).constant or 0
+
+    rises = [after_one_step(loop) >= after_one_step(None) for loop in loops]
+    runs = combine_all(b, arith.AndI, [b.compare("sgt", count, 0) for count in (1, *trips)])
+    lasts = [b.emit(arith.SubI(b.index(count), b.index(1))) for count in trips]
+
+    def at_corner(is_greatest: bool) -> Value:
+        corner = [lasts[loop] if rises[loop] == is_greatest else b.index(0) for loop in loops]
+        return b.emit(affine.Apply(AffineMap(len(trips), 0, (subscript,)), corner))
+
+    least = b.emit(arith.Select(runs, at_corner(False), b.index(0)))
+    b.require(b.compare("sge", least, 0), f"the subscripts of {place} must not be negative")
+    greatest = b.emit(arith.Select(runs, at_corner(True), b.index(-1)))
+    b.require(b.compare("slt", greatest, size), f"the subscripts of {place} must stay below its size")
+
+
 @_checks(memref.AssumeAlignment)
-def is_aligned(op: memref.AssumeAlignment, b: _Checker) -> bool:
+def is_aligned(op: memref.AssumeAlignment, b: Checker) -> bool:
     address = b.emit(memref.ExtractAlignedPointerAsIndex(op.memref))
     remainder = b.emit(arith.RemUI(address, b.index(op.alignment)))
     b.require(b.compare("eq", remainder, 0), f"memref is not aligned to {op.alignment}")

@@ -17,7 +17,7 @@ from pyopt.backend.llvm_ir.constants import ConstantWriter
 from pyopt.backend.llvm_ir.instructions import FunctionWriter
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_name
 from pyopt.dialects import llvm
-from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT
+from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT, TARGET_TRIPLE
 from pyopt.ir.attributes import ArrayAttr, IntegerAttr, StringAttr
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
@@ -61,7 +61,7 @@ class _ModuleWriter:
 
     def text(self, module: Op) -> str:
         header = ['source_filename = "LLVMDialectModule"']
-        for name, keyword in ((DATA_LAYOUT, "datalayout"), ("llvm.target_triple", "triple")):
+        for name, keyword in ((DATA_LAYOUT, "datalayout"), (TARGET_TRIPLE, "triple")):
             if isinstance(value := module.attributes.get(name), StringAttr):
                 header.append(f"target {keyword} = {quote(value.value)}")
         if isinstance(assembly := module.attributes.get("llvm.module_asm"), ArrayAttr):

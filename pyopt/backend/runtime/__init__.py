@@ -7,10 +7,19 @@ repeated for each element type. Only the definitions that a program needs are co
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from importlib import resources
 from string import Template
+
+from pyopt.backend.llvm_ir import export_module
+from pyopt.conversions.to_llvm.libraries import read_library
+from pyopt.conversions.to_llvm.standard import convert_std_to_llvm
+from pyopt.dialects import llvm
+from pyopt.ir.core import Op
+
+#: The code generator calls these.
+BFLOAT_SUPPORT = ("__truncsfbf2", "__truncdfbf2")
 
 _SYMBOL = re.compile(r"@([\w.]+)")
 _DEFINITION = re.compile(r"^[a-z][^@\n]*@([\w.]+)", re.MULTILINE)
@@ -54,7 +63,20 @@ def provides(name: str) -> bool:
     return f"func.func @{name}(" in _definitions().get(name, "")
 
 
-def source_for(names: Iterable[str]) -> str:
+def ir_for(names: Collection[str], program: Op) -> str:
+    """LLVM IR in which only these functions are visible, for the machine that `program` is for."""
+    library = read_library(_source_for(names), "<runtime>", program)
+    convert_std_to_llvm(library)
+    for function in library.find_all(llvm.Func):
+        if function.sym_name not in names and not function.is_external:
+            function.linkage = "internal"
+        elif function.sym_name in BFLOAT_SUPPORT:
+            # Several objects of one executable may bring it.
+            function.linkage = "weak_odr"
+    return export_module(library)
+
+
+def _source_for(names: Iterable[str]) -> str:
     """A module with these functions and all that they use."""
     needed = dict.fromkeys(names)
     pending = list(needed)

@@ -9,3 +9,10 @@ turns the call into one for each thread.
 WORKER_ATTRIBUTE = "pyopt.threads"
 #: Starting and joining a thread takes about as long as this many ops do.
 WORK_PER_THREAD = 400_000
+#: The function that runs a worker on threads.
+FORK_JOIN = "pyopt.fork_join"
+
+
+def system_of(triple: str) -> str:
+    """The file in `processors/` that counts them for this target."""
+    return "linux" if "linux" in triple else "apple" if "apple" in triple else "unknown"

@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from importlib import resources
 
-from pyopt.conversions.threads import WORK_PER_THREAD, WORKER_ATTRIBUTE
+from pyopt.conversions.threads import FORK_JOIN, WORK_PER_THREAD, WORKER_ATTRIBUTE, system_of
+from pyopt.conversions.to_llvm.libraries import read_library
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.dialects import llvm
-from pyopt.ir.attributes import IntegerAttr
+from pyopt.dialects.llvm.attributes.target import TARGET_TRIPLE
+from pyopt.ir.attributes import IntegerAttr, StringAttr
 from pyopt.ir.core import Block, Op, Region, types_of
-from pyopt.ir.locations import Source
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import I32, I64
-from pyopt.syntax.parser import Parser
-
-_FORK_JOIN = "pyopt.fork_join"
 
 
 def dispatch_on_threads(module: Op, lower: Callable[[Op], None]) -> None:
@@ -37,10 +35,13 @@ def dispatch_on_threads(module: Op, lower: Callable[[Op], None]) -> None:
 
 
 def _add_fork_join(module: Op, symbols: SymbolTables, lower: Callable[[Op], None]) -> None:
-    if symbols.lookup(module, _FORK_JOIN):
+    if symbols.lookup(module, FORK_JOIN):
         return
-    text = resources.files("pyopt.conversions.threads").joinpath("fork_join.mlir").read_text("utf-8")
-    library = Parser(Source(text, "<threads>")).read_file()
+    triple = module.attributes.get(TARGET_TRIPLE)
+    system = system_of(triple.value) if isinstance(triple, StringAttr) else "linux"
+    folder = resources.files("pyopt.conversions.threads")
+    files = folder / "fork_join.mlir", folder / "processors" / f"{system}.mlir"
+    library = read_library("".join(file.read_text("utf-8") for file in files), "<threads>", module)
     lower(library)
     for op in library.regions[0].entry:
         if not symbols.lookup(module, symbol_name(op) or ""):
@@ -81,5 +82,5 @@ def _dispatch(b: LLVMRewriter, call: llvm.Call, caller: llvm.Func, entry: str, l
         worthwhile,
         b.constant(limit, I64),
     )
-    b.insert(llvm.Call(_FORK_JOIN, arguments))
+    b.insert(llvm.Call(FORK_JOIN, arguments))
     call.erase()

@@ -5,8 +5,7 @@
 !job = !llvm.struct<(ptr, ptr, i64, i64, i64)>
 
 llvm.func @pthread_create(!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> i32
-llvm.func @pthread_join(i64, !llvm.ptr) -> i32
-llvm.func @sysconf(i32) -> i64
+llvm.func @pthread_join(!size, !llvm.ptr) -> i32
 
 // Set while threads are at work. A loop that starts meanwhile, inside another or beside it, takes no more.
 llvm.mlir.global internal @pyopt.threads_busy(0 : i32) : i32
@@ -57,9 +56,7 @@ llvm.func internal @pyopt.fork_join(%entry: !llvm.ptr, %context: !llvm.ptr, %par
   %available = scf.if %has_limit -> i64 {
     scf.yield %limit : i64
   } else {
-    // _SC_NPROCESSORS_ONLN on Linux. Elsewhere the answer may be -1, which means one thread.
-    %processors_online = arith.constant 84 : i32
-    %processors = llvm.call @sysconf(%processors_online) : (i32) -> i64
+    %processors = llvm.call @pyopt.processor_count() : () -> i64
     %at_least_one = arith.maxsi %processors, %one : i64
     scf.yield %at_least_one : i64
   }
@@ -72,14 +69,14 @@ llvm.func internal @pyopt.fork_join(%entry: !llvm.ptr, %context: !llvm.ptr, %par
   %1 = llvm.insertvalue %context, %0[1] : !job
   %2 = llvm.insertvalue %parts, %1[2] : !job
   %3 = llvm.insertvalue %at_once, %2[3] : !job
-  %job = llvm.alloca %one x !job : (i64) -> !llvm.ptr
+  %job = llvm.alloca %one x !job {alignment = 8} : (i64) -> !llvm.ptr
   llvm.store %3, %job : !job, !llvm.ptr
 
   // A thread that cannot start leaves its parts to the others.
-  %threads = llvm.alloca %count x i64 : (i64) -> !llvm.ptr
+  %threads = llvm.alloca %count x !size : (i64) -> !llvm.ptr
   %take_parts = llvm.mlir.addressof @pyopt.take_parts : !llvm.ptr
   %started = scf.for %number = %one to %count step %one iter_args(%so_far = %zero) -> i64 : i64 {
-    %thread = llvm.getelementptr %threads[%so_far] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+    %thread = llvm.getelementptr %threads[%so_far] : (!llvm.ptr, i64) -> !llvm.ptr, !size
     %status = llvm.call @pthread_create(%thread, %null, %take_parts, %job)
         : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> i32
     %succeeded = arith.cmpi eq, %status, %idle : i32
@@ -89,9 +86,9 @@ llvm.func internal @pyopt.fork_join(%entry: !llvm.ptr, %context: !llvm.ptr, %par
   }
   %same = llvm.call @pyopt.take_parts(%job) : (!llvm.ptr) -> !llvm.ptr
   scf.for %number = %zero to %started step %one : i64 {
-    %address = llvm.getelementptr %threads[%number] : (!llvm.ptr, i64) -> !llvm.ptr, i64
-    %thread = llvm.load %address : !llvm.ptr -> i64
-    %status = llvm.call @pthread_join(%thread, %null) : (i64, !llvm.ptr) -> i32
+    %address = llvm.getelementptr %threads[%number] : (!llvm.ptr, i64) -> !llvm.ptr, !size
+    %thread = llvm.load %address : !llvm.ptr -> !size
+    %status = llvm.call @pthread_join(%thread, %null) : (!size, !llvm.ptr) -> i32
   }
   llvm.store %idle, %flag atomic release {alignment = 4} : i32, !llvm.ptr
   llvm.return

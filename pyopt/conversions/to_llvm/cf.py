@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from pyopt.conversions.to_llvm.guards import require
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
-from pyopt.dialects import cf, llvm
+from pyopt.dialects import arith, cf, llvm
+from pyopt.dialects.cf.ops import SIZE_CHECK
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op
 from pyopt.ir.elements import DenseElementsAttr
@@ -15,8 +17,15 @@ from pyopt.rewrite.patterns import PatternSet
 from pyopt.support.text import to_bytes
 
 patterns = PatternSet()
+complete_patterns = PatternSet()
 
 _COUNTERPARTS: Mapping[type[Op], type[Op]] = {cf.Br: llvm.Br, cf.CondBr: llvm.CondBr, cf.Switch: llvm.Switch}
+_ORDERS = {"lt": "below ", "le": "at most ", "gt": "above ", "ge": "at least "}
+_RELATIONS = {
+    "eq": "",
+    "ne": "other than ",
+    **{sign + order: words for order, words in _ORDERS.items() for sign in "su"},
+}
 
 
 @patterns(*_COUNTERPARTS)
@@ -30,6 +39,22 @@ def branch(op: Op, b: LLVMRewriter) -> bool:
         properties["case_values"] = DenseElementsAttr(type, values.data)
     lowered = _COUNTERPARTS[op.__class__].create(operands, (), properties, successors=op.successors)
     b.replace_with(op, lowered if isinstance(op, cf.Switch) else lowered.with_attributes(op.attributes))
+    return True
+
+
+@complete_patterns(cf.Assert, benefit=2)
+def guarded_assertion(op: cf.Assert, b: LLVMRewriter) -> bool:
+    """A failed check of sizes also gives the two numbers that it compared."""
+    if not b.options.guarded:
+        return False
+    message, numbers = op.message.replace("{", "{{").replace("}", "}}"), []
+    comparison = op.condition.defined_by(arith.CmpI)
+    if SIZE_CHECK not in op.attributes:
+        message = f"assertion failed: {message}"
+    elif comparison:
+        message, numbers = f"{message}: {{}} is not {_RELATIONS[comparison.predicate]}{{}}", [*comparison.operands]
+    require(b, b.converted(op.condition), message, *b.converted_all(numbers)).with_attributes(op.attributes)
+    b.erase(op)
     return True
 
 

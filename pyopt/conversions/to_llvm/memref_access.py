@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import combinations
 
+from pyopt.conversions.to_llvm.guards import check_subscripts
 from pyopt.conversions.to_llvm.representations import ALIGNED, OFFSET, Descriptor, size
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.types import has_identity_layout
@@ -38,16 +39,26 @@ _ATOMIC_OPERATIONS = {
 }
 
 
+def _accessed_address(
+    op: memref.Load | memref.Store | memref.AtomicRMW | memref.GenericAtomicRMW,
+    b: LLVMRewriter,
+    in_bounds: bool = False,
+) -> Value:
+    if b.options.checked:
+        check_subscripts(b, op.memref, b.converted_all(op.indices))
+    return b.element_address(op.memref, op.indices, in_bounds=in_bounds)
+
+
 @patterns(memref.Load)
 def load(op: memref.Load, b: LLVMRewriter) -> bool:
-    address = b.element_address(op.memref, op.indices, in_bounds=True)
+    address = _accessed_address(op, b, in_bounds=True)
     b.replace_with(op, llvm.Load(b.types[op.result.type], address, alignment=op.alignment, nontemporal=op.nontemporal))
     return True
 
 
 @patterns(memref.Store)
 def store(op: memref.Store, b: LLVMRewriter) -> bool:
-    address = b.element_address(op.memref, op.indices, in_bounds=True)
+    address = _accessed_address(op, b, in_bounds=True)
     b.replace_with(op, llvm.Store(b.converted(op.value), address, alignment=op.alignment, nontemporal=op.nontemporal))
     return True
 
@@ -64,7 +75,7 @@ def atomic_update(op: memref.AtomicRMW, b: LLVMRewriter) -> bool:
     operation = _ATOMIC_OPERATIONS.get(op.kind)
     if operation is None or not _has_atomic(operation, op.result.type):
         return False
-    address = b.element_address(op.memref, op.indices)
+    address = _accessed_address(op, b)
     b.replace_with(op, llvm.AtomicRMW(operation, address, b.converted(op.value), "acq_rel"))
     return True
 
@@ -119,7 +130,7 @@ def _compare_and_swap(
         return value if value.type is wanted else b.emit(llvm.Bitcast(value, wanted))
 
     _, rest = b.split_before(op)
-    loop, address = b.block_before(rest, [stored]), b.element_address(op.memref, op.indices)
+    loop, address = b.block_before(rest, [stored]), _accessed_address(op, b)
     b.insert(llvm.Br(loop, [b.load(stored, address)]))
     b.at_end(loop)
     (current,) = loop.arguments

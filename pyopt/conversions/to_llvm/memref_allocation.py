@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from pyopt.conversions.to_llvm.guards import require
 from pyopt.conversions.to_llvm.representations import ALLOCATED, NOT_ALLOCATED, OFFSET, MemRef, size, stride
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
 from pyopt.conversions.to_llvm.types import has_identity_layout, nested_arrays
@@ -15,7 +16,7 @@ from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Region, Value, types_of
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr
 from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType
-from pyopt.ir.types import I8, INDEX, IntegerType, NumberType
+from pyopt.ir.types import I1, I8, INDEX, IntegerType, NumberType
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet()
@@ -73,8 +74,25 @@ def allocate_on_heap(op: memref.Alloc, b: LLVMRewriter) -> bool:
         allocated = aligned = _aligned_alloc(b, op, byte_count)
     else:
         allocated, aligned = _padded_malloc(b, op, byte_count)
+    if b.options.guarded:
+        _guard_allocation(b, op, shape.sizes, allocated)
     b.replace(op, _buffer(b, op.type, allocated, aligned, shape).value)
     return True
+
+
+def _guard_allocation(b: LLVMRewriter, op: memref.Alloc, sizes: list[Value], allocated: Value) -> None:
+    """A count of bytes that has wrapped around may be one that `malloc` can give."""
+    byte_count = b.size_in_bytes(b.types[op.type.element])
+    for extent in sizes:
+        require(b, b.icmp("sge", extent, b.index(0)), "cannot allocate a buffer with a size of {}", extent)
+        byte_count = _saturated_product(b, byte_count, extent)
+    require(b, b.icmp("sge", byte_count, b.index(0)), "cannot allocate a buffer that is larger than the address space")
+    require(b, b.icmp("ne", allocated, b.emit(llvm.Zero(allocated.type))), "cannot allocate {} bytes", byte_count)
+
+
+def _saturated_product(b: LLVMRewriter, lhs: Value, rhs: Value) -> Value:
+    both = b.emit(llvm.UMulWithOverflow(lhs, rhs, llvm.StructType((lhs.type, I1))))
+    return b.select(b.extract(both, 1), b.index(-1), b.extract(both, 0))
 
 
 def _padded_malloc(b: LLVMRewriter, op: memref.Alloc, byte_count: Value) -> tuple[Value, Value]:
@@ -105,7 +123,9 @@ def _aligned_alloc(b: LLVMRewriter, op: memref.Alloc, byte_count: Value) -> Valu
     if element_size * math.prod(extent for extent in op.type.shape if extent != DYNAMIC) % alignment:
         byte_count = _round_up(b, byte_count, value)
     name = "_mlir_memref_to_llvm_aligned_alloc" if b.options.generic_allocators else "aligned_alloc"
-    return b.cast_pointer(b.call(name, [value, byte_count], llvm.PTR)[0], b.types.pointer_to(op.type))
+    return b.cast_pointer(
+        b.call(name, [b.as_size_t(value), b.as_size_t(byte_count)], llvm.PTR)[0], b.types.pointer_to(op.type)
+    )
 
 
 @patterns(memref.Alloca)

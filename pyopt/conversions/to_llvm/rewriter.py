@@ -141,9 +141,15 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
     def cast_pointer(self, pointer: Value, type: Type) -> Value:
         return pointer if pointer.type is type else self.emit(llvm.AddrSpaceCast(pointer, type))
 
+    def as_size_t(self, index: Value) -> Value:
+        """On a 32-bit machine an index may be wider than what the C library takes."""
+        width = 8 * self.options.pointer_size
+        is_too_wide = self.options.complete and self.options.index_width > width
+        return self.resize(index, IntegerType(width)) if is_too_wide else index
+
     def malloc(self, byte_count: Value) -> Value:
         name = "_mlir_memref_to_llvm_alloc" if self.options.generic_allocators else "malloc"
-        return self.call(name, [byte_count], llvm.PTR)[0]
+        return self.call(name, [self.as_size_t(byte_count)], llvm.PTR)[0]
 
     def free(self, pointer: Value) -> None:
         name = "_mlir_memref_to_llvm_free" if self.options.generic_allocators else "free"

@@ -4,40 +4,57 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.analysis.call_graph import CallGraph, callees_first, recursive_functions
 from pyopt.conversions.to_llvm.lifetimes import gives_buffer, only_accesses, uses_through_views
 from pyopt.dialects import func, memref
 from pyopt.dialects.dlti import DataLayout
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op
+from pyopt.ir.shaped import MemRefType
 
-#: `use-alloca` leaves a larger buffer on the heap; a thread's whole stack is commonly 8 MiB.
-MAX_STACK_BUFFER = 1 << 20
+#: The most bytes that any chain of calls gets. A thread's whole stack is commonly 8 MiB.
+MAX_STACK_BYTES = 1 << 20
 
 
 def move_buffers_to_stack(root: Op) -> None:
-    for alloc in root.find_all(memref.Alloc):
-        function = alloc.parent
-        if not (isinstance(function, func.Func) and _fits_on_stack(alloc, function)):
+    functions = [function for function in root.find_all(FunctionLike) if not function.is_external]
+    callees = CallGraph(root).possible_callees(functions)
+    recursive = recursive_functions(callees)
+    depth: dict[FunctionLike, int] = {}
+    for component in callees_first(callees):
+        below = max((depth.get(callee, 0) for function in component for callee in callees[function]), default=0)
+        for function in component:
+            depth[function] = (
+                below if function in recursive else below + _move_within(function, MAX_STACK_BYTES - below)
+            )
+
+
+def _move_within(function: FunctionLike, room: int) -> int:
+    """Gives the number of bytes that it has taken."""
+    entry, layout, taken = function.function_body.entry, DataLayout.at(function), 0
+    for alloc in function.find_all(memref.Alloc):
+        byte_count = _static_size(alloc.type, layout)
+        if alloc.parent is not function or byte_count is None or taken + byte_count > room:
             continue
         if (deallocations := _deallocations_of_local(alloc)) is None:
             continue
+        taken += byte_count
         # One slot at the top of the function serves every iteration of a loop.
-        entry = function.body.entry
-        slot = entry.insert(
-            memref.Alloca(alloc.type, alloc.dynamic_sizes, alloc.symbols, alloc.alignment),
-            alloc if alloc.block is entry else entry.terminator,
-        )
-        slot.loc = alloc.loc
+        slot = memref.Alloca(alloc.type, (), (), alloc.alignment)
+        entry.insert(slot, alloc if alloc.block is entry else entry.terminator).loc = alloc.loc
         alloc.memref.replace_all_uses_with(slot.memref)
         for op in (*deallocations, alloc):
             op.erase()
+    return taken
 
 
-def _fits_on_stack(alloc: memref.Alloc, function: func.Func) -> bool:
-    if alloc.operands:
-        # Anywhere else it might be in a loop, and take more of the stack each time.
-        return alloc.block is function.body.entry
-    element = DataLayout.at(function).find(alloc.type.element)
-    return element is not None and element.size * alloc.type.element_count <= MAX_STACK_BUFFER
+def _static_size(type: MemRefType, layout: DataLayout) -> int | None:
+    """In bytes, with the gaps that its strides leave."""
+    element, strided = layout.find(type.element), type.strided
+    if not (element and type.is_static and strided and strided.is_static):
+        return None
+    last = strided.offset + sum((size - 1) * stride for size, stride in zip(type.shape, strided.strides, strict=True))
+    return element.stride * max(last + 1, 0)
 
 
 def _deallocations_of_local(alloc: memref.Alloc) -> Sequence[Op] | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pyopt.conversions.threads import WORKER_ATTRIBUTE
 from pyopt.conversions.to_llvm.func import BARE_POINTERS, why_not_bare
+from pyopt.conversions.to_llvm.guards import CHECKED, GUARDED
 from pyopt.conversions.to_llvm.lifetimes import may_be_freed
 from pyopt.conversions.to_llvm.memref_access import is_contiguous
 from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, dialects_in, patterns_of
@@ -67,7 +68,8 @@ def convert_std_to_llvm(
     memrefs = (*([representation] if representation else []), *([BarePointer] if use_bare_ptr else []), Descriptor)
     pointer_bits = _apply_data_layout(root, data_layout)
     index_width = index_bitwidth or pointer_bits or DataLayout.at(root).index_width
-    options = Options(index_width, pointer_size(root), memrefs, use_bare_ptr_memref_call_conv, complete=True)
+    options = Options(index_width, pointer_size(root), memrefs, use_bare_ptr_memref_call_conv)
+    options = options._replace(complete=True, guarded=GUARDED in root.attributes, checked=CHECKED in root.attributes)
     symbols, functions = SymbolTables(), root.find_all(func.Func)
     if any(BARE_POINTERS in function.attributes for function in functions):
         # Any buffer may pass through that function, and come out as one pointer to both read and free.
@@ -90,11 +92,11 @@ def convert_std_to_llvm(
     target = ConversionTarget(legal=["llvm", Module, UnrealizedCast], full=True)
     _Rewriter(options).convert(root, patterns, target)
     _erase_leftovers(root)
-    dispatch_workers(root)
+    finish_llvm(root)
 
 
-def dispatch_workers(root: Op) -> None:
-    """Let the workers of parallel loops, once in the LLVM dialect, run on threads."""
+def finish_llvm(root: Op) -> None:
+    """What is left to do once all is in the LLVM dialect, whichever passes took it there."""
     if any(WORKER_ATTRIBUTE in op.attributes for op in root.regions[0].entry):
         from pyopt.conversions.threads.dispatch import dispatch_on_threads
 

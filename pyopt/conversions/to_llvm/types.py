@@ -27,6 +27,10 @@ class Options(NamedTuple):
     generic_allocators: bool = False
     #: Lower whatever can be, and correctly, even where MLIR's passes would print something else.
     complete: bool = False
+    #: Assertions and allocations that fail tell the host: see `guards`.
+    guarded: bool = False
+    #: So do accesses out of bounds.
+    checked: bool = False
 
 
 class LLVMTypes(TypeConverter):

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.conversions.to_llvm.arith import has_only_llvm_floats
+from pyopt.conversions.to_llvm.guards import check_subscripts, require
 from pyopt.conversions.to_llvm.passes import lower_dialect
-from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED
+from pyopt.conversions.to_llvm.representations import ALIGNED, ALLOCATED, size, stride
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.conversions.vector.contracting import contractions
@@ -17,7 +20,7 @@ from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.shaped import MemRefType, VectorType, contiguous_strides
-from pyopt.ir.types import F32, F64, I32, I64, INDEX, FloatType, IntegerType, NumberType, Type
+from pyopt.ir.types import F32, F64, I1, I32, I64, INDEX, FloatType, IntegerType, NumberType, Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.patterns import PatternSet
@@ -208,10 +211,65 @@ def _resized(b: LLVMRewriter, row: Value, type: Type) -> Value:
     return row if row.type is type else b.resize(row, type, signed=False)
 
 
+def _check_ends(b: LLVMRewriter, base: Value, indices: Sequence[Value], lanes: Value, mask: Value) -> None:
+    """Require the first and the last of the `lanes` that the mask enables, counted from `indices`, to be in bounds."""
+    if indices:
+        *outer, start = b.converted_all(indices)
+        for lane in _least_and_greatest(b, lanes, mask):
+            check_subscripts(b, base, [*outer, b.add(start, lane)], unless=_is_idle(b, mask))
+
+
+def _is_idle(b: LLVMRewriter, mask: Value) -> Value:
+    return b.icmp("eq", b.emit(llvm.ReduceOr(mask, I1)), b.constant(0, I1))
+
+
+def _least_and_greatest(b: LLVMRewriter, lanes: Value, mask: Value) -> list[Value]:
+    """Of those that the mask enables."""
+    bound = (1 << b.types.index.width - 1) - 1
+    return [
+        b.emit(reduce(b.select(mask, lanes, b.constant(neutral, lanes.type)), b.types.index))
+        for reduce, neutral in ((llvm.ReduceSMin, bound), (llvm.ReduceSMax, -bound))
+    ]
+
+
+def _check_row(op: vector.Load | vector.Store, b: LLVMRewriter) -> None:
+    if isinstance(op.base.type.scalar, VectorType):
+        check_subscripts(b, op.base, b.converted_all(op.indices))
+        return
+    type = b.types[(op.result if isinstance(op, vector.Load) else op.value).type]
+    lanes = b.emit(llvm.StepVector(type.with_element(b.types.index)))
+    _check_ends(b, op.base, op.indices, lanes, b.constant(1, type.with_element(I1)))
+
+
+def _check_masked_row(op: vector.LoadUnderMask | vector.StoreUnderMask, b: LLVMRewriter) -> None:
+    mask = b.converted(op.mask)
+    lanes = b.emit(llvm.StepVector(mask.type.with_element(b.types.index)))
+    if isinstance(op, vector.ExpandLoad | vector.CompressStore):
+        count = b.emit(llvm.ReduceAdd(b.resize(mask, lanes.type, signed=False), b.types.index))
+        mask = b.icmp("slt", lanes, _splat(b, count, lanes.type))
+    _check_ends(b, op.base, op.indices, lanes, mask)
+
+
+def _check_scattered(op: vector.Gather | vector.Scatter, b: LLVMRewriter) -> None:
+    """Its lanes may reach into other rows, so they are counted from the first element of the whole buffer."""
+    mask, lanes, buffer = b.converted(op.mask), b.converted(op.indices), b.memref(op.base)
+    start, count = b.index(0), b.index(1)
+    for dim, index in enumerate(b.converted_all(op.offsets)):
+        step = buffer.read(stride(dim))
+        start = b.add(start, b.mul(index, step))
+        count = b.add(count, b.mul(b.sub(buffer.read(size(dim)), b.index(1)), step))
+    for lane in _least_and_greatest(b, b.resize(lanes, lanes.type.with_element(b.types.index)), mask):
+        element = b.add(start, lane)
+        is_fine = b.emit(llvm.Or(_is_idle(b, mask), b.icmp("ult", element, count)))
+        require(b, is_fine, "element {} is out of bounds for a buffer of {}", element, count)
+
+
 @patterns(vector.Load, vector.Store)
 def plain_access(op: vector.Load | vector.Store, b: LLVMRewriter) -> bool:
     if not _is_row_access(op, op.base):
         return False
+    if b.options.checked:
+        _check_row(op, b)
     address, alignment = b.element_address(op.base, op.indices), _alignment(op, op.base, op.alignment, b)
     type = b.types[(op.result if isinstance(op, vector.Load) else op.value).type]
     stored = _in_memory(b, op, op.base, type)
@@ -228,6 +286,8 @@ def plain_access(op: vector.Load | vector.Store, b: LLVMRewriter) -> bool:
 def masked_access(op: vector.LoadUnderMask | vector.StoreUnderMask, b: LLVMRewriter) -> bool:
     if not _on_rows(op):
         return False
+    if b.options.checked:
+        _check_masked_row(op, b)
     address, mask = b.element_address(op.base, op.indices), b.converted(op.mask)
     alignment = _alignment(op, op.base, op.alignment, b)
     given = b.converted(op.pass_thru if isinstance(op, vector.LoadUnderMask) else op.value)
@@ -249,6 +309,8 @@ def scattered_access(op: vector.Gather | vector.Scatter, b: LLVMRewriter) -> boo
     base = op.base.type
     if not (_on_rows(op) and isinstance(base, MemRefType) and base.strided and base.strided.strides[-1:] in ((), (1,))):
         return False
+    if b.options.checked:
+        _check_scattered(op, b)
     start, offsets, mask = b.element_address(op.base, op.offsets), b.converted(op.indices), b.converted(op.mask)
     addresses = b.gep(b.types[base.element], start, offsets)
     addresses.type = offsets.type.with_element(start.type)

@@ -34,6 +34,10 @@ from pyopt.syntax.printer import Printer
 _CASE_SIZES = "case_operand_segments"
 
 
+#: Marks an assertion that buffers have the sizes or strides that an op needs.
+SIZE_CHECK = "pyopt.size_check"
+
+
 class Assert(Op, name="cf.assert"):
     condition: Operand = operand(Bool)
     message: Property[str] = prop(STRING, name="msg")

@@ -120,6 +120,11 @@ class Global(Initialized, InComdat, name="llvm.mlir.global"):
     dbg_exprs: Property[tuple[DIGlobalVariableExpression, ...] | None] = prop(_EXPRESSIONS, default=None)
     target_specific_attrs: Property[tuple[Attribute, ...] | None] = prop(ARRAY, default=None)
 
+    @property
+    def is_external(self) -> bool:
+        """Whether another object has its storage."""
+        return self.linkage in ("external", "extern_weak") and self.value is None and self.initializer.is_empty
+
     def verify(self) -> None:
         type, value = self.global_type, self.value
         self.verify_type(type, "global")

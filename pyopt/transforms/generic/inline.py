@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
+from pyopt.analysis.call_graph import callees_first
 from pyopt.interfaces.attached import implementation_of
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.inlining import InlinableCall, InliningLimits
@@ -40,7 +41,7 @@ def inline(
     pipelines = {step.anchor: step for step in parse_steps(op_pipelines) if isinstance(step, Pipeline)}
     default = Pipeline(ANY_OP, parse_steps(default_pipeline))
     inliner, manager = _Inliner(root, inlining_threshold), PassManager(verify_each=False)
-    for component in _callees_first(inliner.callees):
+    for component in callees_first(inliner.callees):
         for number in range(max(max_iterations, 1)):
             if number >= _USUAL_ROUNDS:
                 # Functions that call each other never run out of calls, and each round goes over them anew.
@@ -53,31 +54,6 @@ def inline(
                 break
     for function in inliner.dead:
         function.erase()
-
-
-def _callees_first(callees: dict[FunctionLike, list[FunctionLike]]) -> Iterator[list[FunctionLike]]:
-    """The strongly connected components of the call graph, by Tarjan's algorithm."""
-    number: dict[FunctionLike, float] = {}
-    lowest: dict[FunctionLike, float] = {}
-    unassigned: list[FunctionLike] = []
-    for start in callees:
-        path = [] if start in number else [(start, iter(callees[start]))]
-        while path:
-            function, remaining = path[-1]
-            if function not in number:
-                number[function] = lowest[function] = len(number)
-                unassigned.append(function)
-            if callee := next((each for each in remaining if each not in number), None):
-                path.append((callee, iter(callees[callee])))
-                continue
-            path.pop()
-            lowest[function] = min(lowest[each] for each in (function, *callees[function]))
-            if lowest[function] == number[function]:
-                component = [unassigned.pop()]
-                while component[-1] is not function:
-                    component.append(unassigned.pop())
-                lowest.update(dict.fromkeys(component, float("inf")))
-                yield component
 
 
 class _Inliner:

@@ -8,6 +8,7 @@ from pyopt.ir.attributes import Attribute, StringAttr
 from pyopt.ir.core import Op
 
 DATA_LAYOUT = "llvm.data_layout"
+TARGET_TRIPLE = "llvm.target_triple"
 _SPECIFICATION = r"[eE]|m:[a-z]|[SPGA][0-9]+|F[in][0-9]+|ni(:[0-9]+)+|(p[ue]*|[ivfasn])[0-9]*(\(\w+\))?(:[0-9]+)*"
 
 
