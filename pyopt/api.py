@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from pyopt import upgrade
@@ -14,6 +12,7 @@ from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.locations import Source
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
+from pyopt.support.hosting import working
 from pyopt.syntax.printer import print_file
 
 __all__ = ["CompileError", "CompiledModule", "Module", "RunError", "compile", "parse", "run_pipeline"]
@@ -25,6 +24,7 @@ class Module:
     def __init__(self, op: Op) -> None:
         self._op = op
 
+    @working()
     def __str__(self) -> str:
         return print_file(self._op)
 
@@ -48,25 +48,13 @@ class CompiledModule:
         return list(self._functions)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Each full collection goes over all the IR, which would make the time grow faster than the module."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@working()
 def parse(text: str, *, allow_unregistered: bool = False) -> Module:
     """Read and verify MLIR. Raises `CompileError`."""
     return Module(upgrade.read(Source(text), allow_unregistered=allow_unregistered).root)
 
 
-@_collector_paused()
+@working()
 def run_pipeline(module: Module, pipeline: str) -> Module:
     """Run passes such as `builtin.module(func.func(cse))` or just `canonicalize,cse`, and return `module`.
 
@@ -88,7 +76,7 @@ def run_pipeline(module: Module, pipeline: str) -> Module:
     return module
 
 
-@_collector_paused()
+@working()
 def compile(
     module_or_text: Module | str,
     opt_level: int = 3,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ import click
 
 from pyopt.cli.reporting import Reporter
 from pyopt.ir.diagnostics import CompileError
+from pyopt.support.hosting import working
 from pyopt.support.text import suggestion
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
@@ -54,16 +54,15 @@ class LLVMCommand(click.Command):
 
     def run(self, arguments: Sequence[str] | None = None) -> None:
         """Be the program: run, report any failure, and exit."""
-        # The IR is one web of references that lives to the end, so looking for garbage only costs time.
-        gc.disable()
-        status = self._status_of_run(arguments)
-        for stream in (sys.stdout, sys.stderr):
-            try:
-                stream.flush()
-            except OSError:
-                status = status or 1
-        # Taking the IR apart again would cost a tenth of the run.
-        os._exit(status)
+        with working():
+            status = self._status_of_run(arguments)
+            for stream in (sys.stdout, sys.stderr):
+                try:
+                    stream.flush()
+                except OSError:
+                    status = status or 1
+            # Taking the IR apart again would cost a tenth of the run.
+            os._exit(status)
 
     def _status_of_run(self, arguments: Sequence[str] | None) -> int:
         try:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Any
 
 from pyopt.ir.core import Op
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.passes.declaration import declare_pass
-from pyopt.support.interning import Interned
+from pyopt.support.interning import Interned, remembered
 
 
 def has_storage_class(value: Interned) -> bool:
@@ -16,7 +15,7 @@ def has_storage_class(value: Interned) -> bool:
     return getattr(space, "name", "") == "spirv.storage_class"
 
 
-@cache
+@remembered
 def _without(value: Any) -> Any:
     return (value.replace(memory_space=None) if has_storage_class(value) else value).map_children(_without)
 

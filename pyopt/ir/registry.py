@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from pyopt.ir.core import Op
     from pyopt.ir.dialect import Dialect, DialectValue
+
+ClassT = TypeVar("ClassT", bound=type)
 
 #: The dialects of MLIR 22. Types and attributes of those that pyopt lacks come back verbatim.
 MLIR_DIALECTS = frozenset(
@@ -35,11 +37,17 @@ def register_dialect(dialect: Dialect) -> None:
 
 
 def register_op(op_class: type[Op]) -> None:
-    _ops[op_class.name] = op_class
+    _claim(_ops, op_class.name, op_class)
 
 
 def register_value(value_class: type[DialectValue]) -> None:
-    _values[value_class.sigil + value_class.name] = value_class
+    _claim(_values, value_class.sigil + value_class.name, value_class)
+
+
+def _claim(table: dict[str, ClassT], name: str, claimant: ClassT) -> None:
+    owner = table.setdefault(name, claimant)
+    if owner is not claimant:
+        raise ValueError(f"'{name}' is declared twice: by class {owner.__name__}, then by class {claimant.__name__}")
 
 
 def dialect_names() -> list[str]:

@@ -12,6 +12,7 @@ from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.locations import Location
 from pyopt.ir.symbols import SymbolTables, SymbolUser, ops_in_scope, verify_symbol_table
+from pyopt.support.interning import on_release
 from pyopt.support.read_only import read_only
 
 Check = Callable[[Op], None]
@@ -19,6 +20,7 @@ Check = Callable[[Op], None]
 _type_of = attrgetter("type")
 #: The combinations of class, types and properties whose fields have passed.
 _valid_signatures: set[tuple[object, ...]] = set()
+on_release(_valid_signatures.clear)
 
 
 def verify(op: Op) -> None:

@@ -9,7 +9,6 @@ from pyopt.ir.cycles import op_on_a_cycle
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.verifier import verify
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, parse_steps
-from pyopt.support.limits import allow_deep_nesting
 
 
 class Instrumentation:
@@ -37,7 +36,6 @@ class PassManager:
     def run(self, pipeline: Pipeline, op: Op) -> None:
         if pipeline.anchor not in (ANY_OP, op.name):
             raise op.plain_error(f"can't run '{pipeline.anchor}' pass manager on '{op.name}' op")
-        allow_deep_nesting()
         self._had_cycle = bool(pipeline.steps and op_on_a_cycle(op))
         self._run_steps(pipeline, op)
 

@@ -2,10 +2,45 @@
 
 from __future__ import annotations
 
+from _thread import RLock
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, ClassVar, Self, dataclass_transform
+from functools import cache
+from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
+from weakref import WeakValueDictionary
 
 from pyopt.support.limits import MAX_ALIAS_GROWTH
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+# Looking a value up must be quick, so each class holds those in use in a plain dictionary. `release` moves them
+# to `_released`, where they last only as long as someone else holds them.
+_released: WeakValueDictionary[tuple[type, tuple[Any, ...]], Any] = WeakValueDictionary()
+_classes_in_use: set[type[Interned]] = set()
+_forgetters: list[Callable[[], None]] = []
+_creation = RLock()
+
+
+def release() -> None:
+    """Let go of every value, and of what was remembered about them."""
+    with _creation:
+        for forget in _forgetters:
+            forget()
+        for value_class in _classes_in_use:
+            for value in value_class._instances.values():
+                _released[value_class, value.parameters] = value
+            value_class._instances = {}
+        _classes_in_use.clear()
+
+
+def on_release(forget: Callable[[], None]) -> None:
+    _forgetters.append(forget)
+
+
+def remembered(function: FunctionT) -> FunctionT:
+    """`functools.cache` for a function of interned values, which it holds only until `release`."""
+    cached = cache(function)
+    on_release(cached.cache_clear)
+    return cast(FunctionT, cached)
 
 
 @dataclass_transform(eq_default=False, frozen_default=True)
@@ -26,12 +61,9 @@ class Interned:
 
     def __new__(cls, *given: Any, **named: Any) -> Self:
         if named:
-            return cls._intern(cls._with_defaults(given, named))
+            given = cls._with_defaults(given, named)
         instance: Self | None = cls._instances.get(given)
-        if instance is None:
-            complete = given if len(given) == len(cls.parameter_names) else cls._with_defaults(given, named)
-            instance = cls._instances[given] = cls._intern(complete)
-        return instance
+        return cls._intern(given) if instance is None else instance
 
     @classmethod
     def _with_defaults(cls, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
@@ -42,12 +74,18 @@ class Interned:
         return (*given, *[named[name] if name in named else getattr(cls, name) for name in remaining])
 
     @classmethod
-    def _intern(cls, parameters: tuple[Any, ...]) -> Self:
-        parameters = cls.normalize(parameters)
-        instance: Self | None = cls._instances.get(parameters)
-        if instance is None:
-            instance = cls._instances[parameters] = object.__new__(cls)
-            vars(instance).update(zip(cls.parameter_names, parameters, strict=True), parameters=parameters)
+    def _intern(cls, given: tuple[Any, ...]) -> Self:
+        complete = given if len(given) == len(cls.parameter_names) else cls._with_defaults(given, {})
+        parameters = cls.normalize(complete)
+        with _creation:
+            instance: Self | None = cls._instances.get(parameters)
+            if instance is None and _released:
+                instance = _released.get((cls, parameters))
+            if instance is None:
+                instance = object.__new__(cls)
+                vars(instance).update(zip(cls.parameter_names, parameters, strict=True), parameters=parameters)
+            _classes_in_use.add(cls)
+            cls._instances[parameters] = cls._instances[given] = instance
         return instance
 
     @classmethod

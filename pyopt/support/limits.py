@@ -1,7 +1,5 @@
 """Bounds on input, beyond which pyopt refuses with an error rather than hang or crash."""
 
-import sys
-
 #: How deeply regions, types, attributes and affine expressions may nest.
 MAX_NESTING = 1000
 #: How many characters an alias may stand for beyond the length of its file, once those inside it are written out.
@@ -10,11 +8,3 @@ MAX_ALIAS_GROWTH = 1 << 22
 MAX_WIDE_ELEMENT_BYTES = 1 << 27
 #: Arithmetic on wider integers is not folded: one division could take minutes.
 MAX_FOLDED_WIDTH = 1 << 13
-
-# Reading one level of a custom op takes about a dozen Python frames.
-_FRAMES_PER_LEVEL = 40
-
-
-def allow_deep_nesting() -> None:
-    """Raise Python's recursion limit to what `MAX_NESTING` needs."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * MAX_NESTING))

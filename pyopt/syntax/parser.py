@@ -18,7 +18,6 @@ from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.locations import FileLocation, Source
 from pyopt.ir.types import NONE, FunctionType, Type
-from pyopt.support.limits import allow_deep_nesting
 from pyopt.syntax.actions.affine import AffineActions, AffineOperands
 from pyopt.syntax.actions.attributes import AttributeActions
 from pyopt.syntax.actions.definitions import DefinitionActions, ExternalResources
@@ -49,7 +48,6 @@ def _value_use_regex(tables: Tables) -> re.Pattern[str]:
 class Parser(Scanner):
     def __init__(self, source: Source, *, allow_unregistered: bool = False) -> None:
         super().__init__(source)
-        allow_deep_nesting()
         self.allow_unregistered = allow_unregistered
         #: Where the name of the op being read stands.
         self.op_start = 0

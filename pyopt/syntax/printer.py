@@ -15,8 +15,9 @@ from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
 from pyopt.ir.locations import Location
 from pyopt.ir.types import Type, spell_results
 from pyopt.ir.verifier import is_valid
+from pyopt.support.hosting import working
 from pyopt.support.interning import Interned, Speller
-from pyopt.support.limits import MAX_ALIAS_GROWTH, allow_deep_nesting
+from pyopt.support.limits import MAX_ALIAS_GROWTH
 from pyopt.support.text import keyword_or_string, quote
 from pyopt.syntax.aliases import AliasingSpeller
 from pyopt.syntax.format.compiler import format_of
@@ -61,6 +62,7 @@ def print_file(
     return speller.finish(text) + _metadata({name: groups for name, groups in sections.items() if groups})
 
 
+@working()
 def op_text(op: Op, options: PrintOptions | None = None, *, generic: bool = False) -> str:
     """The text of an op in its place, for messages: in generic form if it is invalid."""
     if op.block is None and not generic and is_valid(op):
@@ -96,7 +98,6 @@ class Printer:
     """
 
     def __init__(self, scope: Op, options: PrintOptions, speller: Speller) -> None:
-        allow_deep_nesting()
         self.options = options
         self.speller = speller
         speller.elide_above, speller.hex_above = options.elide_above, options.hex_above

@@ -6,7 +6,7 @@ import sys
 import pytest
 from long_programs import BLOCKS, CHAINS, PASSES, read, run_pass
 
-from pyopt.support import limits
+from pyopt.support import hosting
 
 SPARE_FRAMES = 300
 
@@ -14,7 +14,7 @@ SPARE_FRAMES = 300
 @pytest.mark.parametrize("shape", CHAINS | BLOCKS)
 def test_every_pass_keeps_the_stack_shallow(shape, monkeypatch):
     module, usual_limit = read(shape, SPARE_FRAMES + 50), sys.getrecursionlimit()
-    monkeypatch.setattr(limits, "_FRAMES_PER_LEVEL", 0)
+    monkeypatch.setattr(hosting, "_FRAMES", 0)
     sys.setrecursionlimit(len(inspect.stack(0)) + SPARE_FRAMES)
     try:
         refusing = {name for name in PASSES if run_pass(name, module.clone())}

@@ -9,7 +9,6 @@ from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.locations import Source
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import FloatType
-from pyopt.support.limits import allow_deep_nesting
 from pyopt.support.text import from_bytes, quote
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import PrintOptions, print_file
@@ -20,9 +19,6 @@ FLOATS = (
     "f8E3M4 f8E4M3 f8E4M3FN f8E4M3FNUZ f8E4M3B11FNUZ f8E5M2 f8E5M2FNUZ f8E8M0FNU"
 ).split()
 FORMS = {"custom": PrintOptions(), "generic": PrintOptions(generic=True, locations=True)}
-
-# Hypothesis warns if the recursion limit changes inside a test.
-allow_deep_nesting()
 
 
 def parser(text):

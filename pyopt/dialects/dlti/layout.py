@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cache
 from typing import NamedTuple
 
 from pyopt.dialects.dlti.attributes import Entry, Key, LayoutSpec
@@ -15,6 +14,7 @@ from pyopt.ir.dialect import DialectType
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import INDEX, ComplexType, FloatType, IntegerType, Type
+from pyopt.support.interning import remembered
 
 SPEC_ATTRIBUTE = "dlti.dl_spec"
 # No valid entry is longer, and a splat of any length must not be written out.
@@ -129,6 +129,6 @@ class DataLayout:
         return Footprint(type.bits, 4 if isinstance(type, IntegerType) and type.bits >= 64 else natural, natural)
 
 
-@cache
+@remembered
 def _combined(specs: tuple[LayoutSpec, ...]) -> DataLayout:
     return DataLayout(entry for spec in specs for entry in spec.entries)

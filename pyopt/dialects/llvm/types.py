@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Annotated, Self
 
 from pyopt.dialects.dlti.layout import DataLayout, Footprint, LaidOutType, align_to, bytes_of, entry_numbers
@@ -13,7 +12,7 @@ from pyopt.ir.dialect import DialectType
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I64, FloatType, Type, is_signless_integer
-from pyopt.support.interning import Speller
+from pyopt.support.interning import Speller, remembered
 from pyopt.support.text import quote
 from pyopt.syntax.format.declared import DeclaredType
 from pyopt.syntax.format.notations import INTEGER
@@ -254,7 +253,7 @@ class StructType(AggregateType, name="llvm.struct"):
         return f"{'packed ' * self.is_packed}({_spell_nested(s, self.fields)})"
 
 
-@cache
+@remembered
 def _field_offsets(struct: StructType, layout: DataLayout) -> list[int]:
     """Where each field starts, and then where the last one ends."""
     offsets, end = [], 0
@@ -397,7 +396,7 @@ def is_compatible_outside(type: Type) -> bool:
     return isinstance(type, LLVMType) or is_signless_integer(type) or is_float(type)
 
 
-@cache
+@remembered
 def is_compatible(type: Type) -> bool:
     """Whether LLVM has this type and all inside it."""
     pending, seen = [type], {type}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from pyopt.ir.affine.expr import (
     AffineAdd,
@@ -22,6 +21,7 @@ from pyopt.ir.affine.expr import (
 )
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import to_signed
+from pyopt.support.interning import remembered
 
 ZERO, ONE = AffineConstant(0), AffineConstant(1)
 #: The coefficient of each term of a sum. The term `ONE` carries the constant.
@@ -112,7 +112,7 @@ def linear_form(expr: AffineExpr) -> Sum | None:
     return None if flattener.locals else flat
 
 
-@cache
+@remembered
 def simplify(expr: AffineExpr) -> AffineExpr:
     """An equal expression with its terms collected, in a standard order."""
     if not expr.is_pure_affine:
@@ -232,7 +232,7 @@ def interval_of(expr: AffineExpr, interval_of_input: Callable[[AffineDim | Affin
     return low, high
 
 
-@cache
+@remembered
 def node_count(expr: AffineExpr) -> int:
     """Its size as written out, which may be exponential in the memory that it takes."""
     return 1 + node_count(expr.lhs) + node_count(expr.rhs) if isinstance(expr, AffineBinary) else 1

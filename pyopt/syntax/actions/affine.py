@@ -139,6 +139,6 @@ class AffineActions:
         return expr
 
     def _bounded(self, expr: AffineExpr) -> AffineExpr:
-        if expr.depth > MAX_NESTING:
+        if expr.depth - 1 > MAX_NESTING:  # A lone operand is one deep, and nests nothing.
             raise self.p.syntax_error(f"affine expression is too deep: pyopt reads up to {MAX_NESTING} levels")
         return expr

@@ -201,7 +201,6 @@ class OperationActions:
 
     def open_region(self) -> None:
         p = self.p
-        p.check_nesting(len(self.blocks))
         arguments, self.entry_arguments = self.entry_arguments, ()
         region, entry = self._scopes.open_region(), Block()
         self.blocks.append(entry)

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, ClassVar
 
 from pyopt.dialects.linalg.attributes import RECORDED_MAPS
@@ -24,9 +23,10 @@ from pyopt.ir.declare.fields import Property, prop
 from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, INTEGER_ELEMENTS
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.types import I64
+from pyopt.support.interning import remembered
 
 
-@cache
+@remembered
 def _maps_of(row: str, strides: tuple[int, ...], dilations: tuple[int, ...]) -> tuple[AffineMap, ...]:
     loops, _, operands = row.partition(":")
     steps = zip(strides, dilations, strict=True)
