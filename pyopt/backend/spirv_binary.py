@@ -6,7 +6,7 @@ import struct
 from collections.abc import Sequence
 from itertools import count
 
-from pyopt.conversions.to_spirv.finishing import lower_abi_attributes, update_requirements
+from pyopt.conversions.to_spirv.finishing import addresses_reached, lower_abi_attributes, update_requirements
 from pyopt.dialects import spirv
 from pyopt.dialects.spirv.instruction import Instruction, Word
 from pyopt.interfaces.branches import Branch
@@ -14,6 +14,7 @@ from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import VectorType
+from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I1, I32, NONE, FloatType, FunctionType, IntegerType, Type
 from pyopt.support.text import to_bytes
 
@@ -75,7 +76,7 @@ class _Writer:
         assert module.requires
         self.module, self.requires = module, module.requires
         self.sections: dict[str, list[list[int]]] = {name: [] for name in _SECTIONS}
-        self.numbers = count(1)
+        self.numbers, self.symbols = count(1), SymbolTables()
         #: Of values, blocks and symbols' names; and of types and constants.
         self.ids: dict[object, int] = {}
         self.declared: dict[object, int] = {}
@@ -214,7 +215,9 @@ class _Writer:
         elif isinstance(op, spirv.Func) and not op.is_external:
             self.function(op)
         elif isinstance(op, spirv.EntryPoint):
-            others = [each.variable for each in self.module.find_all(spirv.AddressOf)] * (self.requires.minor >= 4)
+            function = self.symbols.lookup(op, op.function)
+            assert isinstance(function, spirv.Func)
+            others = [each.variable for each in addresses_reached(function, self.symbols)] * (self.requires.minor >= 4)
             interface = map(self.id_of, dict.fromkeys([*op.interface, *others]))
             model = spirv.ExecutionModelAttr(op.execution_model).number
             self.add("entries", "EntryPoint", model, self.id_of(op.function), *_string(op.function), *interface)
@@ -232,6 +235,8 @@ class _Writer:
         for name, value in (("DescriptorSet", op.descriptor_set), ("Binding", op.binding), ("BuiltIn", built_in)):
             if isinstance(value, int):
                 self.decorate(number, name, value)
+        if spirv.ALIASED in op.attributes:
+            self.decorate(number, "Aliased")
         pointee = type.pointee
         if type.storage in _BLOCK_STORAGE and isinstance(pointee, spirv.StructType) and not pointee.decorations:
             self.decorate(self.type(pointee), "Block")
@@ -292,6 +297,8 @@ class _Writer:
             raise op.plain_error(f"cannot serialize '{op.name}'")
         words = [self.word(each) for each in op.words]
         result = [self.type(op.results[0].type), self.id_of(op.results[0])] if op.results else []
+        if result and spirv.NO_CONTRACTION in op.attributes:
+            self.decorate(result[1], "NoContraction")
         if isinstance(op, spirv.GL):
             if _GLSL not in self.declared:
                 self.declared[_GLSL] = next(self.numbers)

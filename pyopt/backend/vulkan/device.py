@@ -1,40 +1,42 @@
-"""A Vulkan device, and compute kernels on it."""
+"""The Vulkan device of this process, and what it can do."""
 
 from __future__ import annotations
 
-import weakref
-from collections.abc import Sequence
-from contextlib import ExitStack
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from importlib import import_module
-from threading import Lock
-from typing import Any
+from threading import RLock
+from typing import Any, NamedTuple
 
+from pyopt.dialects.spirv.requirements import FLOAT_CONTROLS
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
 
+#: Vulkan 1.1 takes SPIR-V up to 1.3.
+SPIRV_MINOR = 3
+
 _INSTALL_DRIVER = "install a Vulkan loader and driver; on Debian, libvulkan1 and mesa-vulkan-drivers run without a GPU"
-# The extension that offers each optional capability, its feature structure, and the member there.
+# Drivers that are built on another API, such as MoltenVK, stay hidden from a program that does not ask for these.
+_PORTABLE_DRIVERS, _PORTABLE_DEVICE = "VK_KHR_portability_enumeration", "VK_KHR_portability_subset"
+_FLOAT_CONTROLS = "VK_KHR_shader_float_controls"
+_CORE_FEATURES = {"Int64": "shaderInt64", "Float64": "shaderFloat64", "Int16": "shaderInt16"}
+# For each extension, its structure of features, and the member there that offers each capability.
 _EXTENSION_FEATURES = {
-    "Int64Atomics": (
-        "VK_KHR_shader_atomic_int64",
-        "VkPhysicalDeviceShaderAtomicInt64Features",
-        "shaderBufferInt64Atomics",
-    ),
-    "AtomicFloat32AddEXT": (
-        "VK_EXT_shader_atomic_float",
-        "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
-        "shaderBufferFloat32AtomicAdd",
-    ),
-    "AtomicFloat64AddEXT": (
-        "VK_EXT_shader_atomic_float",
-        "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
-        "shaderBufferFloat64AtomicAdd",
+    "VK_KHR_shader_atomic_int64": ("ShaderAtomicInt64Features", {"Int64Atomics": "shaderBufferInt64Atomics"}),
+    "VK_KHR_shader_float16_int8": ("ShaderFloat16Int8Features", {"Float16": "shaderFloat16", "Int8": "shaderInt8"}),
+    "VK_EXT_shader_atomic_float": (
+        "ShaderAtomicFloatFeaturesEXT",
+        {f"AtomicFloat{bits}AddEXT": f"shaderBufferFloat{bits}AtomicAdd" for bits in (32, 64)},
     ),
 }
-_CORE_FEATURES = {"Int64": "shaderInt64", "Float64": "shaderFloat64", "Int16": "shaderInt16"}
+
+# Held during every call into the driver, so that no fork copies one that is half done.
+_lock = RLock()
 
 
-def _error(message: str) -> CompileError:
+def device_error(message: str) -> CompileError:
     return error_at(UNKNOWN_LOCATION, message)
 
 
@@ -42,9 +44,19 @@ def _import_vulkan() -> Any:
     try:
         return import_module("vulkan")
     except ImportError:
-        raise _error("running on Vulkan needs the 'vulkan' package").hint("pip install vulkan") from None
+        raise device_error("running on Vulkan needs the 'vulkan' package").hint("pip install vulkan") from None
     except OSError:
-        raise _error("no Vulkan loader was found").hint(_INSTALL_DRIVER) from None
+        raise device_error("no Vulkan loader was found").hint(_INSTALL_DRIVER) from None
+
+
+class Limits(NamedTuple):
+    workgroups: int
+    workgroup_size: tuple[int, ...]
+    workgroup_invocations: int
+    workgroup_bytes: int
+    #: Of storage buffers, in one entry point.
+    buffers: int
+    buffer_bytes: int
 
 
 class Device:
@@ -52,149 +64,123 @@ class Device:
 
     def __init__(self) -> None:
         vk = self.vk = _import_vulkan()
+        self._process = os.getpid()
+        with self.in_use():
+            self.physical, self.family = self._choose()
+            offered = {each.extensionName for each in vk.vkEnumerateDeviceExtensionProperties(self.physical, None)}
+            #: Those of SPIR-V.
+            self.capabilities = {"Shader", "Matrix", "GroupNonUniform"}
+            #: The execution modes that it has, each with a width of floats.
+            self.float_controls: list[tuple[str, int]] = []
+            self.limits = self._read_properties(offered)
+            self.handle = self._open(offered)
+            self.queue = vk.vkGetDeviceQueue(self.handle, self.family, 0)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with _lock:
+            try:
+                yield
+            except self.vk.VkError as problem:
+                raise device_error(f"the Vulkan device failed: {type(problem).__name__}") from None
+
+    def _choose(self) -> tuple[Any, int]:
+        """A physical device, and the number of a family of its queues."""
+        vk, version = self.vk, self.vk.VK_MAKE_VERSION(1, 1, 0)
         try:
-            application = vk.VkApplicationInfo(apiVersion=vk.VK_MAKE_VERSION(1, 1, 0))
-            instance = vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
-            candidates = [
-                (each, family) for each in vk.vkEnumeratePhysicalDevices(instance) for family in self._families(each)
+            has_portable = _PORTABLE_DRIVERS in [
+                e.extensionName for e in vk.vkEnumerateInstanceExtensionProperties(None)
             ]
+            info = vk.VkInstanceCreateInfo(
+                flags=vk.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR if has_portable else 0,
+                pApplicationInfo=vk.VkApplicationInfo(apiVersion=version),
+                ppEnabledExtensionNames=[_PORTABLE_DRIVERS] if has_portable else None,
+            )
+            devices = vk.vkEnumeratePhysicalDevices(vk.vkCreateInstance(info, None))
         except vk.VkError:
-            candidates = []
+            devices = []
+        candidates = [
+            (device, index)
+            for device in devices
+            if vk.vkGetPhysicalDeviceProperties(device).apiVersion >= version
+            for index, family in enumerate(vk.vkGetPhysicalDeviceQueueFamilyProperties(device))
+            if family.queueFlags & vk.VK_QUEUE_COMPUTE_BIT
+        ]
         if not candidates:
-            raise _error("no Vulkan device was found").hint(_INSTALL_DRIVER)
-        preferred = (vk.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, vk.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU)
-        ranks = {type: rank for rank, type in enumerate(preferred, 1)}
-        self.physical, self.family = max(
-            candidates, key=lambda candidate: ranks.get(vk.vkGetPhysicalDeviceProperties(candidate[0]).deviceType, 0)
-        )
-        self.properties = vk.vkGetPhysicalDeviceProperties(self.physical)
-        #: The optional capabilities of SPIR-V that it has.
-        self.capabilities: set[str] = set()
-        self.handle = self._open()
-        self.queue = vk.vkGetDeviceQueue(self.handle, self.family, 0)
-        self.lock = Lock()
+            raise device_error("no Vulkan device was found that has version 1.1 and can compute").hint(_INSTALL_DRIVER)
+        ranks = {vk.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: 1, vk.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: 2}
+        return max(candidates, key=lambda each: ranks.get(vk.vkGetPhysicalDeviceProperties(each[0]).deviceType, 0))
 
-    def _families(self, physical: Any) -> list[int]:
-        families = self.vk.vkGetPhysicalDeviceQueueFamilyProperties(physical)
-        return [index for index, family in enumerate(families) if family.queueFlags & self.vk.VK_QUEUE_COMPUTE_BIT]
-
-    def _open(self) -> Any:
+    def _read_properties(self, offered: set[str]) -> Limits:
         vk = self.vk
-        offered = {each.extensionName for each in vk.vkEnumerateDeviceExtensionProperties(self.physical, None)}
-        usable = {capability: row for capability, row in _EXTENSION_FEATURES.items() if row[0] in offered}
-        structures: dict[str, Any] = {}
-        chain = None
-        for name in dict.fromkeys(structure for _, structure, _ in usable.values()):
-            chain = structures[name] = getattr(vk, name)(pNext=chain)
-        subgroups = vk.VkPhysicalDeviceSubgroupProperties()
-        vk.vkGetPhysicalDeviceProperties2(self.physical, vk.VkPhysicalDeviceProperties2(pNext=subgroups))
-        features = vk.VkPhysicalDeviceFeatures2(pNext=chain)
-        vk.vkGetPhysicalDeviceFeatures2(self.physical, features)
-        self.capabilities |= {name for name, member in _CORE_FEATURES.items() if getattr(features.features, member)}
-        self.capabilities |= {name for name, (_, kind, member) in usable.items() if getattr(structures[kind], member)}
+        floats = vk.VkPhysicalDeviceFloatControlsProperties()
+        subgroups = vk.VkPhysicalDeviceSubgroupProperties(pNext=floats if _FLOAT_CONTROLS in offered else None)
+        allocations = vk.VkPhysicalDeviceMaintenance3Properties(pNext=subgroups)
+        properties = vk.VkPhysicalDeviceProperties2(pNext=allocations)
+        vk.vkGetPhysicalDeviceProperties2(self.physical, properties)
         if subgroups.supportedOperations & vk.VK_SUBGROUP_FEATURE_ARITHMETIC_BIT:
             self.capabilities.add("GroupNonUniformArithmetic")
+        for mode in FLOAT_CONTROLS:
+            self.float_controls += [
+                (mode, bits) for bits in (16, 32, 64) if getattr(floats, f"shader{mode}Float{bits}")
+            ]
+        self.capabilities |= {mode for mode, _ in self.float_controls}
+        limits = properties.properties.limits
+        return Limits(
+            limits.maxComputeWorkGroupCount[0],
+            tuple(limits.maxComputeWorkGroupSize),
+            limits.maxComputeWorkGroupInvocations,
+            limits.maxComputeSharedMemorySize,
+            min(
+                limits.maxPerStageDescriptorStorageBuffers,
+                limits.maxDescriptorSetStorageBuffers,
+                limits.maxPerStageResources,
+            ),
+            min(limits.maxStorageBufferRange, allocations.maxMemoryAllocationSize),
+        )
+
+    def _open(self, offered: set[str]) -> Any:
+        """Every feature that it has is switched on, bounds checks among them."""
+        vk, chain, tables = self.vk, None, []
+        for extension, (structure, members) in _EXTENSION_FEATURES.items():
+            if extension in offered:
+                chain = getattr(vk, f"VkPhysicalDevice{structure}")(pNext=chain)
+                tables.append((chain, members))
+        features = vk.VkPhysicalDeviceFeatures2(pNext=chain)
+        vk.vkGetPhysicalDeviceFeatures2(self.physical, features)
+        for found, members in (features.features, _CORE_FEATURES), *tables:
+            self.capabilities |= {capability for capability, member in members.items() if getattr(found, member)}
         queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=self.family, pQueuePriorities=[1.0])
-        extensions = sorted({extension for extension, _, _ in usable.values()})
+        extensions = [name for name in (*_EXTENSION_FEATURES, _FLOAT_CONTROLS, _PORTABLE_DEVICE) if name in offered]
         info = vk.VkDeviceCreateInfo(pNext=features, pQueueCreateInfos=[queue], ppEnabledExtensionNames=extensions)
         return vk.vkCreateDevice(self.physical, info, None)
-
-    def lacks(self, capability: str) -> bool:
-        is_optional = capability in (*_CORE_FEATURES, *_EXTENSION_FEATURES, "GroupNonUniformArithmetic")
-        return is_optional and capability not in self.capabilities
 
     def create(self, cleanup: ExitStack, kind: str, **settings: Any) -> Any:
         """A Vulkan object of this kind, destroyed by `cleanup`."""
         info = getattr(self.vk, f"Vk{kind}CreateInfo")(**settings)
         handle = getattr(self.vk, f"vkCreate{kind}")(self.handle, info, None)
-        cleanup.callback(getattr(self.vk, f"vkDestroy{kind}"), self.handle, handle, None)
+        cleanup.callback(self.destroy, getattr(self.vk, f"vkDestroy{kind}"), handle)
         return handle
 
-    def upload(self, cleanup: ExitStack, data: memoryview) -> tuple[Any, Any]:
-        """A storage buffer with a copy of `data`, and its memory as the host sees it."""
-        vk, size = self.vk, max(len(data), 8)
-        if size > (limit := self.properties.limits.maxStorageBufferRange):
-            raise _error(f"a buffer of {size} bytes is over the Vulkan device's limit of {limit}")
-        buffer = self.create(cleanup, "Buffer", size=size, usage=vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT)
-        needs = vk.vkGetBufferMemoryRequirements(self.handle, buffer)
-        kinds = vk.vkGetPhysicalDeviceMemoryProperties(self.physical)
-        shared = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
-        kind = next(
-            index
-            for index in range(kinds.memoryTypeCount)
-            if needs.memoryTypeBits >> index & 1 and kinds.memoryTypes[index].propertyFlags & shared == shared
-        )
-        info = vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=kind)
-        memory = vk.vkAllocateMemory(self.handle, info, None)
-        cleanup.callback(vk.vkFreeMemory, self.handle, memory, None)
-        vk.vkBindBufferMemory(self.handle, buffer, memory, 0)
-        mapped = memoryview(vk.vkMapMemory(self.handle, memory, 0, size, 0))[: len(data)]
-        mapped[:] = data
-        return buffer, mapped
+    def destroy(self, destructor: Callable[..., None], handle: Any) -> None:
+        """A forked process leaves alone what its parent made."""
+        if self._process == os.getpid():
+            with _lock:
+                destructor(self.handle, handle, None)
 
 
-class Kernel:
-    """An entry point whose arguments are the storage buffers of descriptor set 0."""
+_opened = cache(Device)
 
-    def __init__(self, device: Device, binary: bytes, name: str, buffer_count: int) -> None:
-        vk, self.device, self._cleanup = device.vk, device, ExitStack()
-        weakref.finalize(self, self._cleanup.close).atexit = False
-        stage, self._kind = vk.VK_SHADER_STAGE_COMPUTE_BIT, vk.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-        bindings = [
-            vk.VkDescriptorSetLayoutBinding(
-                binding=number, descriptorType=self._kind, descriptorCount=1, stageFlags=stage
-            )
-            for number in range(buffer_count)
-        ]
-        self._set_layout = device.create(self._cleanup, "DescriptorSetLayout", pBindings=bindings)
-        self._layout = device.create(self._cleanup, "PipelineLayout", pSetLayouts=[self._set_layout])
-        shader = device.create(self._cleanup, "ShaderModule", codeSize=len(binary), pCode=binary)
-        entry = vk.VkPipelineShaderStageCreateInfo(stage=stage, module=shader, pName=name)
-        info = vk.VkComputePipelineCreateInfo(stage=entry, layout=self._layout)
-        self._pipeline = vk.vkCreateComputePipelines(device.handle, vk.VK_NULL_HANDLE, 1, [info], None)[0]
-        self._cleanup.callback(vk.vkDestroyPipeline, device.handle, self._pipeline, None)
 
-    def run(self, buffers: Sequence[memoryview], written: Sequence[int], workgroups: int) -> None:
-        """Copy `buffers` to the device, run, and copy those at the positions `written` back."""
-        device, vk = self.device, self.device.vk
-        with device.lock, ExitStack() as cleanup:
-            try:
-                uploaded = [device.upload(cleanup, data) for data in buffers]
-                commands = self._record(cleanup, self._bind(cleanup, [buffer for buffer, _ in uploaded]), workgroups)
-                vk.vkQueueSubmit(device.queue, 1, [vk.VkSubmitInfo(pCommandBuffers=[commands])], vk.VK_NULL_HANDLE)
-                vk.vkQueueWaitIdle(device.queue)
-            except vk.VkError as problem:
-                raise _error(f"the Vulkan device failed: {type(problem).__name__}") from None
-            for position in written:
-                buffers[position][:] = uploaded[position][1]
+def current_device() -> Device:
+    with _lock:
+        return _opened()
 
-    def _bind(self, cleanup: ExitStack, buffers: Sequence[Any]) -> Any:
-        device, vk = self.device, self.device.vk
-        size = vk.VkDescriptorPoolSize(type=self._kind, descriptorCount=max(len(buffers), 1))
-        pool = device.create(cleanup, "DescriptorPool", maxSets=1, pPoolSizes=[size])
-        info = vk.VkDescriptorSetAllocateInfo(descriptorPool=pool, pSetLayouts=[self._set_layout])
-        descriptors = vk.vkAllocateDescriptorSets(device.handle, info)[0]
-        for number, buffer in enumerate(buffers):
-            whole = vk.VkDescriptorBufferInfo(buffer=buffer, offset=0, range=(1 << 64) - 1)
-            write = vk.VkWriteDescriptorSet(
-                dstSet=descriptors, dstBinding=number, descriptorType=self._kind, descriptorCount=1, pBufferInfo=[whole]
-            )
-            vk.vkUpdateDescriptorSets(device.handle, 1, [write], 0, None)
-        return descriptors
 
-    def _record(self, cleanup: ExitStack, descriptors: Any, workgroups: int) -> Any:
-        device, vk = self.device, self.device.vk
-        pool = device.create(cleanup, "CommandPool", queueFamilyIndex=device.family)
-        info = vk.VkCommandBufferAllocateInfo(commandPool=pool, commandBufferCount=1)
-        commands, compute = vk.vkAllocateCommandBuffers(device.handle, info)[0], vk.VK_PIPELINE_BIND_POINT_COMPUTE
-        vk.vkBeginCommandBuffer(commands, vk.VkCommandBufferBeginInfo())
-        vk.vkCmdBindPipeline(commands, compute, self._pipeline)
-        vk.vkCmdBindDescriptorSets(commands, compute, self._layout, 0, 1, [descriptors], 0, None)
-        vk.vkCmdDispatch(commands, workgroups, 1, 1)
-        to_host = vk.VkMemoryBarrier(
-            srcAccessMask=vk.VK_ACCESS_SHADER_WRITE_BIT, dstAccessMask=vk.VK_ACCESS_HOST_READ_BIT
-        )
-        stages = vk.VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, vk.VK_PIPELINE_STAGE_HOST_BIT
-        vk.vkCmdPipelineBarrier(commands, *stages, 0, 1, [to_host], 0, None, 0, None)
-        vk.vkEndCommandBuffer(commands)
-        return commands
+def _after_fork() -> None:
+    """The driver's threads did not come along, so the child opens the device anew."""
+    _opened.cache_clear()
+    _lock.release()
+
+
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_after_fork)

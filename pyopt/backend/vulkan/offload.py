@@ -3,111 +3,152 @@
 from __future__ import annotations
 
 import ctypes
-import math
-import struct
-from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
-from pyopt.backend.spirv_binary import serialize
-from pyopt.backend.vulkan.device import Device, Kernel
+from pyopt.backend.vulkan.kernel import Argument, Kernel, SteppedKernel, WholeKernel
+from pyopt.backend.vulkan.views import View
 from pyopt.conversions.to_llvm.wrappers import C_PREFIX, request_c_wrappers
-from pyopt.conversions.to_spirv.linalg import WORKGROUP_COUNT, convert_linalg_to_spirv
-from pyopt.conversions.to_spirv.matching import structured_ops
-from pyopt.dialects import arith, func, linalg, spirv
+from pyopt.conversions.to_spirv.linalg import convert_kernel
+from pyopt.conversions.to_spirv.matching import check_signature, structured_ops
+from pyopt.conversions.to_spirv.plan import STEPS, WORKGROUP_COUNT, steps_of
+from pyopt.dialects import arith, func, spirv
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.core import BlockArgument, Op, Region
+from pyopt.ir.core import Op, Region
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.shaped import DYNAMIC, MemRefType
-from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
+from pyopt.ir.locations import UNKNOWN_LOCATION
+from pyopt.ir.shaped import MemRefType
+from pyopt.ir.symbols import SymbolTables
+from pyopt.ir.types import I32, I64, FloatType, FunctionType, Type
 from pyopt.rewrite.builder import Builder
 
-# How each scalar comes from the host, and its `struct` format in a kernel, where an index has 32 bits.
-_SCALARS: dict[Type, tuple[Any, str]] = {
-    I32: (ctypes.c_int32, "i"),
-    I64: (ctypes.c_int64, "q"),
-    INDEX: (ctypes.c_int64, "i"),
-    F32: (ctypes.c_float, "f"),
-    F64: (ctypes.c_double, "d"),
-}
-
-_device = cache(Device)
+#: More would bury the error.
+_MOST_REASONS = 5
 
 
 class Offload:
     """Changes `module` so that its kernels run on the device. Without marked kernels, all that can be are."""
 
     def __init__(self, module: Op) -> None:
-        functions = module.find_all(func.Func)
-        kernels = [function for function in functions if spirv.ENTRY_POINT_ABI in function.attributes]
-        kernels = kernels or [function for function in functions if _can_be_kernel(function)]
-        if not kernels:
-            error = module.plain_error("there is no kernel to run on Vulkan")
-            raise error.hint("mark a function of Linalg ops on memrefs with spirv.entry_point_abi")
         #: The address of each function that the host's code needs.
         self.imports: dict[str, int] = {}
         self._callbacks: list[object] = []
-        self._failures: list[Exception] = []
-        before = [(kernel, kernel.visibility, _written_arguments(kernel)) for kernel in kernels]
-        convert_linalg_to_spirv(module, kernels=[kernel.sym_name for kernel in kernels])
-        for function, visibility, written in before:
-            self._connect(function, written)
-            function.set_visibility(visibility)
+        self._failures: list[BaseException] = []
+        for function in _kernels(module):
+            if not function.is_external:
+                visibility = function.visibility
+                convert_kernel(function, steps_only=True)
+                function.set_visibility(visibility)
+            self._connect(function, _take_kernel(function))
 
     def raise_failure(self) -> None:
         """An exception cannot pass through native code, so it waits until that has returned."""
         if self._failures:
-            first, self._failures = self._failures[0], []
+            first = self._failures[0]
+            self._failures.clear()
             raise first
 
-    def _connect(self, function: func.Func, written: list[int]) -> None:
-        module, count = function.previous, function.attributes[WORKGROUP_COUNT]
-        assert isinstance(module, spirv.Module) and isinstance(count, IntegerAttr)
-        types, binary, device = function.argument_types, serialize(module), _device()
-        assert module.requires
-        if missing := next(filter(device.lacks, module.requires.capabilities), None):
-            raise function.plain_error(f"the Vulkan device lacks the capability {missing}, which this kernel needs")
-        module.erase()
-        size_count = sum(type.dynamic_count for type in types if isinstance(type, MemRefType))
-        kernel = Kernel(device, binary, function.sym_name, len(types) + size_count)
+    def _connect(self, function: func.Func, kernel: Kernel) -> None:
+        types, loc = function.argument_types, function.loc
+        # The callback must not hold `self`, which holds it.
+        failures = self._failures
 
         def dispatch(*arguments: Any) -> None:
             try:
-                kernel.run(_buffers(arguments, types), written, count.value)
-            except (CompileError, struct.error) as failure:
-                self._failures.append(failure)
+                kernel.run([_argument(each, type) for each, type in zip(arguments, types, strict=True)])
+            except BaseException as failure:
+                for diagnostic in failure.diagnostics if isinstance(failure, CompileError) else ():
+                    for each in diagnostic, *diagnostic.notes:
+                        each.loc = loc if each.loc is UNKNOWN_LOCATION else each.loc
+                failures.append(failure)
 
-        signature = [_SCALARS[type][0] if type in _SCALARS else ctypes.POINTER(ctypes.c_int64) for type in types]
-        self._callbacks.append(callback := ctypes.CFUNCTYPE(None, *signature)(dispatch))
-        name, b = f"pyopt.dispatch.{function.sym_name}", Builder.preceding(function)
+        self._callbacks.append(callback := ctypes.CFUNCTYPE(None, *map(_c_type, types))(dispatch))
+        assert function.parent
+        name = SymbolTables().unused_name(function.parent, f"pyopt.dispatch.{len(self._callbacks)}")
         self.imports[C_PREFIX + name] = ctypes.cast(callback, ctypes.c_void_p).value or 0
-        request_c_wrappers(b.insert(func.Func(name, function.function_type, Region(), "private")))
-        b.insert(func.Call(name, b.add_block(function.body, types).arguments, []))
+        b = Builder.preceding(function)
+        request_c_wrappers(
+            b.insert(func.Func(name, FunctionType(tuple(map(_bits_type, types)), ()), Region(), "private"))
+        )
+        # Promises such as `llvm.noalias` were about the body that is gone.
+        function.arg_attrs = None
+        passed = [
+            b.emit(arith.Bitcast(value, _bits_type(value.type))) if isinstance(value.type, FloatType) else value
+            for value in b.add_block(function.body, types).arguments
+        ]
+        b.insert(func.Call(name, passed, []))
         b.insert(func.Return())
 
 
-def _can_be_kernel(function: func.Func) -> bool:
-    try:
-        return bool(structured_ops(function))
-    except CompileError:
-        return False
+def _is_converted(function: func.Func) -> bool:
+    return function.is_external and (STEPS in function.attributes or WORKGROUP_COUNT in function.attributes)
 
 
-def _written_arguments(function: func.Func) -> list[int]:
-    outputs = [value for op in function.find_all(linalg.StructuredOp) for value in op.destinations]
-    return [value.index for value in outputs if isinstance(value, BlockArgument)]
+def _kernels(module: Op) -> list[func.Func]:
+    functions = module.find_all(func.Func)
+    marked = [function for function in functions if spirv.ENTRY_POINT_ABI in function.attributes]
+    for function in marked:
+        structured_ops(function)
+    if chosen := [*marked, *filter(_is_converted, functions)]:
+        return chosen
+    reasons = []
+    for function in functions:
+        if any(op.dialect == "linalg" for op in function.walk()):
+            try:
+                chosen += [function] if structured_ops(function) else []
+            except CompileError as refusal:
+                reasons.append((function.sym_name, refusal.diagnostics[0]))
+    if chosen:
+        return chosen
+    error = module.plain_error("there is no kernel to run on Vulkan: a function of Linalg ops on its memref arguments")
+    for name, reason in reasons[:_MOST_REASONS]:
+        error.hint(f"'{name}' cannot be one: {reason.message}", reason.loc)
+    raise error
 
 
-def _buffers(arguments: Sequence[Any], types: Sequence[Type]) -> list[memoryview]:
-    """The memory of each memref, a copy of each scalar, and then of each dynamic size."""
-    buffers, sizes = [], []
-    for argument, type in zip(arguments, types, strict=True):
-        if not isinstance(type, MemRefType):
-            buffers.append(memoryview(struct.pack(_SCALARS[type][1], argument)))
-            continue
-        _, data, _, *shape = argument[: 3 + type.rank]
-        byte_count = math.prod(shape) * arith.element_bits(type) // 8
-        elements = (ctypes.c_ubyte * byte_count).from_address(data)
-        buffers.append(memoryview(elements).cast("B") if byte_count else memoryview(bytearray()))
-        sizes += [size for size, declared in zip(shape, type.shape, strict=True) if declared == DYNAMIC]
-    return buffers + [memoryview(struct.pack("i", size)) for size in sizes]
+def _take_kernel(declaration: func.Func) -> Kernel:
+    """Its `spirv.module` leaves the program."""
+    check_signature(declaration)
+    steps, count = steps_of(declaration), declaration.attributes.get(WORKGROUP_COUNT)
+    module = _module_of(declaration, steps[0].each_output if steps else declaration.sym_name)
+    if steps is not None:
+        kernel: Kernel = SteppedKernel(declaration, module, steps)
+    elif isinstance(count, IntegerAttr):
+        kernel = WholeKernel(declaration, module, count.value)
+    else:
+        raise declaration.plain_error(f"'{WORKGROUP_COUNT}' must be an integer")
+    module.erase()
+    declaration.set_attribute(STEPS, None)
+    declaration.set_attribute(WORKGROUP_COUNT, None)
+    return kernel
+
+
+def _module_of(declaration: func.Func, entry_point: str) -> spirv.Module:
+    assert declaration.block
+    symbols = SymbolTables()
+    for op in declaration.block:
+        if isinstance(op, spirv.Module) and symbols.lookup(op, entry_point):
+            return op
+    # That of a function which does nothing.
+    if isinstance(declaration.previous, spirv.Module) and not declaration.previous.find_all(spirv.Func):
+        return declaration.previous
+    raise declaration.plain_error(f"no 'spirv.module' beside this kernel has the entry point '{entry_point}'")
+
+
+def _bits_type(type: Type) -> Type:
+    """A float travels as an integer, since Python's would not keep each NaN."""
+    return (I64 if type.bits == 64 else I32) if isinstance(type, FloatType) else type
+
+
+def _c_type(type: Type) -> Any:
+    if isinstance(type, MemRefType):
+        return ctypes.POINTER(ctypes.c_int64)
+    return ctypes.c_int32 if _bits_type(type) is I32 else ctypes.c_int64
+
+
+def _argument(passed: Any, type: Type) -> Argument:
+    if not isinstance(type, MemRefType):
+        return int(passed)
+    _, aligned, offset, *extents = passed[: 3 + 2 * type.rank]
+    sizes, strides, width = extents[: type.rank], extents[type.rank :], arith.element_bits(type) // 8
+    steps = [stride if size > 1 else 0 for size, stride in zip(sizes, strides, strict=True)]
+    return View(aligned + offset * width, width, tuple(sizes), tuple(steps))

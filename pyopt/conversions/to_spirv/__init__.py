@@ -1,1 +1,5 @@
-"""Linalg kernels to SPIR-V: `matching` decides, `kernel` writes the loops, and `patterns` lowers their ops."""
+"""Linalg kernels to SPIR-V.
+
+`matching` decides. `single_dispatch` and `steps` write the entry points, with the loops of `kernel`; `plan` tells a
+host how to dispatch the steps. `expansions` and then `patterns` lower the scalar ops.
+"""

@@ -49,7 +49,7 @@ def _make_entry_point(function: spirv.Func, abi: spirv.EntryPointABIAttr, module
     function.function_type, function.arg_attrs = FunctionType((), function.function_type.results), None
     function.set_attribute(spirv.ENTRY_POINT_ABI, None)
     # Before version 1.4 an entry point lists only its inputs and outputs; the serializer adds the rest from then on.
-    addresses = _addresses_reached(function, symbols)
+    addresses = addresses_reached(function, symbols)
     interface = [op.variable for op in addresses if spirv.pointer_type(op.result).storage in ("Input", "Output")]
     b.at_end(module.body.entry)
     model = "Kernel" if module.memory_model == "OpenCL" else "GLCompute"
@@ -58,7 +58,7 @@ def _make_entry_point(function: spirv.Func, abi: spirv.EntryPointABIAttr, module
         b.insert(spirv.ExecutionMode(function.sym_name, "LocalSize", (*abi.workgroup_size, 1, 1)[:3]))
 
 
-def _addresses_reached(function: spirv.Func, symbols: SymbolTables) -> list[spirv.AddressOf]:
+def addresses_reached(function: spirv.Func, symbols: SymbolTables) -> list[spirv.AddressOf]:
     """Those in the function and in all that it calls."""
     reached: list[Op] = [function]
     seen = {function.sym_name}
@@ -83,3 +83,10 @@ def _through_variable(
     if type is argument.type:
         return address
     return b.emit(spirv.Load(b.emit(spirv.AccessChain.build(address, b.emit(spirv.Constant(IntegerAttr(0, I32)))))))
+
+
+def erase_unused_variables(module: spirv.Module) -> None:
+    used = {address.variable for address in module.find_all(spirv.AddressOf)}
+    for variable in module.find_all(spirv.GlobalVariable):
+        if variable.sym_name not in used:
+            variable.erase()

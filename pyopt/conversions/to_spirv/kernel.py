@@ -1,40 +1,22 @@
-"""Writes the loops of a kernel, in scf and arith on 32-bit indices, around SPIR-V's memory and group ops."""
+"""Writes the loops of a kernel, in scf and arith on 32-bit indices, around SPIR-V's memory ops."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
-from pyopt.conversions.to_spirv.matching import Reduction, match_reduction
-from pyopt.dialects import arith, linalg, memref, spirv
-from pyopt.dialects.arith.combiners import neutral_of
-from pyopt.dialects.linalg.dependences import proven_iterators
-from pyopt.dialects.spirv.requirements import supports
+from pyopt.conversions.to_spirv.matching import Reduction
+from pyopt.dialects import arith, func, linalg, memref, spirv
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.ir.affine.expr import AffineAdd, AffineBinary, AffineCeilDiv, AffineDim, AffineExpr, AffineMod, AffineMul
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import F32, F64, I32, I64, INDEX
+from pyopt.ir.symbols import symbol_name
+from pyopt.ir.types import I32, INDEX, Type
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
-#: A kernel walks through its data in strides, so more workgroups than this would only add atomics.
-MOST_WORKGROUPS = 1024
-
-#: Orders the accesses to storage buffers.
-BUFFER_MEMORY = frozenset(("AcquireRelease", "UniformMemory"))
-_WORKGROUP_MEMORY = frozenset(("AcquireRelease", "WorkgroupMemory"))
-_INTEGER_COMBINERS: dict[str | None, tuple[type[spirv.GroupReduction], type[spirv.AtomicUpdate]]] = {
-    "add": (spirv.GroupNonUniformIAdd, spirv.AtomicIAdd),
-    "minsi": (spirv.GroupNonUniformSMin, spirv.AtomicSMin),
-    "minui": (spirv.GroupNonUniformUMin, spirv.AtomicUMin),
-    "maxsi": (spirv.GroupNonUniformSMax, spirv.AtomicSMax),
-    "maxui": (spirv.GroupNonUniformUMax, spirv.AtomicUMax),
-    "and": (spirv.GroupNonUniformBitwiseAnd, spirv.AtomicAnd),
-    "or": (spirv.GroupNonUniformBitwiseOr, spirv.AtomicOr),
-    "xor": (spirv.GroupNonUniformBitwiseXor, spirv.AtomicXor),
-}
 _AFFINE_OPS: dict[type[AffineBinary], type[arith.IntBinary]] = {
     AffineAdd: arith.AddI,
     AffineMul: arith.MulI,
@@ -45,17 +27,24 @@ _AFFINE_OPS: dict[type[AffineBinary], type[arith.IntBinary]] = {
 Point = dict[int, Mixed]
 
 
+def buffer_type(array: Type) -> spirv.PointerType:
+    return spirv.PointerType(spirv.StructType(((array, 0, ()),)), "StorageBuffer")
+
+
+def unsized_array(element: Type) -> Type:
+    return spirv.RuntimeArrayType(element, arith.element_bits(element) // 8)
+
+
 class KernelBuilder(LoopBuilder):
     """Builds inside one `spirv.func`. `mapping` takes the original function's values to the kernel's."""
 
-    def __init__(self, function: spirv.Func, target: spirv.VersionAttr, workgroup_size: Sequence[int]) -> None:
+    def __init__(self, function: spirv.Func, workgroup_size: Sequence[int]) -> None:
         super().__init__(function.loc)
-        self.function, self.target = function, target
+        self.function = function
         self.lanes = math.prod(workgroup_size)
         self.is_linear = self.lanes == workgroup_size[0]
         self.mapping: CloneMap = {}
         self.shapes: dict[Value, list[Mixed]] = {}
-        self._globals: set[str] = set()
         self.before(function.body.entry.insert(spirv.Return()))
 
     def value(self, entry: Mixed) -> Value:
@@ -64,58 +53,56 @@ class KernelBuilder(LoopBuilder):
     def as_index(self, entry: Mixed) -> Value:
         return self.emit(arith.IndexCast(self.value(entry), INDEX))
 
-    def variable(self, name: str, type: spirv.PointerType, built_in: str | None = None) -> Value:
-        if name not in self._globals:
-            self._globals.add(name)
+    def address_of(self, variable: spirv.GlobalVariable) -> Value:
+        """The variable joins the module, unless that has one of its name."""
+        assert self.function.block
+        if not any(symbol_name(op) == variable.sym_name for op in self.function.block):
             with self.before(self.function):
-                self.insert(spirv.GlobalVariable(name, type, built_in=built_in))
-        return self.emit(spirv.AddressOf(name, type))
+                self.insert(variable)
+        return self.emit(spirv.AddressOf(variable.sym_name, variable.type))
 
     def built_in(self, name: str) -> Value:
         """A built-in number, or the first of three."""
         type = I32 if name.endswith("Index") else VectorType((3,), I32)
-        loaded = self.emit(spirv.Load(self.variable(f"__builtin__{name}__", spirv.PointerType(type, "Input"), name)))
+        variable = spirv.GlobalVariable(f"__builtin__{name}__", spirv.PointerType(type, "Input"), built_in=name)
+        loaded = self.emit(spirv.Load(self.address_of(variable)))
         return loaded if type is I32 else self.emit(spirv.CompositeExtract(loaded, (0,)))
 
     def lane(self) -> Value:
         return self.built_in("LocalInvocationId" if self.is_linear else "LocalInvocationIndex")
 
-    def barrier(self, memory: frozenset[str] = _WORKGROUP_MEMORY) -> None:
-        self.insert(spirv.ControlBarrier("Workgroup", "Workgroup", memory))
+    def share(self, count: Mixed) -> LoopRange:
+        """This invocation's part of `count` items, however many workgroups there are."""
+        first = self.add(self.mul(self.built_in("WorkgroupId"), self.lanes), self.lane())
+        return LoopRange(first, count, self.mul(self.built_in("NumWorkgroups"), self.lanes))
 
-    def copy_scalar_op(self, op: Op) -> None:
-        if isinstance(op, memref.Dim):
-            self.mapping[op.results[0]] = self.as_index(self.shapes[op.source][known_integer(op.index) or 0])
-        else:
-            self.clone(op, self.mapping)
+    def element(self, buffer: Value, position: Mixed) -> Value:
+        return self.emit(spirv.AccessChain.build(buffer, self.value(0), self.value(position)))
+
+    def position(self, argument: Value, indices: Sequence[Mixed]) -> Mixed:
+        """Where an element of a memref is in its buffer."""
+        position: Mixed = 0
+        for size, index in zip(self.shapes[argument], indices, strict=True):
+            position = self.add(self.mul(position, size), index)
+        return position
+
+    def copy_scalar_ops(self, source: func.Func) -> None:
+        """Those between the Linalg ops depend on no memory, so they can all come first."""
+        for op in source.body.entry.without_terminator():
+            if isinstance(op, memref.Dim):
+                self.mapping[op.results[0]] = self.as_index(self.shapes[op.source][known_integer(op.index) or 0])
+            elif not isinstance(op, linalg.StructuredOp):
+                self.clone(op, self.mapping)
 
 
-class OpLowering:
-    """One Linalg op. Its kernel is right for any number of workgroups, except where `emit` asks for one."""
+class Nest:
+    """The points of a Linalg op: each of its `outputs`, which the loops `parallel` number, has `terms` in order."""
 
-    def __init__(self, b: KernelBuilder, op: linalg.StructuredOp) -> None:
-        self.b, self.op = b, op
+    def __init__(self, b: KernelBuilder, op: linalg.StructuredOp, parallel: Sequence[int]) -> None:
+        self.b, self.op, self.parallel = b, op, parallel
         self.extents = [b.shapes[op.operands[position]][dim] for position, dim in op.loop_sources()]
-        iterators = proven_iterators(op)
-        self.parallel = [loop for loop, iterator in enumerate(iterators) if iterator == linalg.PARALLEL]
-        self.reduced = [loop for loop, iterator in enumerate(iterators) if iterator != linalg.PARALLEL]
+        self.reduced = [loop for loop in range(len(self.extents)) if loop not in parallel]
         self.outputs, self.terms = self.count(self.parallel), self.count(self.reduced)
-
-    def emit(self) -> int:
-        """Gives the number of workgroups to dispatch."""
-        reduction = match_reduction(self.op) if self.reduced and self.writes_one_element() else None
-        walks_columns = any(map.dim_positions[-1:] == tuple(self.parallel[-1:]) for map in self.op.input_maps)
-        if reduction is None or (walks_columns and isinstance(self.outputs, int) and self.outputs >= self.b.lanes):
-            return self.emit_lane_for_each_output()
-        ops = self.atomic_ops(reduction) if self.outputs == 1 else None
-        return self.emit_atomic(reduction, *ops) if ops else self.emit_workgroup_for_each_output(reduction)
-
-    def writes_one_element(self) -> bool:
-        """Whether the output's position depends on no reduction loop."""
-        indices = [part for map in self.op.destination_maps for index in map.results for part in index.walk()]
-        return not any(AffineDim(loop) in indices for loop in self.reduced)
-
-    # Points and elements
 
     def count(self, loops: Sequence[int]) -> Mixed:
         total: Mixed = math.prod(size for loop in loops if isinstance(size := self.extents[loop], int))
@@ -140,11 +127,9 @@ class OpLowering:
         return self.b.sub(lhs, self.b.mul(result, rhs)) if isinstance(index, AffineMod) else result
 
     def address(self, position: int, point: Point) -> Value:
-        b, buffer = self.b, self.op.operands[position]
-        offset: Mixed = 0
-        for size, index in zip(b.shapes[buffer], self.op.maps[position].results, strict=True):
-            offset = b.add(b.mul(offset, size), self.evaluate(index, point))
-        return b.emit(spirv.AccessChain.build(b.mapping[buffer], b.value(0), b.value(offset)))
+        argument = self.op.operands[position]
+        indices = [self.evaluate(index, point) for index in self.op.maps[position].results]
+        return self.b.element(self.b.mapping[argument], self.b.position(argument, indices))
 
     def run_body(self, point: Point, positions: range, skipped: Sequence[Op] = ()) -> CloneMap:
         """Load these operands' elements and copy the body."""
@@ -161,6 +146,16 @@ class OpLowering:
                 mapping |= {result: replacement for result in inner.results if mapping[result] is index.result}
                 b.replace(index, replacement)
         return mapping
+
+    def run_in_order(self, output: Mixed, first_term: Mixed, end_term: Mixed) -> None:
+        """Run the body for these terms of one output, as the host would, so any body is right."""
+        b, op = self.b, self.op
+        point = self.point(self.parallel, output)
+        if self.reduced:
+            point |= self.point(self.reduced, b.enter_for(first_term, end_term))
+        mapping = self.run_body(point, range(len(op.operands)))
+        for position, value in zip(op.destination_positions, op.yielded, strict=True):
+            b.insert(spirv.Store(self.address(position, point), mapping[value]))
 
     def term(self, reduction: Reduction, output: Point, number: Mixed) -> Value:
         point = output | self.point(self.reduced, number)
@@ -182,114 +177,8 @@ class OpLowering:
 
         return self.b.loop(terms, [start], step)[0]
 
-    def across_all_lanes(self, count: Mixed) -> tuple[LoopRange, int]:
-        """This invocation's share of `count` items, and the workgroups that are of use."""
+    def total_of_run(self, reduction: Reduction, output: Point, first: Value, length: Mixed) -> Value:
+        """Combine up to `length` terms from `first`, which must exist, without the need for a neutral element."""
         b = self.b
-        first = b.add(b.mul(b.built_in("WorkgroupId"), b.lanes), b.lane())
-        return LoopRange(first, count, b.mul(b.built_in("NumWorkgroups"), b.lanes)), _workgroups(count, b.lanes)
-
-    # The three kinds of kernel
-
-    def emit_lane_for_each_output(self) -> int:
-        """Each invocation runs all the reduction steps of its outputs in order, so any body is right."""
-        b, op = self.b, self.op
-        share, workgroups = self.across_all_lanes(self.outputs)
-        with b.before(b.function.body.entry.terminator):
-            point = self.point(self.parallel, b.enter_for(*share))
-            point |= self.point(self.reduced, b.enter_for(0, self.terms)) if self.reduced else {}
-            mapping = self.run_body(point, range(len(op.operands)))
-            for position, value in zip(op.destination_positions, op.yielded, strict=True):
-                b.insert(spirv.Store(self.address(position, point), mapping[value]))
-        return workgroups
-
-    def atomic_ops(self, reduction: Reduction) -> tuple[type[spirv.GroupReduction], type[spirv.AtomicUpdate]] | None:
-        type, target = reduction.accumulator.type, self.b.target
-        if type in (F32, F64):
-            has_atomic = reduction.kind == "add" and supports(target, f"AtomicFloat{arith.element_bits(type)}AddEXT")
-            return (spirv.GroupNonUniformFAdd, spirv.AtomicFAdd) if has_atomic else None
-        return _INTEGER_COMBINERS.get(reduction.kind) if type is I32 or target.offers("Int64Atomics") else None
-
-    def emit_atomic(
-        self, reduction: Reduction, group_op: type[spirv.GroupReduction], atomic: type[spirv.AtomicUpdate]
-    ) -> int:
-        """All workgroups share the terms of the one output, and update it atomically."""
-        b, output, workgroups = self.b, self.point(self.parallel, 0), 1
-        # Vulkan makes subgroup operations on 64-bit integers optional.
-        has_subgroups = b.target.minor >= 3 and b.target.offers("GroupNonUniformArithmetic")
-        has_subgroups &= reduction.term.type is not I64
-        if self.terms == b.lanes:
-            partial = self.term(reduction, output, b.lane())
-        else:
-            share, workgroups = self.across_all_lanes(self.terms)
-            partial = self.accumulate(reduction, output, share, self.neutral(reduction))
-        if has_subgroups:
-            total = b.emit(group_op("Subgroup", "Reduce", partial))
-        else:
-            total = self.tree(reduction, partial, b.lanes)
-        address = self.address(self.op.input_count, output)
-        is_leader = b.emit(spirv.GroupNonUniformElect("Subgroup")) if has_subgroups else b.compare("eq", b.lane(), 0)
-        b.guarded(is_leader, lambda: b.insert(atomic("Device", BUFFER_MEMORY, address, total)).results[:0])
-        return workgroups
-
-    def emit_workgroup_for_each_output(self, reduction: Reduction) -> int:
-        """The lanes of a workgroup share the terms of an output, and combine them through workgroup memory."""
-        b = self.b
-        with b.before(b.function.body.entry.terminator):
-            number = b.enter_for(b.built_in("WorkgroupId"), self.outputs, b.built_in("NumWorkgroups"))
-            output, lane = self.point(self.parallel, number), b.lane()
-            if reduction.kind:
-                used: Mixed = b.lanes
-                share = LoopRange(lane, self.terms, b.lanes)
-                partial = self.accumulate(reduction, output, share, self.neutral(reduction))
-            else:
-                partial, used = self.accumulate_in_order(reduction, output, lane)
-            total, address = self.tree(reduction, partial, used), self.address(self.op.input_count, output)
-
-            def update() -> Sequence[Value]:
-                b.insert(spirv.Store(address, self.combine(reduction, b.emit(spirv.Load(address)), total)))
-                return ()
-
-            b.guarded(b.compare("slt", lane, b.min(used, 1)), update)
-            b.barrier()
-        return _workgroups(self.outputs, 1)
-
-    def neutral(self, reduction: Reduction) -> Value:
-        assert reduction.kind
-        return self.b.emit(arith.Constant(neutral_of(reduction.kind, reduction.accumulator.type)))
-
-    def accumulate_in_order(self, reduction: Reduction, output: Point, lane: Value) -> tuple[Value, Value]:
-        """A combiner that may not commute, and has no neutral element: the first lanes each take one run of terms."""
-        b = self.b
-        length = b.apply(arith.MaxSI, b.apply(arith.CeilDivUI, self.terms, b.lanes), 1)
-        first = b.mul(lane, length)
         rest = LoopRange(b.add(first, 1), b.min(b.add(first, length), self.terms), 1)
-        (partial,) = b.guarded(
-            b.compare("slt", first, self.terms),
-            lambda: [self.accumulate(reduction, output, rest, self.term(reduction, output, first))],
-            [b.emit(arith.Constant.of(0, reduction.term.type))],
-        )
-        return partial, b.apply(arith.CeilDivUI, self.terms, length)
-
-    def tree(self, reduction: Reduction, partial: Value, used: Mixed) -> Value:
-        """Combine the values of the first `used` lanes, always neighbour with neighbour. Lane 0 gets the result."""
-        b, lane = self.b, self.b.lane()
-        type = spirv.PointerType(spirv.ArrayType(b.lanes, partial.type), "Workgroup")
-        shared = b.variable(f"__partials_{partial.type}__", type)
-        own = b.emit(spirv.AccessChain.build(shared, lane))
-        b.insert(spirv.Store(own, partial))
-        for level in range((b.lanes - 1).bit_length()):
-            b.barrier()
-            neighbour = b.add(lane, 1 << level)
-            is_left = b.compare("eq", b.apply(arith.AndI, lane, (2 << level) - 1), 0)
-
-            def merge(neighbour: Value = neighbour) -> Sequence[Value]:
-                other = b.emit(spirv.AccessChain.build(shared, neighbour))
-                b.insert(spirv.Store(own, self.combine(reduction, b.emit(spirv.Load(own)), b.emit(spirv.Load(other)))))
-                return ()
-
-            b.guarded(b.emit(arith.AndI(is_left, b.compare("slt", neighbour, used))), merge)
-        return b.emit(spirv.Load(own))
-
-
-def _workgroups(items: Mixed, per_workgroup: int) -> int:
-    return min(max(-(-items // per_workgroup), 1), MOST_WORKGROUPS) if isinstance(items, int) else MOST_WORKGROUPS
+        return self.accumulate(reduction, output, rest, self.term(reduction, output, first))

@@ -1,12 +1,12 @@
-"""Scalar arith, math and scf ops as SPIR-V. An index has 32 bits."""
+"""Scalar arith, math and scf ops as SPIR-V, once `expansions` has removed those that SPIR-V defines otherwise."""
 
 from __future__ import annotations
 
 from pyopt.dialects import arith, math, scf, spirv
-from pyopt.ir.attributes import IntegerAttr
+from pyopt.ir.attributes import UNIT, IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.types import F64, I1, I32, INDEX, Type
+from pyopt.ir.types import F64, I1, INDEX, IntegerType, Type
 from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.targets import ConversionTarget, TypeConverter
@@ -16,14 +16,14 @@ patterns = PatternSet(rounded_divisions)
 
 
 class _Types(TypeConverter):
+    def __init__(self, index: IntegerType) -> None:
+        self.index = index
+
     def convert(self, type: Type) -> Type | None:
-        return I32 if type is INDEX else type if spirv.is_spirv_type(type) else None
+        return self.index if type is INDEX else type if spirv.is_spirv_type(type) else None
 
 
 class SPIRVRewriter(ConversionRewriter[_Types]):
-    def __init__(self) -> None:
-        super().__init__(_Types())
-
     def number(self, value: float, type: Type) -> Value:
         return self.emit(spirv.Constant(arith.number_of(value, type)))
 
@@ -35,8 +35,8 @@ class SPIRVRewriter(ConversionRewriter[_Types]):
         return op.plain_error(f"SPIR-V has no counterpart of '{op.name}'{f' on {types}' if types else ''}")
 
 
-def lower_to_spirv(function: spirv.Func) -> None:
-    SPIRVRewriter().convert(function, patterns, ConversionTarget(legal=["spirv"], full=True))
+def lower_to_spirv(function: spirv.Func, index: IntegerType) -> None:
+    SPIRVRewriter(_Types(index)).convert(function, patterns, ConversionTarget(legal=["spirv"], full=True))
 
 
 _DIRECT: dict[type[Op], type[Op]] = {
@@ -60,7 +60,6 @@ _DIRECT: dict[type[Op], type[Op]] = {
     arith.SubF: spirv.FSub,
     arith.MulF: spirv.FMul,
     arith.DivF: spirv.FDiv,
-    arith.RemF: spirv.FRem,
     arith.NegF: spirv.FNegate,
     arith.ExtF: spirv.FConvert,
     arith.TruncF: spirv.FConvert,
@@ -81,7 +80,7 @@ _DIRECT: dict[type[Op], type[Op]] = {
     math.IsInf: spirv.IsInf,
     math.CtPop: spirv.BitCount,
 }
-# GLSL.std.450 has these only up to 32 bits.
+# GLSL.std.450 has these only up to 32 bits, and roughly: they serve for `fastmath<afn>`.
 _SINGLE_PRECISION: dict[type[Op], type[Op]] = {
     math.Sin: spirv.GLSin,
     math.Cos: spirv.GLCos,
@@ -140,15 +139,19 @@ def direct(op: Op, b: SPIRVRewriter) -> bool:
     table = _ON_BOOLS if source is I1 else _DIRECT if source is F64 else _DIRECT | _SINGLE_PRECISION
     if type(op) not in table or not spirv.is_spirv_type(result) or (isinstance(op, arith.Cast) and result is I1):
         return False
-    b.replace_with(op, table[type(op)].create(b.converted_all(op.operands), [result]))
+    instruction = table[type(op)].create(b.converted_all(op.operands), [result])
+    if isinstance(op, arith.FloatBinary | arith.NegF) and not {"contract", "reassoc"} <= op.fastmath:
+        instruction.set_attribute(spirv.NO_CONTRACTION, UNIT)
+    b.replace_with(op, instruction)
     return True
 
 
 @patterns(arith.Constant)
 def constant(op: arith.Constant, b: SPIRVRewriter) -> bool:
-    value = op.value
-    if isinstance(value, IntegerAttr) and value.type is INDEX and -(1 << 31) <= value.value < 1 << 31:
-        value = IntegerAttr(value.value, I32)
+    value, index = op.value, b.types.index
+    bound = 1 << index.width - 1
+    if isinstance(value, IntegerAttr) and value.type is INDEX and -bound <= value.value < bound:
+        value = IntegerAttr(value.value, index)
     if convertible := value.value_type is not None and spirv.is_spirv_type(value.value_type):
         b.replace_with(op, spirv.Constant(value))
     return convertible
@@ -202,18 +205,6 @@ def float_comparison(op: arith.CmpF, b: SPIRVRewriter) -> bool:
 @patterns(arith.Select)
 def select(op: arith.Select, b: SPIRVRewriter) -> bool:
     b.replace_with(op, spirv.Select(*b.converted_all(op.operands)))
-    return True
-
-
-@patterns(arith.FloatExtremum)
-def float_extremum(op: arith.FloatExtremum, b: SPIRVRewriter) -> bool:
-    """GL's min and max are undefined for a NaN, so it is chosen or passed over separately."""
-    lhs, rhs = b.converted_all(op.operands)
-    result = b.emit((spirv.GLFMax if isinstance(op, arith.MaximumF | arith.MaxNumF) else spirv.GLFMin)(lhs, rhs))
-    for tested, other in ((lhs, rhs), (rhs, lhs)) if "nnan" not in op.fastmath else ():
-        chosen = tested if isinstance(op, arith.MaximumF | arith.MinimumF) else other
-        result = b.emit(spirv.Select(b.emit(spirv.IsNan(tested)), chosen, result))
-    b.replace(op, result)
     return True
 
 

@@ -75,7 +75,11 @@ class ExecutionModelAttr(OneOf, name="spirv.execution_model"):
 
 
 class ExecutionModeAttr(OneOf, name="spirv.execution_mode"):
-    numbers = _numbered("", LocalSize=17, LocalSizeHint=18, ContractionOff=31, SubgroupSize=35, DenormPreserve=4459)
+    numbers = _numbered("", LocalSize=17, LocalSizeHint=18, ContractionOff=31, SubgroupSize=35) | {
+        "DenormPreserve": 4459,
+        "SignedZeroInfNanPreserve": 4461,
+        "RoundingModeRTE": 4462,
+    }
 
 
 class StorageClassAttr(OneOf, name="spirv.storage_class"):
@@ -146,7 +150,10 @@ DECORATIONS = {
     "Binding": 33,
     "DescriptorSet": 34,
     "Offset": 35,
+    "NoContraction": 42,
 }
+#: Unit attributes that decorate an op's result, or a global variable.
+NO_CONTRACTION, ALIASED = "no_contraction", "aliased"
 #: Each capability's number, and the one that it implies.
 CAPABILITIES: dict[str, tuple[int, str | None]] = {
     "Matrix": (0, None),
@@ -168,6 +175,9 @@ CAPABILITIES: dict[str, tuple[int, str | None]] = {
     },
     "StorageBuffer16BitAccess": (4433, None),
     "StorageBuffer8BitAccess": (4448, None),
+    "DenormPreserve": (4464, None),
+    "SignedZeroInfNanPreserve": (4466, None),
+    "RoundingModeRTE": (4467, None),
     "AtomicFloat32AddEXT": (6033, None),
     "AtomicFloat64AddEXT": (6034, None),
     "AtomicFloat16AddEXT": (6095, None),

@@ -12,6 +12,8 @@ from pyopt.ir.types import FloatType, IntegerType
 from pyopt.support.interning import Interned
 
 _STORAGE_BUFFER = "SPV_KHR_storage_buffer_storage_class"
+#: Execution modes that hold floats to IEEE 754. Each needs the capability of its name.
+FLOAT_CONTROLS = ("DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE")
 # The extension that each capability comes from, and the version that made it part of the core.
 _EXTENSIONS = {
     "AtomicFloat32AddEXT": ("SPV_EXT_shader_atomic_float_add", None),
@@ -21,6 +23,7 @@ _EXTENSIONS = {
     "StorageBuffer8BitAccess": ("SPV_KHR_8bit_storage", 5),
     "VulkanMemoryModel": ("SPV_KHR_vulkan_memory_model", 5),
     _STORAGE_BUFFER: (_STORAGE_BUFFER, 3),
+    **dict.fromkeys(FLOAT_CONTROLS, ("SPV_KHR_float_controls", 4)),
 }
 _MEMORY_MODELS = {
     "Simple": ["Shader"],
@@ -47,6 +50,8 @@ def _needs(op: Op) -> Iterator[str]:
         yield from ["Addresses"] * op.addressing_model.startswith("Physical")
     if isinstance(op, Instruction):
         yield from op.capabilities
+    if isinstance(op, spirv.ExecutionMode) and op.mode in FLOAT_CONTROLS:
+        yield op.mode
     if isinstance(op, spirv.GlobalVariable) and "Subgroup" in (op.built_in or ""):
         yield "GroupNonUniform"
     declared = [op.type] if isinstance(op, spirv.GlobalVariable) else types_of(op.results)

@@ -1,0 +1,106 @@
+"""Makes a kernel's `spirv.module` ready for a device, or says why the device cannot run it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+from pyopt.backend.spirv_binary import serialize
+from pyopt.backend.vulkan.device import SPIRV_MINOR, Device, Limits
+from pyopt.conversions.to_spirv.finishing import addresses_reached, erase_unused_variables, lower_abi_attributes
+from pyopt.dialects import arith, spirv
+from pyopt.dialects.spirv.requirements import least_requirements
+from pyopt.dialects.spirv.types import member_count
+from pyopt.ir.core import Op, Value
+from pyopt.ir.symbols import SymbolTables, symbol_name
+from pyopt.ir.types import Type
+
+#: A target that lacks nothing, to find out what a module needs.
+_ANY_TARGET = spirv.VersionAttr(6, tuple(spirv.CAPABILITIES), ("SPV_EXT_shader_atomic_float_add",))
+
+
+class EntryPoint(NamedTuple):
+    invocations: int
+    bindings: list[int]
+    #: The bindings that it may write to.
+    written: set[int]
+
+
+class Shader(NamedTuple):
+    binary: bytes
+    entry_points: dict[str, EntryPoint]
+
+
+def load(module: spirv.Module, names: Collection[str], device: Device, kernel: Op) -> Shader:
+    """Changes `module` to hold only these entry points. Errors are reported at `kernel`."""
+    lower_abi_attributes(module)
+    _keep_only(module, names)
+    entry_points = {name: _describe(module, name, device.limits, kernel) for name in names}
+    # Without these, a driver may assume that there are no NaNs, flush subnormal numbers, and round as it likes.
+    for name in names:
+        for mode, bits in device.float_controls:
+            module.body.entry.insert(spirv.ExecutionMode(name, mode, (bits,)))
+    needs = module.requires = least_requirements(module, _ANY_TARGET)
+    if needs.minor > SPIRV_MINOR:
+        raise kernel.plain_error(f"this kernel needs SPIR-V 1.{needs.minor}, but kernels run with 1.{SPIRV_MINOR}")
+    for capability in needs.capabilities:
+        if capability not in device.capabilities:
+            raise kernel.plain_error(f"the Vulkan device lacks the capability {capability}, which this kernel needs")
+    return Shader(serialize(module), entry_points)
+
+
+def _keep_only(module: spirv.Module, names: Collection[str]) -> None:
+    """The others might need what the device lacks."""
+    others = {op.function for op in module.find_all(spirv.EntryPoint) if op.function not in names}
+    for op in list(module.body.entry):
+        if (op.function if isinstance(op, spirv.EntryPoint | spirv.ExecutionMode) else symbol_name(op)) in others:
+            op.erase()
+    erase_unused_variables(module)
+
+
+def _describe(module: spirv.Module, name: str, limits: Limits, kernel: Op) -> EntryPoint:
+    symbols = SymbolTables()
+    function = symbols.lookup(module, name)
+    sizes = [op.values for op in module.find_all(spirv.ExecutionMode) if (op.function, op.mode) == (name, "LocalSize")]
+    if not (isinstance(function, spirv.Func) and sizes):
+        raise kernel.plain_error(f"the kernel's module has no entry point '{name}' with a workgroup size")
+    bindings, written, shared = set(), set(), {}
+    for address in addresses_reached(function, symbols):
+        variable = symbols.lookup(address, address.variable)
+        assert isinstance(variable, spirv.GlobalVariable)
+        if variable.type.storage == "Workgroup":
+            shared[variable] = _byte_count(variable.type.pointee)
+        elif variable.binding is not None:
+            if variable.descriptor_set or variable.type.storage != "StorageBuffer":
+                raise variable.plain_error("a kernel can take only storage buffers of descriptor set 0")
+            bindings.add(variable.binding)
+            written |= set() if _is_only_read(address.result) else {variable.binding}
+    demands = [
+        ("invocations in a workgroup", math.prod(sizes[0]), limits.workgroup_invocations),
+        *[
+            ("invocations along a side of a workgroup", *side)
+            for side in zip(sizes[0], limits.workgroup_size, strict=False)
+        ],
+        ("bytes of workgroup memory", sum(shared.values()), limits.workgroup_bytes),
+        ("buffers for one op", len(bindings), limits.buffers),
+    ]
+    for things, count, limit in demands:
+        if count > limit:
+            raise kernel.plain_error(f"this kernel needs {count} {things}, but the Vulkan device's limit is {limit}")
+    return EntryPoint(math.prod(sizes[0]), sorted(bindings), written)
+
+
+def _is_only_read(pointer: Value) -> bool:
+    return all(
+        isinstance(user, spirv.Load) or (isinstance(user, spirv.AccessChain) and _is_only_read(user.result))
+        for user in pointer.users
+    )
+
+
+def _byte_count(type: Type) -> int:
+    if isinstance(type, spirv.ArrayType):
+        return type.count * _byte_count(type.element)
+    if isinstance(type, spirv.StructType):
+        return sum(_byte_count(member) for member, _, _ in type.members)
+    return (member_count(type) or 1) * max(arith.element_bits(type) // 8, 4)

@@ -1,0 +1,152 @@
+"""Spells out the scalar ops for which SPIR-V's instruction, as Vulkan defines it, would differ from the host's.
+
+What is left is exact by the specification, but for division and the square root, which may be a few ulps off.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import nan
+
+from pyopt.conversions.to_spirv.elementary import ELEMENTARY, is_nan, with_sign_of
+from pyopt.conversions.to_spirv.formulas import Number
+from pyopt.dialects import arith, math, spirv
+from pyopt.interfaces.control_flow import LoopRange
+from pyopt.ir.core import Op, Value
+from pyopt.ir.types import F16, F32, F64, I32, I64, FloatType, Type
+from pyopt.transforms.scf.loop_builder import LoopBuilder
+
+#: The bits of each type's significand, without the leading one.
+_FRACTION_BITS: dict[Type, int] = {F32: 23, F64: 52}
+
+
+def expand_inexact_ops(kernel: spirv.Func) -> None:
+    b = LoopBuilder()
+    for op in kernel.walk():
+        _refuse_if_inexact(op)
+        if expansion := _expansion_of(op):
+            b.before(op)
+            b.loc = op.loc
+            b.replace(op, expansion(*[Number(b, value) for value in op.operands]).value)
+
+
+def _refuse_if_inexact(op: Op) -> None:
+    if isinstance(op, arith.TruncF) and op.rounding not in (None, "to_nearest_even"):
+        raise op.plain_error(f"a kernel cannot round '{op.rounding}'")
+    if isinstance(op, math.Fma) and op.result.type.scalar is not F32 and "afn" not in op.fastmath:
+        error = op.plain_error(f"Vulkan may round 'math.fma' on {op.result.type} twice")
+        raise error.hint("allow that with fastmath<afn>")
+
+
+def _expansion_of(op: Op) -> Callable[..., Number] | None:
+    """None for an op that `patterns` lowers, or refuses."""
+    type = op.operands[0].type if op.operands else None
+    if type is None or not spirv.is_spirv_type(type):
+        return None
+    if isinstance(op, math.CtPop):
+        return _population_count
+    if isinstance(op, arith.FloatExtremum):
+        return lambda lhs, rhs: _extremum(op, lhs, rhs)
+    if isinstance(op, arith.RemF) and type in (F16, F32, F64):
+        return _through_single_precision(_remainder)
+    if isinstance(op, math.Fma) and "afn" not in op.fastmath:
+        return _fused_multiply_add
+    if isinstance(op, arith.FloatUnary) and "afn" not in op.fastmath:
+        if isinstance(op, math.Sqrt | math.Rsqrt):
+            return _square_root if isinstance(op, math.Sqrt) else lambda x: 1 / _square_root(x)
+        if op.__class__ in ELEMENTARY and type.scalar is not F64:
+            return _through_single_precision(ELEMENTARY[op.__class__])
+    return None
+
+
+def _through_single_precision(function: Callable[..., Number]) -> Callable[..., Number]:
+    def compute(*operands: Number) -> Number:
+        if operands[0].type.scalar is not F16:
+            return function(*operands)
+        return function(*[operand.cast(arith.ExtF, F32) for operand in operands]).cast(arith.TruncF, F16)
+
+    return compute
+
+
+def _population_count(x: Number) -> Number:
+    """Vulkan counts the bits of 32-bit integers only."""
+    element = x.type.scalar
+    if element is I32:
+        return x.apply(math.CtPop)
+    if element is I64:
+        low, high = (half.cast(arith.TruncI, I32).apply(math.CtPop) for half in (x, x >> 32))
+        return (low + high).cast(arith.ExtUI, I64)
+    return x.cast(arith.ExtUI, I32).apply(math.CtPop).cast(arith.TruncI, element)
+
+
+def _extremum(op: arith.FloatExtremum, lhs: Number, rhs: Number) -> Number:
+    """GL's min and max may give either operand for a NaN, and for zeros of different signs."""
+    is_maximum = isinstance(op, arith.MaximumF | arith.MaxNumF)
+    result = lhs.apply(spirv.GLFMax if is_maximum else spirv.GLFMin, rhs)
+    if "nsz" not in op.fastmath:
+        # A sum of zeros is negative only if both are.
+        result = result.unless(lhs.equals(0) & rhs.equals(0), lhs + rhs if is_maximum else -(-lhs - rhs))
+    for tested, other in ((lhs, rhs), (rhs, lhs)) if "nnan" not in op.fastmath else ():
+        result = result.unless(is_nan(tested), tested if isinstance(op, arith.MaximumF | arith.MinimumF) else other)
+    return result
+
+
+def _square_root(x: Number) -> Number:
+    """GL's is undefined below 0, and may be computed as `x * rsqrt(x)`."""
+    return x.apply(math.Sqrt).unless(x.equals(0) | x.apply(math.IsInf), x).unless(x < 0, nan)
+
+
+def _fused_multiply_add(*operands: Number) -> Number:
+    """In f64 the product is exact, and a sum rounded to odd can be rounded again (Boldo and Melquiond, 2008)."""
+    a, b, c = (operand.cast(arith.ExtF, F64) for operand in operands)
+    product = a * b
+    total = product + c
+    part_of_c = total - product
+    error = (product - (total - part_of_c)) + (c - part_of_c)
+    bits = total.reinterpreted()
+    towards_zero = bits.unless((total < 0) ^ (error < 0), bits - 1)
+    odd = total.unless(error.apply(math.AbsF) > 0, (towards_zero | 1).reinterpreted())
+    return odd.cast(arith.TruncF, F32)
+
+
+def remainder_steps(type: Type) -> int:
+    """The most iterations of the loop in `arith.remf`."""
+    exponent_bits = 11 if type is F64 else 8
+    return (1 << exponent_bits) // exponent_bits + 1
+
+
+def _remainder(x: Number, y: Number) -> Number:
+    """C's `fmod`, by long division of the significands. OpFRem is `x - y * trunc(x / y)`, with all its roundings."""
+    assert isinstance(x.type, FloatType)
+    fraction_bits = _FRACTION_BITS[x.type]
+    spare_bits = x.type.bits - fraction_bits - 1
+    dividend, dividend_exponent = _significand_and_exponent(x)
+    divisor, exponent = _significand_and_exponent(y)
+    divisor = divisor.apply(arith.MaxUI, 1)
+
+    def divide(shifted: Value, carried: Sequence[Value]) -> Sequence[Value]:
+        shift = (dividend_exponent - Number(x.b, shifted)).apply(arith.MinSI, spare_bits)
+        return [((Number(x.b, carried[0]) << shift) % divisor).value]
+
+    shifts = LoopRange(exponent.value, dividend_exponent.value, exponent.like(spare_bits).value)
+    rest = Number(x.b, x.b.loop(shifts, [(dividend % divisor).value], divide)[0])
+    # rest * 2 ** exponent: the conversion normalizes it, unless the result is subnormal.
+    bias = (1 << spare_bits - 1) - 1
+    normal = rest.cast(arith.SIToFP, x.type).reinterpreted() + (exponent - (bias + fraction_bits) << fraction_bits)
+    subnormal = rest << (exponent - 1).apply(arith.MinSI, fraction_bits)
+    magnitude = normal.unless(rest.equals(0) | (normal < 1 << fraction_bits), subnormal)
+    x_bits, y_bits = _magnitude_bits(x), _magnitude_bits(y)
+    infinity = (1 << spare_bits) - 1 << fraction_bits
+    result = with_sign_of(x, magnitude.reinterpreted()).unless(x_bits < y_bits, x)
+    return result.unless(y_bits.equals(0) | (y_bits > infinity) | (x_bits >= infinity), nan)
+
+
+def _magnitude_bits(x: Number) -> Number:
+    return x.reinterpreted() << 1 >> 1
+
+
+def _significand_and_exponent(x: Number) -> tuple[Number, Number]:
+    """The exponent is biased, and 1 for a subnormal number."""
+    bits, fraction_bits = _magnitude_bits(x), _FRACTION_BITS[x.type]
+    exponent = (bits >> fraction_bits).apply(arith.MaxSI, 1)
+    return bits - (exponent - 1 << fraction_bits), exponent

@@ -1,0 +1,175 @@
+"""The entry points of a function's steps, which `plan` describes. Each does the part of one op that the host names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+
+from pyopt.conversions.to_spirv.kernel import KernelBuilder, Nest, buffer_type, unsized_array
+from pyopt.conversions.to_spirv.matching import Reduction, loop_iterations, match_reduction, parallel_loops
+from pyopt.conversions.to_spirv.plan import CUT_SHORT, FEW_OUTPUTS, MOST_ITERATIONS, RUN_LENGTH, Step
+from pyopt.dialects import arith, func, linalg, memref, scf, spirv
+from pyopt.interfaces.control_flow import LoopRange
+from pyopt.interfaces.destination import is_buffer
+from pyopt.interfaces.mixed import Mixed
+from pyopt.ir.attributes import UNIT
+from pyopt.ir.core import Block, Region, Value
+from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType, size_product
+from pyopt.ir.symbols import SymbolTables
+from pyopt.ir.types import I32, INDEX, FunctionType, Type
+
+
+def write_steps(module: spirv.Module, function: func.Func, abi: spirv.EntryPointABIAttr) -> list[Step]:
+    ops = [op for op in function.find_all(linalg.StructuredOp) if op.destinations]
+    return [_write_step(module, function, abi, op, f"step{number}") for number, op in enumerate(ops)]
+
+
+def _write_step(
+    module: spirv.Module, function: func.Func, abi: spirv.EntryPointABIAttr, op: linalg.StructuredOp, prefix: str
+) -> Step:
+    parallel, iterations, reduction = parallel_loops(op), loop_iterations(op), match_reduction(op)
+
+    def entry_point(suffix: str, write: Callable[[_StepBuilder, Nest], None], loops: Sequence[int] = parallel) -> str:
+        name = SymbolTables().unused_name(module, f"{function.sym_name}.{prefix}.{suffix}")
+        kernel = spirv.Func(name, FunctionType((), ()), Region(Block())).with_attributes({spirv.ENTRY_POINT_ABI: abi})
+        kernel.loc = op.loc
+        assert abi.workgroup_size
+        b = _StepBuilder(module.body.entry.insert(kernel), abi.workgroup_size, function)
+        write(b, Nest(b, op, loops))
+        if iterations == MOST_ITERATIONS:
+            b.watch_loops()
+        return name
+
+    accesses = [(value, map) for value, map in zip(op.operands, op.maps, strict=True) if is_buffer(value.type)]
+    memrefs = [value for value, _ in accesses]
+    step = Step(
+        tuple(map(function.body.arguments.index, memrefs)),
+        tuple(map for _, map in accesses),
+        len(op.destinations),
+        tuple(parallel),
+        iterations,
+        entry_point("each_output", _each_output),
+    )
+    if parallel and (len(set(memrefs)) > 1 or memref.type_of(memrefs[0]).layout):
+        step = step._replace(in_order=entry_point("in_order", _each_output, ()))
+    if reduction and iterations * RUN_LENGTH <= MOST_ITERATIONS and _may_be_long(op, parallel):
+        step = step._replace(
+            each_run=entry_point("each_run", partial(_each_run, reduction)),
+            totals=entry_point("totals", partial(_totals, reduction)),
+        )
+    return step
+
+
+def _may_be_long(op: linalg.StructuredOp, parallel: Sequence[int]) -> bool:
+    terms = size_product(trips for loop, trips in enumerate(op.static_trip_counts()) if loop not in parallel)
+    outputs = size_product(trips for loop, trips in enumerate(op.static_trip_counts()) if loop in parallel)
+    return (terms == DYNAMIC or terms > RUN_LENGTH) and (outputs == DYNAMIC or outputs < FEW_OUTPUTS)
+
+
+class _StepBuilder(KernelBuilder):
+    """Starts with the parameters loaded; those that stay unused are erased later."""
+
+    def __init__(self, kernel: spirv.Func, workgroup_size: Sequence[int], source: func.Func) -> None:
+        super().__init__(kernel, workgroup_size)
+        self.source = source
+        self.parameters = self.buffer("parameters", len(source.argument_types), I32)
+        self.first_output, self.output_count, self.first_term, self.term_count = map(self.word, range(CUT_SHORT))
+        self._following_words = map(self.word, count(CUT_SHORT + 1))
+        self._layouts: dict[Value, tuple[Value, list[Value]]] = {}
+        for argument in source.body.arguments:
+            if isinstance(type := argument.type, MemRefType):
+                self.mapping[argument] = self.buffer(f"argument{argument.index}", argument.index, type.element)
+                self._load_layout(argument, type)
+            else:
+                self.mapping[argument] = self._load_scalar(type)
+        self.copy_scalar_ops(source)
+
+    def buffer(self, name: str, binding: int, element: Type) -> Value:
+        variable = spirv.GlobalVariable(f"__{name}__", buffer_type(unsized_array(element)), 0, binding)
+        if binding < len(self.source.argument_types):
+            variable.set_attribute(spirv.ALIASED, UNIT)
+        return self.address_of(variable)
+
+    def word(self, position: int) -> Value:
+        return self.emit(spirv.Load(self.element(self.parameters, position)))
+
+    def _load_layout(self, argument: Value, type: MemRefType) -> None:
+        offset = next(self._following_words)
+        sizes = [next(self._following_words) for _ in type.shape]
+        self.shapes[argument] = [
+            size if known == DYNAMIC else known for known, size in zip(type.shape, sizes, strict=True)
+        ]
+        self._layouts[argument] = offset, [next(self._following_words) for _ in type.shape]
+
+    def _load_scalar(self, type: Type) -> Value:
+        bits = next(self._following_words)
+        if type is INDEX:
+            return self.as_index(bits)
+        if arith.element_bits(type) == 64:
+            bits = self.emit(spirv.CompositeConstruct([bits, next(self._following_words)], VectorType((2,), I32)))
+        return bits if type is I32 else self.emit(spirv.Bitcast(bits, type))
+
+    def position(self, argument: Value, indices: Sequence[Mixed]) -> Mixed:
+        position, strides = self._layouts[argument]
+        for index, stride in zip(indices, strides, strict=True):
+            position = self.add(position, self.mul(index, stride))
+        return position
+
+    def run_total(self, number: Mixed, type: Type) -> Value:
+        """The address of a run's total. Those of the same run of all outputs stand together."""
+        return self.element(self.buffer(f"totals_{type}", len(self.source.argument_types) + 1, type), number)
+
+    def run_count(self) -> Value:
+        return self.apply(arith.DivUI, self.add(self.term_count, RUN_LENGTH - 1), RUN_LENGTH)
+
+    def watch_loops(self) -> None:
+        """Count the iterations that each loop owes, and tell the host if any are left."""
+        entry = self.function.body.entry
+        loops = self.function.find_all(scf.For)
+        self.at_start(entry)
+        owed = self.emit(spirv.Variable(spirv.PointerType(I32, "Function")))
+        self.insert(spirv.Store(owed, self.value(0)))
+        for loop in loops:
+            self.before(loop)
+            self.insert(spirv.Store(owed, self.add(self.emit(spirv.Load(owed)), self._trip_count(loop))))
+            self.at_start(loop.body.entry)
+            self.insert(spirv.Store(owed, self.sub(self.emit(spirv.Load(owed)), 1)))
+        self.before(entry.terminator)
+        is_cut_short = self.compare("ne", self.emit(spirv.Load(owed)), 0)
+        flag = self.element(self.parameters, CUT_SHORT)
+        self.guarded(is_cut_short, lambda: self.insert(spirv.Store(flag, self.value(1))).results)
+
+    def _trip_count(self, loop: scf.For) -> Value:
+        trips = self.apply(arith.CeilDivUI, self.sub(loop.upper_bound, loop.lower_bound), loop.step)
+        if trips.type not in (I32, INDEX):
+            trips = self.emit(arith.IndexCastUI(trips, INDEX))
+        if trips.type is INDEX:
+            trips = self.emit(arith.IndexCast(trips, I32))
+        runs = self.compare("ult" if loop.unsigned else "slt", loop.lower_bound, loop.upper_bound)
+        return self.emit(arith.Select(runs, trips, self.value(0)))
+
+
+def _each_output(b: _StepBuilder, nest: Nest) -> None:
+    output = b.add(b.first_output, b.enter_for(*b.share(b.output_count)))
+    nest.run_in_order(output, b.first_term, b.add(b.first_term, b.term_count))
+
+
+def _each_run(reduction: Reduction, b: _StepBuilder, nest: Nest) -> None:
+    number = b.enter_for(*b.share(b.mul(b.run_count(), b.output_count)))
+    output = b.add(b.first_output, b.apply(arith.RemUI, number, b.output_count))
+    first_term = b.add(b.first_term, b.mul(b.apply(arith.DivUI, number, b.output_count), RUN_LENGTH))
+    total = nest.total_of_run(reduction, nest.point(nest.parallel, output), first_term, RUN_LENGTH)
+    b.insert(spirv.Store(b.run_total(number, total.type), total))
+
+
+def _totals(reduction: Reduction, b: _StepBuilder, nest: Nest) -> None:
+    def combine(number: Value, carried: Sequence[Value]) -> Sequence[Value]:
+        total = b.emit(spirv.Load(b.run_total(number, carried[0].type)))
+        return [nest.combine(reduction, carried[0], total)]
+
+    first = b.enter_for(*b.share(b.output_count))
+    address = nest.address(nest.op.input_count, nest.point(nest.parallel, b.add(b.first_output, first)))
+    totals = LoopRange(first, b.mul(b.run_count(), b.output_count), b.output_count)
+    (result,) = b.loop(totals, [b.emit(spirv.Load(address))], combine)
+    b.insert(spirv.Store(address, result))
