@@ -6,14 +6,15 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from pyopt import __version__, upgrade
-from pyopt.cli import opt_options, plugins
+from pyopt.cli import plugins
 from pyopt.cli.command import LLVMCommand
 from pyopt.cli.files import read_source, write_output
+from pyopt.cli.opt_options import Options
 from pyopt.cli.progress import Progress
 from pyopt.cli.reporting import Reporter
 from pyopt.ir import registry
@@ -25,7 +26,6 @@ from pyopt.passes.options import spell_option
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass, parse_pipeline
 from pyopt.passes.reports import PlanDump, Statistics, Timing
 from pyopt.support.text import to_bytes
-from pyopt.syntax.printer import PrintOptions
 from pyopt.tools.driver import Driver
 
 if TYPE_CHECKING:
@@ -77,69 +77,80 @@ def describe_passes(formatter: click.HelpFormatter, *, with_options: bool) -> No
 
 
 @click.command(
-    "pyopt", cls=OptCommand, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120}
+    "pyopt",
+    cls=OptCommand,
+    params=Options.parameters(),
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120},
 )
 @click.argument("file", default="-", type=click.Path(readable=False))
-@opt_options.with_options
 @click.version_option(__version__, message="%(prog)s %(version)s (MLIR 22 syntax)")
 def command(**flags: Any) -> int:
     """Read MLIR from FILE or standard input, run passes in the order typed, and print the result.
 
     Flags take one dash or two.
     """
-    if flags["show_dialects"]:
+    options = Options(**flags)
+    if options.show_dialects:
         click.echo(f"Available Dialects: {','.join(registry.dialect_names())}")
         return 0
-    if flags["list_passes"]:
+    if options.list_passes:
         formatter = click.HelpFormatter(max_width=120)
         describe_passes(formatter, with_options=True)
         click.echo(formatter.getvalue(), nl=False)
         return 0
-    if flags["update_golden"] and not flags["golden"]:
+    if options.update_golden and not options.golden:
         raise click.ClickException("--update-golden needs --golden=FILE")
-    source = read_source(flags["file"])
+    source = read_source(options.file)
     with Progress() as progress:
-        return _optimize(flags, source, progress)
+        return _optimize(options, source, progress)
 
 
-def _optimize(flags: dict[str, Any], source: Source, progress: Progress) -> int:
-    pipeline, printing, timing, statistics = _pipeline(flags), _print_options(flags), Timing(), Statistics()
-    watchers = [*_ir_printing(flags, printing), statistics, timing, progress]
-    checker = _checker(flags)
-    if checker and flags["check_passes"]:
-        watchers.insert(0, checker)
-    if flags["dump_pass_pipeline"]:
+def _optimize(options: Options, source: Source, progress: Progress) -> int:
+    pipeline = _pipeline(options)
+    timing = Timing()
+    statistics = Statistics()
+    driver = _driver(options, pipeline, timing, [*_ir_printing(options), statistics, timing, progress])
+    reporter = Reporter(source, show_op=options.mlir_print_op_on_diagnostic, colour=options.color)
+    chunks = source.split(options.split_input_file) if options.split_input_file else [source]
+    outcomes = [_process(driver, chunk, reporter, options.verify_diagnostics) for chunk in chunks]
+    succeeded = all(outcome.succeeded for outcome in outcomes)
+    if options.mlir_pass_statistics:
+        sys.stderr.write(statistics.report(pipeline, options.mlir_pass_statistics_display == "list"))
+    if options.mlir_timing:
+        sys.stderr.write(timing.report(pipeline, options.mlir_timing_display == "list"))
+    progress.stop()
+    output = f"{options.output_split_marker}\n".join(outcome.text for outcome in outcomes)
+    if options.golden and succeeded:
+        _compare_with_golden(options, options.golden, output)
+    # A file is written only if all went well. Standard output gets what there is, unless a golden file stands for it.
+    should_write = not options.golden if options.output == "-" else succeeded
+    if should_write:
+        write_output(options.output, to_bytes(output))
+    return 0 if succeeded else 1
+
+
+def _driver(options: Options, pipeline: Pipeline, timing: Timing, watchers: list[Instrumentation]) -> Driver:
+    checker = _checker(options)
+    if checker and options.check_passes:
+        watchers = [checker, *watchers]
+    if options.dump_pass_pipeline:
         click.echo(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n", err=True)
-        watchers.append(PlanDump())
-    driver = Driver(
+        watchers = [*watchers, PlanDump()]
+    reproducer = options.mlir_pass_pipeline_crash_reproducer
+    return Driver(
         pipeline,
-        PassManager(verify_each=flags["verify_each"], instrumentations=watchers),
-        printing,
+        PassManager(verify_each=options.verify_each, instrumentations=watchers),
+        options.printing,
         timing,
-        allow_unregistered=flags["allow_unregistered_dialect"],
-        implicit_module=not flags["no_implicit_module"],
-        verify_roundtrip=flags["verify_roundtrip"],
-        strict=flags["strict_syntax"] or bool(flags["verify_diagnostics"]),
-        keep_names=flags["keep_names"],
-        run_reproducer=flags["run_reproducer"],
-        save_reproducer=partial(_save, path) if (path := flags["mlir_pass_pipeline_crash_reproducer"]) else None,
+        allow_unregistered=options.allow_unregistered_dialect,
+        implicit_module=not options.no_implicit_module,
+        verify_roundtrip=options.verify_roundtrip,
+        strict=options.strict_syntax or bool(options.verify_diagnostics),
+        keep_names=options.keep_names,
+        run_reproducer=options.run_reproducer,
+        save_reproducer=partial(_save, reproducer) if reproducer else None,
         inspect_result=checker.finish if checker else None,
     )
-    reporter = Reporter(source, show_op=flags["mlir_print_op_on_diagnostic"], colour=flags["color"])
-    chunks = source.split(marker) if (marker := flags["split_input_file"]) else [source]
-    outcomes = [_process(driver, chunk, reporter, flags["verify_diagnostics"]) for chunk in chunks]
-    succeeded = all(success for _, success in outcomes)
-    if flags["mlir_pass_statistics"]:
-        sys.stderr.write(statistics.report(pipeline, flags["mlir_pass_statistics_display"] == "list"))
-    if flags["mlir_timing"]:
-        sys.stderr.write(timing.report(pipeline, flags["mlir_timing_display"] == "list"))
-    progress.stop()
-    output = f"{flags['output_split_marker']}\n".join(text for text, _ in outcomes)
-    if flags["golden"] and succeeded:
-        _compare_with_golden(flags, output)
-    if (not flags["golden"]) if flags["output"] == "-" else succeeded:
-        write_output(flags["output"], to_bytes(output))
-    return 0 if succeeded else 1
 
 
 def _save(path: str, text: str) -> str:
@@ -147,46 +158,51 @@ def _save(path: str, text: str) -> str:
     return path
 
 
-def _compare_with_golden(flags: dict[str, Any], output: str) -> None:
+def _compare_with_golden(options: Options, path: str, output: str) -> None:
     from pyopt.tools.golden import golden_difference
 
-    path = flags["golden"]
-    if flags["update_golden"]:
+    if options.update_golden:
         _save(path, output)
-    elif not os.path.exists(path):
+        return
+    if not os.path.exists(path):
         raise click.ClickException(f"there is no golden file '{path}'; --update-golden writes it")
-    elif diff := golden_difference(read_source(path), output, flags["output_split_marker"], _print_options(flags)):
-        raise click.ClickException(
-            f"the output differs from '{path}'; if that is right, pass --update-golden\n{diff.rstrip()}"
-        )
+    difference = golden_difference(read_source(path), output, options.output_split_marker, options.printing)
+    if difference:
+        headline = f"the output differs from '{path}'; if that is right, pass --update-golden"
+        raise click.ClickException(f"{headline}\n{difference.rstrip()}")
 
 
-def _checker(flags: dict[str, Any]) -> Checker | None:
-    if not (flags["check_passes"] or flags["check_against"]):
+def _checker(options: Options) -> Checker | None:
+    if not (options.check_passes or options.check_against):
         return None
     from pyopt.tools.checking import Checker
 
     reference = None
-    if path := flags["check_against"]:
-        reference = upgrade.read(read_source(path), allow_unregistered=flags["allow_unregistered_dialect"]).root
-    return Checker(flags["check_timeout"], reference)
+    if path := options.check_against:
+        reference = upgrade.read(read_source(path), allow_unregistered=options.allow_unregistered_dialect).root
+    return Checker(options.check_timeout, reference)
 
 
-def _process(driver: Driver, chunk: Source, reporter: Reporter, expecting: str | None) -> tuple[str, bool]:
-    """The output for a chunk, and whether all went as it should."""
+class _Outcome(NamedTuple):
+    text: str
+    succeeded: bool
+
+
+def _process(driver: Driver, chunk: Source, reporter: Reporter, expecting: str | None) -> _Outcome:
     if not expecting:
         text = _output_or_errors(driver, chunk, reporter.report)
-        return text, bool(text)
+        return _Outcome(text, succeeded=bool(text))
     from pyopt.tools.expectations import Expectations
 
     try:
         expectations = Expectations(chunk, only_expected=expecting == "only-expected")
     except CompileError as error:
         reporter.report_all(error.diagnostics)
-        return "", False
+        return _Outcome("", succeeded=False)
     text = _output_or_errors(driver, chunk, expectations.check)
-    reporter.report_all(mistakes := expectations.mistakes())
-    return text, not mistakes
+    mistakes = expectations.mistakes()
+    reporter.report_all(mistakes)
+    return _Outcome(text, succeeded=not mistakes)
 
 
 def _output_or_errors(driver: Driver, chunk: Source, handler: Callable[[Diagnostic], None]) -> str:
@@ -199,31 +215,20 @@ def _output_or_errors(driver: Driver, chunk: Source, handler: Callable[[Diagnost
         return ""
 
 
-def _pipeline(flags: dict[str, Any]) -> Pipeline:
-    if flags["pass_pipeline"] is not None:
-        if flags["passes"]:
+def _pipeline(options: Options) -> Pipeline:
+    if options.pass_pipeline is not None:
+        if options.passes:
             raise click.ClickException("'--pass-pipeline' option can't be used with individual pass options")
-        return parse_pipeline(flags["pass_pipeline"])
-    pipeline = Pipeline(ANY_OP if flags["no_implicit_module"] else "builtin.module", [])
-    for flag in flags["passes"]:
-        name, _, options = flag.partition("=")
-        pipeline.add(make_pass(name, options))
+        return parse_pipeline(options.pass_pipeline)
+    pipeline = Pipeline(ANY_OP if options.no_implicit_module else "builtin.module", [])
+    for flag in options.passes:
+        name, _, settings = flag.partition("=")
+        pipeline.add(make_pass(name, settings))
     return pipeline
 
 
-def _print_options(flags: dict[str, Any]) -> PrintOptions:
-    hex_above = flags["mlir_print_elementsattrs_with_hex_if_larger"]
-    return PrintOptions(
-        generic=flags["mlir_print_op_generic"],
-        locations=flags["mlir_print_debuginfo"],
-        local_scope=flags["mlir_print_local_scope"],
-        elide_above=flags["mlir_elide_elementsattrs_if_larger"],
-        hex_above=hex_above if hex_above >= 0 else None,
-    )
-
-
-def _ir_printing(flags: dict[str, Any], printing: PrintOptions) -> list[Instrumentation]:
-    if not any(value for name, value in flags.items() if "print_ir_" in name):
+def _ir_printing(options: Options) -> list[Instrumentation]:
+    if not any(value for name, value in vars(options).items() if "print_ir_" in name):
         return []
     from pyopt.passes.ir_printing import IRDiffs, IRPrinting
 
@@ -231,20 +236,18 @@ def _ir_printing(flags: dict[str, Any], printing: PrintOptions) -> list[Instrume
         names = {make_pass(name).info.name for each in lists for name in each.split(",")}
         return lambda name: everything or name in names
 
-    only_changes = flags["mlir_print_ir_after_change"]
-    after_all = flags["mlir_print_ir_after_all"] or (only_changes and not flags["mlir_print_ir_after"])
-    return [
-        *[IRDiffs(printing)] * flags["print_ir_diff"],
-        IRPrinting(
-            printing,
-            selection(flags["mlir_print_ir_before"], flags["mlir_print_ir_before_all"]),
-            selection(flags["mlir_print_ir_after"], after_all),
-            only_changes=only_changes,
-            only_failures=flags["mlir_print_ir_after_failure"],
-            module_scope=flags["mlir_print_ir_module_scope"],
-            tree_dir=flags["mlir_print_ir_tree_dir"],
-        ),
-    ]
+    only_changes = options.mlir_print_ir_after_change
+    after_all = options.mlir_print_ir_after_all or (only_changes and not options.mlir_print_ir_after)
+    dumps = IRPrinting(
+        options.printing,
+        selection(options.mlir_print_ir_before, options.mlir_print_ir_before_all),
+        selection(options.mlir_print_ir_after, after_all),
+        only_changes=only_changes,
+        only_failures=options.mlir_print_ir_after_failure,
+        module_scope=options.mlir_print_ir_module_scope,
+        tree_dir=options.mlir_print_ir_tree_dir,
+    )
+    return [IRDiffs(options.printing), dumps] if options.print_ir_diff else [dumps]
 
 
 def main() -> None:

@@ -2,115 +2,105 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 import click
 
-FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+from pyopt.cli.flags import Flags, flag, optional_value, switch
+from pyopt.syntax.printer import PrintOptions
 
 SPLIT_MARKER = "// -----"
 
 
-def switch(name: str, help: str, **settings: Any) -> Callable[[Any], Any]:
-    return click.option(name, is_flag=True, help=help, **settings)
+class Reading(Flags):
+    output: str = flag("Write here, if all goes well.", "-o", default="-", metavar="FILE")
+    passes: tuple[str, ...] = flag("", "--pass", multiple=True, hidden=True)
+    pass_pipeline: str | None = flag(
+        "Run e.g. 'builtin.module(func.func(cse))'.", "--pass-pipeline", "-p", metavar="PIPELINE"
+    )
+    allow_unregistered_dialect: bool = switch("Keep ops, types and attributes of unknown dialects.")
+    strict_syntax: bool = switch("Refuse the spellings of older MLIR, as mlir-opt 22 does.")
+    no_implicit_module: bool = switch("Do not wrap the input in a module.")
+    split_input_file: str | None = optional_value(
+        f"Treat each chunk between markers ('{SPLIT_MARKER}') as a file.", SPLIT_MARKER, metavar="[=MARKER]"
+    )
+    output_split_marker: str = flag("Write this between chunks.", default=SPLIT_MARKER, metavar="MARKER")
+    load_pass_plugin: tuple[str, ...] = flag("Load passes from a file or module.", multiple=True, metavar="FILE.py")
+    load_dialect_plugin: tuple[str, ...] = flag(
+        "Load dialects from a file or module.", multiple=True, metavar="FILE.py"
+    )
 
 
-_READING = (
-    click.option("-o", "output", default="-", metavar="FILE", help="Write here, if all goes well."),
-    click.option("--pass", "passes", multiple=True, hidden=True),
-    click.option("--pass-pipeline", "-p", metavar="PIPELINE", help="Run e.g. 'builtin.module(func.func(cse))'."),
-    switch("--allow-unregistered-dialect", "Keep ops, types and attributes of unknown dialects."),
-    switch("--strict-syntax", "Refuse the spellings of older MLIR, as mlir-opt 22 does."),
-    switch("--no-implicit-module", "Do not wrap the input in a module."),
-    click.option(
-        "--split-input-file",
-        is_flag=False,
-        flag_value=SPLIT_MARKER,
-        metavar="[=MARKER]",
-        help=f"Treat each chunk between markers ('{SPLIT_MARKER}') as a file.",
-    ),
-    click.option("--output-split-marker", default=SPLIT_MARKER, metavar="MARKER", help="Write this between chunks."),
-    click.option("--load-pass-plugin", multiple=True, metavar="FILE.py", help="Load passes from a file or module."),
-    click.option(
-        "--load-dialect-plugin", multiple=True, metavar="FILE.py", help="Load dialects from a file or module."
-    ),
-)
-
-_CHECKING = (
-    click.option(
-        "--verify-diagnostics",
-        is_flag=False,
-        flag_value="all",
+class Checking(Flags):
+    verify_diagnostics: str | None = optional_value(
+        "Check diagnostics against the expected-* comments.",
+        "all",
         type=click.Choice(["all", "only-expected"]),
         metavar="[=only-expected]",
-        help="Check diagnostics against the expected-* comments.",
-    ),
-    click.option("--verify-each/--no-verify-each", default=True, help="Verify the IR after each pass (the default)."),
-    switch("--verify-roundtrip", "Check that the input reads back the same once printed."),
-    switch("--check-passes", "Run the program after each pass, and stop at the first that changes its behaviour."),
-    click.option("--check-against", metavar="FILE", help="Check that the result behaves as this program does."),
-    click.option(
-        "--check-timeout",
+    )
+    verify_each: bool = flag(
+        "Verify the IR after each pass (the default).", "--verify-each/--no-verify-each", default=True
+    )
+    verify_roundtrip: bool = switch("Check that the input reads back the same once printed.")
+    check_passes: bool = switch("Run the program after each pass, and stop at the first that changes its behaviour.")
+    check_against: str | None = flag("Check that the result behaves as this program does.", metavar="FILE")
+    check_timeout: float = flag(
+        "The time for each call in those checks (default: 2).",
         type=click.FloatRange(0, 1e6, min_open=True),
         default=2.0,
         metavar="SECONDS",
-        help="The time for each call in those checks (default: 2).",
-    ),
-    click.option("--golden", metavar="FILE", help="Compare the output with this file, but for names and layout."),
-    switch("--update-golden", "Write the output to that file instead."),
-    click.option(
-        "--mlir-pass-pipeline-crash-reproducer",
-        metavar="FILE",
-        help="If a pass fails, write its input and the pipeline here.",
-    ),
-    switch("--run-reproducer", "Run the pipeline that the input, a reproducer, holds."),
-)
-
-_PRINTING = (
-    switch("--keep-names", "Keep the input's names of values and blocks."),
-    switch("--mlir-print-op-generic", "Print ops in generic form."),
-    switch("--mlir-print-debuginfo", "Print locations."),
-    switch("--mlir-print-local-scope", "Print without aliases."),
-    click.option(
-        "--mlir-elide-elementsattrs-if-larger", type=click.IntRange(0), metavar="N", help="Omit larger constants."
-    ),
-    click.option(
-        "--mlir-print-elementsattrs-with-hex-if-larger",
-        default=100,
-        metavar="N",
-        help="Print larger constants in hex (default: 100; -1: never).",
-    ),
-)
-
-_WATCHING = (
-    switch("--print-ir-diff", "Show what each pass changed."),
-    click.option("--mlir-print-ir-before", multiple=True, metavar="PASS,...", help="Dump the IR before these passes."),
-    click.option("--mlir-print-ir-after", multiple=True, metavar="PASS,...", help="Dump the IR after these passes."),
-    switch("--mlir-print-ir-before-all", "Dump the IR before each pass."),
-    switch("--mlir-print-ir-after-all", "Dump the IR after each pass."),
-    switch("--mlir-print-ir-after-change", "Dump after a pass only if it changed the IR."),
-    switch("--mlir-print-ir-after-failure", "Dump after a pass only if it failed."),
-    switch("--mlir-print-ir-module-scope", "Dump the whole module, not just the op that the pass runs on."),
-    click.option("--mlir-print-ir-tree-dir", metavar="FOLDER", help="Write each dump to a file under this folder."),
-    click.option(
-        "--mlir-print-op-on-diagnostic/--no-mlir-print-op-on-diagnostic",
-        default=True,
-        help="Show the op with its error.",
-    ),
-    switch("--mlir-timing", "Report the time of each pass."),
-    click.option("--mlir-timing-display", type=click.Choice(["tree", "list"]), default="tree", help="Its layout."),
-    switch("--mlir-pass-statistics", "Report what each pass did."),
-    click.option("--mlir-pass-statistics-display", type=click.Choice(["pipeline", "list"]), help="Its layout."),
-    switch("--dump-pass-pipeline", "Show the pipeline before running it."),
-    switch("--mlir-disable-threading", "Accepted for mlir-opt's sake; passes always run on one thread."),
-    click.option("--color/--no-color", default=None, help="Colour diagnostics (default: on a terminal)."),
-    switch("--show-dialects", "List the dialects and exit."),
-    switch("--list-passes", "List the passes with their options and exit."),
-)
+    )
+    golden: str | None = flag("Compare the output with this file, but for names and layout.", metavar="FILE")
+    update_golden: bool = switch("Write the output to that file instead.")
+    mlir_pass_pipeline_crash_reproducer: str | None = flag(
+        "If a pass fails, write its input and the pipeline here.", metavar="FILE"
+    )
+    run_reproducer: bool = switch("Run the pipeline that the input, a reproducer, holds.")
 
 
-def with_options(function: FunctionT) -> FunctionT:
-    for option in reversed((*_READING, *_CHECKING, *_PRINTING, *_WATCHING)):
-        function = option(function)
-    return function
+class Printing(Flags):
+    keep_names: bool = switch("Keep the input's names of values and blocks.")
+    mlir_print_op_generic: bool = switch("Print ops in generic form.")
+    mlir_print_debuginfo: bool = switch("Print locations.")
+    mlir_print_local_scope: bool = switch("Print without aliases.")
+    mlir_elide_elementsattrs_if_larger: int | None = flag("Omit larger constants.", type=click.IntRange(0), metavar="N")
+    mlir_print_elementsattrs_with_hex_if_larger: int = flag(
+        "Print larger constants in hex (default: 100; -1: never).", default=100, metavar="N"
+    )
+
+    @property
+    def printing(self) -> PrintOptions:
+        hex_above = self.mlir_print_elementsattrs_with_hex_if_larger
+        return PrintOptions(
+            generic=self.mlir_print_op_generic,
+            locations=self.mlir_print_debuginfo,
+            local_scope=self.mlir_print_local_scope,
+            elide_above=self.mlir_elide_elementsattrs_if_larger,
+            hex_above=hex_above if hex_above >= 0 else None,
+        )
+
+
+class Watching(Flags):
+    print_ir_diff: bool = switch("Show what each pass changed.")
+    mlir_print_ir_before: tuple[str, ...] = flag("Dump the IR before these passes.", multiple=True, metavar="PASS,...")
+    mlir_print_ir_after: tuple[str, ...] = flag("Dump the IR after these passes.", multiple=True, metavar="PASS,...")
+    mlir_print_ir_before_all: bool = switch("Dump the IR before each pass.")
+    mlir_print_ir_after_all: bool = switch("Dump the IR after each pass.")
+    mlir_print_ir_after_change: bool = switch("Dump after a pass only if it changed the IR.")
+    mlir_print_ir_after_failure: bool = switch("Dump after a pass only if it failed.")
+    mlir_print_ir_module_scope: bool = switch("Dump the whole module, not just the op that the pass runs on.")
+    mlir_print_ir_tree_dir: str | None = flag("Write each dump to a file under this folder.", metavar="FOLDER")
+    mlir_print_op_on_diagnostic: bool = flag(
+        "Show the op with its error.", "--mlir-print-op-on-diagnostic/--no-mlir-print-op-on-diagnostic", default=True
+    )
+    mlir_timing: bool = switch("Report the time of each pass.")
+    mlir_timing_display: str = flag("Its layout.", type=click.Choice(["tree", "list"]), default="tree")
+    mlir_pass_statistics: bool = switch("Report what each pass did.")
+    mlir_pass_statistics_display: str | None = flag("Its layout.", type=click.Choice(["pipeline", "list"]))
+    dump_pass_pipeline: bool = switch("Show the pipeline before running it.")
+    mlir_disable_threading: bool = switch("Accepted for mlir-opt's sake; passes always run on one thread.")
+    color: bool | None = flag("Colour diagnostics (default: on a terminal).", "--color/--no-color", default=None)
+    show_dialects: bool = switch("List the dialects and exit.")
+    list_passes: bool = switch("List the passes with their options and exit.")
+
+
+class Options(Reading, Checking, Printing, Watching):
+    file: str

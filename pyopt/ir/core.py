@@ -1,4 +1,4 @@
-"""Values, operations, blocks and regions.
+"""Operations, blocks and regions, and the `values` that go with them.
 
 These methods change the IR without telling anyone. Inside a rewrite pattern, go through the `Rewriter`.
 """
@@ -17,6 +17,12 @@ from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at
 from pyopt.ir.effects import Effect
 from pyopt.ir.locations import UNKNOWN_LOCATION, Location
 from pyopt.ir.types import Type
+from pyopt.ir.values import BlockArgument as BlockArgument
+from pyopt.ir.values import OpResult as OpResult
+from pyopt.ir.values import Placeholder as Placeholder
+from pyopt.ir.values import Use as Use
+from pyopt.ir.values import Value as Value
+from pyopt.ir.values import types_of as types_of
 
 if TYPE_CHECKING:
     from pyopt.ir.declare.rules import Rule
@@ -26,8 +32,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 OpT = TypeVar("OpT", bound="Op")
 
-#: An op and the position of one of its operands (or, for a block, successors).
-Use = tuple["Op", int]
 #: Old values and blocks to their copies.
 CloneMap = dict[Any, Any]
 
@@ -37,97 +41,10 @@ _ORDER_STRIDE = 1 << 12
 _UNORDERED = -1
 
 
-class Value:
-    """An SSA value. `uses` holds its uses as keys, oldest first; do not change it."""
-
-    __slots__ = ("type", "uses")
-    #: The op that defines it; None for a block argument.
-    op: Op | None
-
-    def __init__(self, type: Type) -> None:
-        self.type = type
-        self.uses: dict[Use, None] = {}
-
-    @property
-    def block(self) -> Block | None:
-        """The block in which it is defined."""
-        return None
-
-    @property
-    def loc(self) -> Location:
-        return UNKNOWN_LOCATION
-
-    @property
-    def users(self) -> list[Op]:
-        """The op of each use, newest first as in MLIR, where this order shows in the output."""
-        return [op for op, _ in reversed(self.uses)]
-
-    @property
-    def has_one_use(self) -> bool:
-        return len(self.uses) == 1
-
-    def defined_by(self, kind: type[OpT]) -> OpT | None:
-        return self.op if isinstance(self.op, kind) else None
-
-    def replace_all_uses_with(self, other: Value) -> None:
-        if other is not self:
-            for op, index in list(reversed(self.uses)):
-                op.set_operand(index, other)
-
-
-class OpResult(Value):
-    __slots__ = ("index", "op")
-    op: Op
-
-    def __init__(self, type: Type, op: Op, index: int) -> None:
-        self.type = type
-        self.uses = {}
-        self.op = op
-        self.index = index
-
-    @property
-    def block(self) -> Block | None:
-        return self.op.block
-
-    @property
-    def loc(self) -> Location:
-        return self.op.loc
-
-
-class BlockArgument(Value):
-    __slots__ = ("index", "location", "owner")
-    op = None
-
-    def __init__(self, type: Type, owner: Block, index: int, location: Location) -> None:
-        super().__init__(type)
-        self.owner = owner
-        self.index = index
-        self.location = location
-
-    @property
-    def block(self) -> Block:
-        return self.owner
-
-    @property
-    def loc(self) -> Location:
-        return self.location
-
-
-class Placeholder(Value):
-    """Stands in for a value that does not exist yet, or no longer."""
-
-    __slots__ = ()
-    op = None
-
-
 def per_class(function: Callable[[type[Op]], T]) -> Callable[[type[Op]], T]:
     """`functools.cache`, for a function of an op class."""
     cached: Callable[..., T] = cache(function)
     return cached
-
-
-def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
-    return tuple([value.type for value in values])
 
 
 @dataclass_transform(

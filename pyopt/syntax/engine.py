@@ -5,15 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from operator import itemgetter
-from types import SimpleNamespace
 from typing import Any, NoReturn
-
-from lark.parsers.lalr_parser_state import ParserState
 
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import Source, SourceOffset
 from pyopt.support.limits import MAX_NESTING
-from pyopt.syntax.tables import Production, State, Tables
+from pyopt.syntax.lalr import Configuration, Production, begin_parse
+from pyopt.syntax.tables import State, Tables
 
 #: Gives the value of a declared terminal at the current position and where the next token starts, or None.
 Supplier = Callable[[], tuple[Any, int] | None]
@@ -46,7 +44,7 @@ class Engine:
         self._skip: Callable[[str, int], Any] = re.compile(tables.skip).match
         self.position: int = self.skip_space(0)
         self._suppliers: Mapping[str, Supplier] = {}
-        self._configurations: dict[str, Any] = {}
+        self._configurations: dict[str, Configuration] = {}
         # Of the innermost parse in progress: its values, where each starts, and which are open brackets.
         self._values: list[Any] = []
         self._starts: dict[int, int] = {}
@@ -66,21 +64,20 @@ class Engine:
         }
         self._suppliers = suppliers
         self._configurations = {
-            start: SimpleNamespace(states=self.tables.states, start_state=first, end_state=last, callbacks=callbacks)
+            start: Configuration(self.tables.states, first, last, callbacks)
             for start, (first, last) in self.tables.starts.items()
         }
 
     def read(self, start: str) -> Any:
         """Parse one `start`, ending at the first token that cannot belong to it."""
         configuration = self._configurations[start]
-        lexer: Any = None
-        parser: Any = ParserState(configuration, lexer)
-        feed, stack, values = parser.feed_token, parser.state_stack, parser.value_stack
+        feed, stack, values = begin_parse(configuration)
         states, stuck, terminals = self.tables.states, self.tables.stuck, self.tables.terminals
         next_token = self._next_token
         outer = self._values, self._starts, self._open, self._outer_nesting
         self._outer_nesting += len(self._open) + 1
-        self._values, self._starts, self._open = values, (starts := {}), []
+        starts: dict[int, int] = {}
+        self._values, self._starts, self._open = values, starts, []
         try:
             while True:
                 position = self.position

@@ -9,51 +9,13 @@ import sys
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
-import lark
-from lark.parsers.lalr_analysis import Reduce, Shift
+from pyopt.syntax.lalr import LARK_VERSION, Production, TableData, Terminal, actions_by_code, build_tables
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # Raise this when `TableData` changes.
 _FORMAT = 1
-
-
-class TableData(NamedTuple):
-    #: Name, regular expression and priority of each terminal that is not quoted text.
-    patterns: list[tuple[str, str, int]]
-    literals: dict[str, str]
-    ignored: list[str]
-    #: Name, action, length, and the positions whose values the action gets.
-    rules: list[tuple[str, str, int, list[int]]]
-    #: Actions by symbol, the reduction for any other token, and the (rule, symbol) pairs awaited.
-    states: list[tuple[dict[str, int], int | None, list[tuple[str, str]]]]
-    #: The first and the accepting state of each start symbol.
-    starts: dict[str, tuple[int, int]]
-
-
-class Production:
-    """A rule, with what Lark's parser reads of one: `origin.name` and the length of `expansion`."""
-
-    __slots__ = ("action", "expansion", "kept", "name", "origin")
-
-    def __init__(self, name: str, action: str, length: int, kept: list[int]) -> None:
-        self.name = name
-        self.origin = self
-        self.action = action
-        self.expansion = range(length)
-        self.kept = kept
-
-
-class Terminal:
-    """All that Lark's parser needs of a token; the engine puts the value on the stack itself."""
-
-    __slots__ = ("opens", "type")
-
-    def __init__(self, name: str, opens: bool) -> None:
-        self.type = name
-        self.opens = opens
 
 
 class State(dict[str, Any]):
@@ -90,8 +52,7 @@ class Tables:
         choices += [f"(?P<{name}>{self.patterns[name]})" for name in ordinary]
         self.any_token = re.compile(f"(?:{'|'.join(choices)}){self.skip}")
 
-        actions: list[Any] = [(Shift, number) for number in range(self.stuck + 1)]
-        actions += [(Reduce, production) for production in reversed(self.productions)]
+        actions = actions_by_code(self.stuck + 1, self.productions)
         symbols = set(filter(str.isupper, set[str]().union(*[codes for codes, _, _ in data.states])))
         declared = sorted(symbols - self.patterns.keys() - {*data.literals.values(), "$END"})
         openers = {data.literals.get(bracket) for bracket in "([{<"}
@@ -117,13 +78,13 @@ def _load(name: str, starts: Sequence[str]) -> TableData:
         folder = os.path.join(os.path.dirname(_PACKAGE), "grammar")
     with open(os.path.join(folder, f"{name}.lark"), encoding="utf-8") as file:
         grammar = file.read()
-    key = zlib.crc32(repr((grammar, starts, lark.__version__, sys.version_info[:2], _FORMAT)).encode())
+    key = zlib.crc32(repr((grammar, starts, LARK_VERSION, sys.version_info[:2], _FORMAT)).encode())
     path = os.path.join(_cache_folder(), f"{name}-{key:08x}.tables")
     with suppress(OSError), open(path, "rb") as cached:
         checksum, payload = cached.read(4), cached.read()
         if payload and checksum == _checksum(payload):
             return TableData(*marshal.loads(payload))
-    data: TableData = import_module("pyopt.syntax.table_builder").build_tables(grammar, starts)
+    data = build_tables(grammar, starts)
     with suppress(OSError):
         _store(path, marshal.dumps(tuple(data)))
     return data

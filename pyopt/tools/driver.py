@@ -50,12 +50,13 @@ class Driver(NamedTuple):
 
     def _process(self, source: Source) -> str:
         with self.timing.phase("Parser"):
-            root, resources = file = upgrade.read(
+            file = upgrade.read(
                 source,
                 allow_unregistered=self.allow_unregistered,
                 implicit_module=self.implicit_module,
                 strict=self.strict,
             )
+        root, resources = file
         if self.verify_roundtrip:
             self._check_roundtrip(root)
         self._run_passes(file)
@@ -85,7 +86,6 @@ class Driver(NamedTuple):
         for form, written in (("custom", PrintOptions()), ("generic", PrintOptions(generic=True, locations=True))):
             parser = Parser(Source(print_file(root, written), "<roundtrip>"), allow_unregistered=True)
             compared = written._replace(generic=True)
-            if print_file(parser.read_file(implicit_module=self.implicit_module), compared) != print_file(
-                root, compared
-            ):
+            read_back = parser.read_file(implicit_module=self.implicit_module)
+            if print_file(read_back, compared) != print_file(root, compared):
                 raise error_at(root.loc, f"roundtrip testing: the {form} form does not read back as the same IR")
