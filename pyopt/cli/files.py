@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import os
 import re
 import stat
@@ -12,16 +12,12 @@ from contextlib import suppress
 import click
 
 from pyopt.ir.locations import Source
-from pyopt.support.text import from_bytes
 
 _OTHER_FORMATS = {
     b"ML\xefR": "is MLIR bytecode; pyopt reads text, which 'mlir-opt FILE' prints",
     b"BC\xc0\xde": "is LLVM bitcode; 'mlir-translate --import-llvm' turns it into MLIR",
     rb"\s*(;|(define|declare) |source_filename =|target (datalayout|triple) =)": (
         "is LLVM IR; 'mlir-translate --import-llvm' turns it into MLIR"
-    ),
-    rb"(\xff\xfe\0\0|\0\0\xfe\xff|([^\0]\0){4}|(\0[^\0]){4})": (
-        "is UTF-32, or UTF-16 without a byte-order mark; save it as UTF-8"
     ),
 }
 
@@ -37,10 +33,10 @@ def read_source(path: str) -> Source:
     for magic, problem in _OTHER_FORMATS.items():
         if re.match(magic, data):
             raise click.ClickException(f"'{name}' {problem}")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        text = from_bytes(data.removeprefix(codecs.BOM_UTF8))
+    try:
+        text = data.decode(json.detect_encoding(data), "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise click.ClickException(f"'{name}' is not text, or is damaged {error.encoding}: {error.reason}") from None
     # Looking for one character is far quicker than for two.
     return Source(text.replace("\r\n", "\n") if "\r" in text else text, name)
 

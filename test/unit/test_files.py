@@ -16,9 +16,11 @@ TEXT = '// é\nfunc.func private @f(i32) attributes {note = "é"}\n'
         TEXT.replace("\n", "\r\n").encode(),
         codecs.BOM_UTF8 + TEXT.encode(),
         TEXT.encode("utf-16"),
+        TEXT.encode("utf-16-be"),
+        TEXT.encode("utf-32"),
         TEXT.replace(" ", "\t").rstrip().encode(),
     ],
-    ids=["crlf", "bom", "utf-16", "tabs"],
+    ids=["crlf", "bom", "utf-16", "utf-16 unmarked", "utf-32", "tabs"],
 )
 def test_encodings_give_the_same_result(run, tmp_path, data):
     path = tmp_path / "größe.mlir"
@@ -32,7 +34,7 @@ def test_encodings_give_the_same_result(run, tmp_path, data):
         (b"ML\xefR\x0d", "is MLIR bytecode"),
         (b"; ModuleID = 'a.c'\n", "is LLVM IR"),
         (b"define i32 @f() {\n", "is LLVM IR"),
-        ("module {}".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
+        ("module {}".encode("utf-16")[:-1], "damaged utf-16"),
         ("module\u00a0{}".encode(), "U+00A0 (no-break space)"),
         (b"\x1b[1mmodule\x1b[0m {}", "colour code"),
         (b"%0 = tosa.const", "pyopt has no 'tosa' dialect"),
