@@ -6,6 +6,7 @@ from pyopt.backend.codegen.compiler import compile_module
 from pyopt.backend.codegen.job import Form, Machine
 from pyopt.backend.codegen.linking import link
 from pyopt.backend.codegen.targets import data_layout_of
+from pyopt.backend.hosting.symbols import give_storage_to_private_globals
 from pyopt.backend.lowering import Settings, lower
 from pyopt.conversions.threads import system_of
 from pyopt.dialects import llvm
@@ -41,6 +42,7 @@ def emit_code(module: Op, form: str, settings: Settings, machine: Machine) -> by
     lower(module, settings, machine)
     if form == "exe":
         _give_main_a_status(module)
+        give_storage_to_private_globals(module)
     code = compile_module(module, machine, settings.opt_level, _TEXT_FORMS.get(form, "obj"))
     return link(code, shared=form == "shared") if form in ("shared", "exe") else code
 

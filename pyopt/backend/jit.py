@@ -16,7 +16,12 @@ from pyopt.backend.codegen.targets import host_machine
 from pyopt.backend.hosting import support
 from pyopt.backend.hosting.guards import add_guards
 from pyopt.backend.hosting.loader import LOAD, emulate_thread_locals, take_structors
-from pyopt.backend.hosting.symbols import check_resolvable, find_in_libraries, load_support_libraries
+from pyopt.backend.hosting.symbols import (
+    check_resolvable,
+    find_in_libraries,
+    give_storage_to_private_globals,
+    load_support_libraries,
+)
 from pyopt.dialects import llvm
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
@@ -50,6 +55,7 @@ class LoadedModule:
         self._offload, self._frees_on_failure = offload, frees_on_failure
         load_support_libraries()
         imports = find_in_libraries(root, libraries) | (offload.imports if offload else {})
+        give_storage_to_private_globals(root, libraries)
         check_resolvable(root, imports)
         self._sites = add_guards(root)
         emulate_thread_locals(root)

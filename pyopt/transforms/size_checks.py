@@ -73,9 +73,9 @@ def _move_checks_to_start(block: Block) -> None:
             block.insert(op, block.first)
 
 
-@_checks(memref.Cast)
+@_checks(memref.Cast, benefit=0)
 def rows_are_adjacent(op: memref.Cast, b: Checker) -> bool:
-    """Without a layout, each stride is the product of the later sizes. An unranked memref promises nothing."""
+    """Without a layout, each stride is the product of the later sizes. This comes after the check of the rank."""
     target = op.result.type
     if isinstance(op.source.type, MemRefType) or not isinstance(target, MemRefType) or not target.strided:
         return False

@@ -42,3 +42,17 @@ def test_tiles_match_plain_loops(name, sizes):
     compiled(name, 3, 2)(a, b, tiled)
     np.testing.assert_array_equal(tiled, plain)
     assert 0 in sizes or (plain != start).any()
+
+
+@pytest.mark.parametrize("shape", ["0x0x0", "?x?x0", "0x?x?", "?x0x?", "1x1x1", "?x1x?", "1x?x1", "100000x1x0"])
+def test_degenerate_contractions_compile_and_run(shape):
+    m, k, n = shape.split("x")
+    types = [f"memref<{rows}x{columns}xf32>" for rows, columns in ((m, k), (k, n), (m, n))]
+    compiled = pyopt.compile(f"""func.func @f(%a: {types[0]}, %b: {types[1]}, %c: {types[2]}) {{
+      linalg.matmul ins(%a, %b : {types[0]}, {types[1]}) outs(%c : {types[2]})
+      return
+    }}""")
+    m, k, n = (int(size.replace("?", "5")) for size in (m, k, n))
+    c = np.ones((m, n), np.float32)
+    compiled.f(np.ones((m, k), np.float32), np.ones((k, n), np.float32), c)
+    assert (c == k + 1).all()

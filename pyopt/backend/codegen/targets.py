@@ -12,7 +12,7 @@ from pyopt.backend.codegen.processes import run_in_child
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
 
-_VECTOR_UNITS = {"+avx512f": (512, 32), "+avx": (256, 16), "+neon": (128, 32)}
+_VECTOR_UNITS = {"+avx512f": (512, 32), "+avx": (256, 16), "+neon": (128, 32), "-avx": (128, 16)}
 _UNKNOWN = "unknown"
 _OBJECT_FORMATS = ("elf", "coff", "macho")
 # Names of a system that also say which environment is meant.
@@ -56,9 +56,9 @@ def host_machine() -> Machine:
 
 
 def vector_unit(machine: Machine) -> tuple[int, int]:
-    """The width and the number of its vector registers, as far as its features say."""
+    """The width and the number of its vector registers, as far as its features say. LLVM splits what is too wide."""
     features = machine.features.split(",")
-    return next((unit for feature, unit in _VECTOR_UNITS.items() if feature in features), (128, 16))
+    return next((unit for feature, unit in _VECTOR_UNITS.items() if feature in features), (256, 16))
 
 
 def machine_for(triple: str | None, cpu: str | None) -> Machine:

@@ -47,6 +47,14 @@ def find_in_libraries(root: Op, libraries: Sequence[ctypes.CDLL]) -> dict[str, i
     return {name: address for each in reversed(libraries) for name in declared if (address := _address_in(each, name))}
 
 
+def give_storage_to_private_globals(root: Op, libraries: Sequence[ctypes.CDLL] = ()) -> None:
+    """A private `memref.global` without a value is the program's own, unless one of the libraries has it."""
+    for variable in root.find_all(llvm.Global):
+        is_private = variable.is_external and variable.visibility != "public"
+        if is_private and not any(_address_in(library, variable.sym_name) for library in libraries):
+            variable.linkage = "private"
+
+
 def check_resolvable(root: Op, imported: Collection[str]) -> None:
     symbols, process = SymbolTables(), ctypes.CDLL(None)
     supplied = {*imported, *FOR_THE_PROGRAM, *FROM_THE_LINKER}

@@ -1,7 +1,8 @@
 """MLIR's runner functions, written in MLIR so that a program needs only libc.
 
 The files beside this one hold a definition in each paragraph. A paragraph that names `$Name` is a template,
-repeated for each element type. Only the definitions that a program needs are compiled.
+repeated for each element type, or for those that a line `// For ...` lists. Only the definitions that a program needs
+are compiled.
 """
 
 from __future__ import annotations
@@ -23,30 +24,46 @@ BFLOAT_SUPPORT = ("__truncsfbf2", "__truncdfbf2")
 
 _SYMBOL = re.compile(r"@([\w.]+)")
 _DEFINITION = re.compile(r"^[a-z][^@\n]*@([\w.]+)", re.MULTILINE)
+_CHOICE = re.compile(r"^// For (.*)", re.MULTILINE)
 
-# The suffix of each function's name, and the size of its elements in bytes.
-_ELEMENT_SIZES = {
-    "I8": 1,
-    "I16": 2,
-    "I32": 4,
-    "I64": 8,
-    "Ind": 8,
-    "F16": 2,
-    "BF16": 2,
-    "F32": 4,
-    "F64": 8,
-    "C32": 8,
-    "C64": 16,
+# The suffix of each function's name, and the type of the number or of each of its two parts.
+_ELEMENTS = {
+    "I8": "i8",
+    "I16": "i16",
+    "I32": "i32",
+    "I64": "i64",
+    "Ind": "i64",
+    "F16": "f16",
+    "BF16": "bf16",
+    "F32": "f32",
+    "F64": "f64",
+    "C32": "f32",
+    "C64": "f64",
 }
 _RANKS = range(5)
+
+
+def _facts_about(name: str) -> dict[str, object]:
+    type = _ELEMENTS[name]
+    bits, is_integer = int(type.lstrip("bfi")), type.startswith("i")
+    return {
+        "Name": name,
+        "type": type,
+        "bits": bits,
+        "size": bits // 8 * (2 if name.startswith("C") else 1),
+        "widen": "arith.bitcast" if bits == 64 else "arith.extsi" if is_integer else "arith.extf",
+        "less": "arith.cmpi slt" if is_integer else "arith.cmpf olt",
+        "tolerance": "1.0e-12" if bits == 64 else "1.0e-6",
+    }
 
 
 def _expand(paragraph: str) -> Iterable[str]:
     if "$Name" not in paragraph:
         return [paragraph]
+    choice = _CHOICE.search(paragraph)
     return [
-        Template(paragraph).substitute(Name=name, size=size, rank=rank)
-        for name, size in _ELEMENT_SIZES.items()
+        Template(paragraph).substitute(_facts_about(name), rank=rank)
+        for name in (choice[1].split() if choice else _ELEMENTS)
         for rank in (_RANKS if "rank}" in paragraph else [0])
     ]
 

@@ -1,4 +1,4 @@
-// Memrefs of any rank. A descriptor is a list of 64-bit words: the allocated pointer, the aligned pointer,
+// Memrefs of any rank. A descriptor is the allocated pointer, the aligned pointer, and then 64-bit words:
 // the offset, the sizes and the strides. An unranked memref is a rank and a pointer to a descriptor.
 
 func.func private @word(%words: !llvm.ptr, %index: i64) -> i64 {
@@ -19,7 +19,7 @@ func.func private @fields(%rank: i64, %descriptor: !llvm.ptr) -> (!llvm.ptr, i64
   %head = llvm.load %descriptor : !llvm.ptr -> !llvm.struct<(ptr, ptr, i64)>
   %data = llvm.extractvalue %head[1] : !llvm.struct<(ptr, ptr, i64)>
   %offset = llvm.extractvalue %head[2] : !llvm.struct<(ptr, ptr, i64)>
-  %sizes = llvm.getelementptr %descriptor[3] : (!llvm.ptr) -> !llvm.ptr, i64
+  %sizes = llvm.getelementptr %descriptor[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(ptr, ptr, i64)>
   %strides = llvm.getelementptr %sizes[%rank] : (!llvm.ptr, i64) -> !llvm.ptr, i64
   return %data, %offset, %sizes, %strides : !llvm.ptr, i64, !llvm.ptr, !llvm.ptr
 }
@@ -28,6 +28,16 @@ func.func private @advance(%address: !llvm.ptr, %count: i64, %element_size: i64)
   %bytes = arith.muli %count, %element_size : i64
   %moved = llvm.getelementptr %address[%bytes] : (!llvm.ptr, i64) -> !llvm.ptr, i8
   return %moved : !llvm.ptr
+}
+
+// The first element and the length of a memref of one dimension.
+func.func private @vector(%descriptor: !llvm.ptr, %element_size: i64) -> (!llvm.ptr, i64) {
+  %rank = arith.constant 1 : i64
+  %data, %offset, %sizes, %strides = call @fields(%rank, %descriptor)
+      : (i64, !llvm.ptr) -> (!llvm.ptr, i64, !llvm.ptr, !llvm.ptr)
+  %first = call @advance(%data, %offset, %element_size) : (!llvm.ptr, i64, i64) -> !llvm.ptr
+  %length = llvm.load %sizes : !llvm.ptr -> i64
+  return %first, %length : !llvm.ptr, i64
 }
 
 // The address of the element or row at this index of the first dimension, and the strides after it.
@@ -219,5 +229,48 @@ func.func @_mlir_ciface_printMemrefShape$Name(%unranked: !llvm.ptr) {
   %rank, %descriptor = call @unpack(%unranked) : (!llvm.ptr) -> (i64, !llvm.ptr)
   call @heading(%true, %rank, %descriptor) : (i1, i64, !llvm.ptr) -> ()
   call @printNewline() : () -> ()
+  return
+}
+
+llvm.mlir.global private constant @text.quartet("(%g, %g, %g, %g)%.*s\00")
+
+llvm.mlir.global private constant @text.gap(",   \00")
+
+// A row of a 4 x 4 vector, with the first %gap characters of the gap after it.
+func.func private @quartet(%matrix: !llvm.ptr, %index: i32, %gap: i32) {
+  %address = llvm.getelementptr %matrix[%index] : (!llvm.ptr, i32) -> !llvm.ptr, vector<4xf32>
+  %row = llvm.load %address {alignment = 4} : !llvm.ptr -> vector<4xf32>
+  %wide = arith.extf %row : vector<4xf32> to vector<4xf64>
+  %a, %b, %c, %d = vector.to_elements %wide : vector<4xf64>
+  %format = llvm.mlir.addressof @text.quartet : !llvm.ptr
+  %after = llvm.mlir.addressof @text.gap : !llvm.ptr
+  %count = llvm.call @printf(%format, %a, %b, %c, %d, %gap, %after) vararg(!llvm.func<i32 (ptr, ...)>)
+      : (!llvm.ptr, f64, f64, f64, f64, i32, !llvm.ptr) -> i32
+  return
+}
+
+func.func private @element.matrix(%address: !llvm.ptr) {
+  %open = arith.constant 40 : i8
+  %close = arith.constant 41 : i8
+  %0 = arith.constant 0 : i32
+  %1 = arith.constant 1 : i32
+  %2 = arith.constant 2 : i32
+  %3 = arith.constant 3 : i32
+  %4 = arith.constant 4 : i32
+  call @put(%open) : (i8) -> ()
+  call @quartet(%address, %0, %4) : (!llvm.ptr, i32, i32) -> ()
+  call @quartet(%address, %1, %4) : (!llvm.ptr, i32, i32) -> ()
+  call @quartet(%address, %2, %3) : (!llvm.ptr, i32, i32) -> ()
+  call @quartet(%address, %3, %0) : (!llvm.ptr, i32, i32) -> ()
+  call @put(%close) : (i8) -> ()
+  return
+}
+
+func.func @_mlir_ciface_printMemrefVector4x4xf32(%descriptor: !llvm.ptr) {
+  %false = arith.constant false
+  %rank = arith.constant 2 : i64
+  %size = arith.constant 64 : i64
+  %print = constant @element.matrix : (!llvm.ptr) -> ()
+  call @memref(%print, %size, %false, %rank, %descriptor) : ((!llvm.ptr) -> (), i64, i1, i64, !llvm.ptr) -> ()
   return
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from pyopt.conversions.to_llvm import narrow_floats
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.dialects import arith, llvm
 from pyopt.ir.attributes import Attribute
@@ -15,7 +16,7 @@ from pyopt.rewrite.patterns import PatternSet
 from pyopt.transforms.arith.expand import rounded_divisions
 
 patterns = PatternSet(rounded_divisions)
-complete_patterns = PatternSet()
+complete_patterns = PatternSet(narrow_floats.patterns)
 
 _COUNTERPARTS: Mapping[type[Op], type[Op]] = {
     arith.AddI: llvm.Add,

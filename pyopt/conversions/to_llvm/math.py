@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping
 
 from pyopt.conversions.math_to_libm import libm_name
 from pyopt.conversions.to_llvm.arith import carried_attributes, has_only_llvm_floats, lower_one_to_one
+from pyopt.conversions.to_llvm.narrow_floats import compute_widened
 from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter
 from pyopt.dialects import arith, llvm, math
+from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import F32, I32, FloatType, IntegerType, Type
@@ -18,6 +20,7 @@ approximate_log1p = PatternSet()
 exact_patterns = PatternSet()
 patterns = PatternSet(exact_patterns, approximate_log1p)
 complete_patterns = PatternSet()
+complete_patterns(math.Classification, math.ClampF, math.Fma, math.FPowI, math.Sincos)(compute_widened)
 
 _INTRINSICS: Mapping[type[Op], type[Op]] = {
     math.AbsF: llvm.FAbs,
@@ -56,6 +59,8 @@ _CLASSES: Mapping[type[Op], int] = {math.IsNaN: 0x3, math.IsFinite: 0x1F8, math.
 def intrinsic(op: Op, b: LLVMRewriter) -> bool:
     if isinstance(op, math.FPowI) and isinstance(op.rhs.type, VectorType):
         return False
+    if isinstance(op, math.FPowI) and not suits_powi(op.rhs):
+        return float_power(op, b)
     return has_only_llvm_floats(op) and lower_one_to_one(op, _INTRINSICS[type(op)], b)
 
 
@@ -163,15 +168,20 @@ def clamp(op: math.ClampF, b: LLVMRewriter) -> bool:
 
 @complete_patterns(math.FPowI, benefit=2)
 def float_power(op: math.FPowI, b: LLVMRewriter) -> bool:
-    """x^n by squaring on the bits of |n|, and its reciprocal if n < 0. `llvm.powi` takes only a scalar i32."""
+    can_lower = _has_short_exponent(op) and has_only_llvm_floats(op)
+    return can_lower and b.replace_by_rows(op, lambda type, operands: raise_float(b, *operands))
 
-    def build(type: Type, operands: list[Value]) -> Value:
-        base, exponent = operands
-        one = b.constant(1, type)
-        power = _by_squaring(b, base, b.emit(llvm.Abs(exponent, exponent.type, False)), one, llvm.FMul)
-        return b.select(b.icmp("slt", exponent, b.constant(0, exponent.type)), b.emit(llvm.FDiv(one, power)), power)
 
-    return _has_short_exponent(op) and has_only_llvm_floats(op) and b.replace_by_rows(op, build)
+def suits_powi(exponent: Value) -> bool:
+    """LLVM multiplies `llvm.powi` out for a constant, and otherwise calls a function that takes an `int`."""
+    return exponent.type is I32 or constant_integer(exponent) is not None
+
+
+def raise_float(b: LLVMRewriter, base: Value, exponent: Value) -> Value:
+    """x^n by squaring on the bits of |n|, and its reciprocal if n < 0."""
+    one = b.constant(1, base.type)
+    power = _by_squaring(b, base, b.emit(llvm.Abs(exponent, exponent.type, False)), one, llvm.FMul)
+    return b.select(b.icmp("slt", exponent, b.constant(0, exponent.type)), b.emit(llvm.FDiv(one, power)), power)
 
 
 @complete_patterns(math.IPowI)

@@ -214,6 +214,9 @@ def define_global(op: memref.Global, b: LLVMRewriter) -> bool:
         b.types.pointer_to(op.type).address_space,
         linkage="external" if op.visibility == "public" or (value is None and b.options.complete) else "private",
     )
+    if value is None and b.options.complete and op.visibility != "public":
+        # Whoever links the program may give it storage, if no other object has.
+        lowered.set_visibility(op.visibility)
     b.replace_with(op, lowered)
     if value and not contents:
         b.add_block(lowered.initializer)

@@ -11,6 +11,8 @@ from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.attributes.target import pointer_size
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
+from pyopt.ir.diagnostics import report
+from pyopt.ir.types import FloatType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.patterns import PatternSet
@@ -57,10 +59,20 @@ def lower_dialect(root: Op, dialect: str, options: Options) -> None:
     LLVMRewriter(options).convert(root, patterns_of([dialect]), _target())
 
 
+def _warn_of_narrow_floats(root: Op) -> None:
+    for op in root.walk():
+        types = [value.type.scalar for value in (*op.operands, *op.results)] if op.dialect == "arith" else ()
+        if narrow := next((type for type in types if isinstance(type, FloatType) and type.bits <= 8), None):
+            warning = op.warning(f"'{op.name}' is not lowered, since LLVM has no type for '{narrow}'")
+            report(warning.hint("--convert-std-to-llvm and --lower-to-llvm compute it with integers"))
+            return
+
+
 @declare_pass("convert-arith-to-llvm", title="ArithToLLVMConversionPass")
 def convert_arith_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
     """Lower the arith dialect to LLVM."""
     lower_dialect(root, "arith", Options(index_bitwidth or 64))
+    _warn_of_narrow_floats(root)
 
 
 @declare_pass("convert-ub-to-llvm", title="UBToLLVMConversionPass")
@@ -131,3 +143,5 @@ def convert_to_llvm(
     options = Options(DataLayout.at(root).index_width if dynamic else 64)
     patterns = patterns_of(filter_dialects or dialects_in(root))
     LLVMRewriter(options).convert(root, patterns, _target(legal=()))
+    if "arith" in (filter_dialects or LOWERED_DIALECTS):
+        _warn_of_narrow_floats(root)

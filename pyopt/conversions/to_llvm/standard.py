@@ -13,7 +13,7 @@ from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter
 from pyopt.conversions.to_llvm.stack_buffers import move_buffers_to_stack
 from pyopt.conversions.to_llvm.types import Options, address_space
 from pyopt.conversions.to_llvm.wrappers import request_c_wrappers
-from pyopt.dialects import arith, func, memref
+from pyopt.dialects import arith, func, llvm, memref
 from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT, pointer_size, pointer_width, verify_module_attribute
 from pyopt.interfaces.calls import unless_all_empty
@@ -30,6 +30,7 @@ from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.casts import reconcile_casts
+from pyopt.rewrite.folding import fold_fully
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.regions import erase_unreachable_blocks
 from pyopt.rewrite.targets import ConversionTarget
@@ -83,12 +84,19 @@ def convert_std_to_llvm(
             request_c_wrappers(function)
     for copy in root.find_all(memref.Copy):
         _expand_strided_copy(copy)
+    for query in root.find_all(memref.ExtractStridedMetadata):
+        # Its fold makes constants behind the driver's back.
+        fold_fully(query)
     _lower_structured_control_flow(root)
     for region in root.regions:
         erase_unreachable_blocks(region)
     if use_alloca:
         move_buffers_to_stack(root)
-    patterns = PatternSet(*filter(None, [extra_patterns]), patterns_of(dialects_in(root), complete=True))
+    dialects = dialects_in(root)
+    if "math" in dialects and "arith" not in dialects:
+        # A narrow float is widened with it.
+        dialects.append("arith")
+    patterns = PatternSet(*filter(None, [extra_patterns]), patterns_of(dialects, complete=True))
     target = ConversionTarget(legal=["llvm", Module, UnrealizedCast], full=True)
     _Rewriter(options).convert(root, patterns, target)
     _erase_leftovers(root)
@@ -97,10 +105,25 @@ def convert_std_to_llvm(
 
 def finish_llvm(root: Op) -> None:
     """What is left to do once all is in the LLVM dialect, whichever passes took it there."""
+    for power in root.find_all(llvm.PowI):
+        _expand_power(power)
     if any(WORKER_ATTRIBUTE in op.attributes for op in root.regions[0].entry):
         from pyopt.conversions.threads.dispatch import dispatch_on_threads
 
         dispatch_on_threads(root, convert_std_to_llvm)
+
+
+def _expand_power(op: llvm.PowI) -> None:
+    """mlir-opt gives `llvm.powi` exponents of any width, which LLVM's code generator refuses."""
+    from pyopt.conversions.to_llvm.math import raise_float, suits_powi
+
+    base, exponent = op.operands
+    if not suits_powi(exponent):
+        b = LLVMRewriter(Options())
+        b.loc = op.loc
+        b.before(op)
+        op.results[0].replace_all_uses_with(raise_float(b, base, exponent))
+        op.erase()
 
 
 def _erase_leftovers(root: Op) -> None:
