@@ -25,7 +25,8 @@ def run_entry(
     """Compile `module`, call the function, and give its result as text."""
     _find_entry(module, name)
     offload = offload_kernels(module, target)
-    lower(module, settings)
+    # A kernel that fails has to end the call.
+    lower(module, settings._replace(guarded=True) if offload else settings)
     function = _find_entry(module, name)
     assert isinstance(function, llvm.Func)
     shown = _check_result(function, stated_result)

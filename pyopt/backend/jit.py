@@ -83,7 +83,7 @@ class LoadedModule:
         record = self._library.attempt(address, argument)
         if record.site and self._frees_on_failure:
             record.free_buffers()
-        if self._offload:
+        if record.site and self._offload:
             self._offload.raise_failure()
         if record.site:
             raise self._sites[record.site - 1].failure(record.numbers)

@@ -11,6 +11,8 @@ WAYS = {
     "-O3": {"opt_level": 3, "threads": 4},
     "vulkan": {"opt_level": 0, "target": "vulkan"},
 }
+#: Any other error is a failure.
+_KNOWN_LIMITS = ("its elements must be i32, i64, f32 or f64", "bytes is over the Vulkan device's limit")
 
 
 class Outcome(NamedTuple):
@@ -35,9 +37,9 @@ def check(program, ways=WAYS):
         try:
             memories = program.run(pyopt.compile(program.text, **WAYS[way]).f)
         except pyopt.CompileError as error:
-            if way != "vulkan":
+            if way != "vulkan" or not any(reason in str(error) for reason in _KNOWN_LIMITS):
                 raise
-            refusal = str(error).partition("error: ")[2].partition("\n")[0]
+            refusal = str(error).replace("\n", " ")
             continue
         if expected is None:
             expected, source = memories, way

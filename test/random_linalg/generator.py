@@ -57,7 +57,7 @@ class _Generator:
     def write(self):
         program, length = self.program, self.random.randint(1, 4)
         kinds = (self.fill, self.elementwise, self.elementwise, self.convert, self.transpose, self.broadcast)
-        kinds += (self.reduce, self.reduce, self.contract, self.contract)
+        kinds += (self.reduce, self.reduce, self.contract, self.contract, self.convolve)
         while len(program.nests) < length and program.after is not None:
             argument_count, memory_count = len(program.arguments), len(program.before)
             nest = self.random.choice(kinds)()
@@ -83,7 +83,7 @@ class _Generator:
 
     def operand(self, extents, loops, element=None):
         """An argument that an earlier op uses, or a new one."""
-        shape, element = tuple(extents[loop] for loop in loops), element or self.element
+        shape, element = tuple(_size(subscript, extents) for subscript in loops), element or self.element
         fitting = [each for each in self.program.arguments if (each.shape, each.element) == (shape, element)]
         is_reused = fitting and self.chance(0.5 if self.program.nests else 0.15)
         return self.random.choice(fitting) if is_reused else self.argument(shape, element, fitting), tuple(loops)
@@ -218,6 +218,20 @@ class _Generator:
         )
         extents, add = tuple(self.random.sample(self.sizes, count)), f"arith.add{self.element[0]}"
         return self.named(name, extents, input_loops, output_loops, term=np.multiply, combiner=add)
+
+    def convolve(self):
+        rank, add = self.random.choice((1, 2)), f"arith.add{self.element[0]}"
+        first, second, third = self.random.sample(self.sizes, 3)
+        extents = (first, second) if rank == 1 else (first, second, min(third, 3), max(min(third // 3, 2), 1))
+        places, window = range(rank), range(rank, 2 * rank)
+        image = list(zip(places, window, strict=True))
+        return self.named(f"conv_{rank}d", extents, [image, window], places, term=np.multiply, combiner=add)
+
+
+def _size(subscript, extents):
+    if isinstance(subscript, int):
+        return extents[subscript]
+    return max(1 + sum(extents[loop] - 1 for loop in subscript), 0)
 
 
 def _row_major(shape):

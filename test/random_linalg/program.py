@@ -40,7 +40,7 @@ class Nest:
 
     text: str
     extents: tuple
-    #: Each operand is an argument, and the loop that indexes each of its dimensions.
+    #: Each operand is an argument, and for each of its dimensions the loop that indexes it, or several to add.
     inputs: list
     output: tuple
     term: Callable
@@ -49,7 +49,10 @@ class Nest:
     def _over_loops(self, operand, memories):
         """The operand's element at each point."""
         view, loops = operand[0].view(memories), operand[1]
-        strides = [view.strides[loops.index(loop)] if loop in loops else 0 for loop in range(len(self.extents))]
+        strides = [0] * len(self.extents)
+        for subscript, stride in zip(loops, view.strides, strict=True):
+            for loop in np.atleast_1d(subscript):
+                strides[loop] += stride
         return as_strided(view, self.extents, strides)
 
     def depends_on_order(self, memories):

@@ -5,6 +5,9 @@ import sysconfig
 import pytest
 from hypothesis import settings
 
+from pyopt import CompileError
+from pyopt.backend.vulkan.device import current_device
+
 # The same examples on every run, and no limit on the time that one takes.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,3 +32,12 @@ def run():
         )
 
     return run_program
+
+
+@pytest.fixture(scope="session")
+def device():
+    """The Vulkan device on which kernels run."""
+    try:
+        return current_device()
+    except CompileError:
+        pytest.skip("needs a Vulkan device")

@@ -22,7 +22,7 @@ ADAPTED = {
     r"(?m)^pip install .*": "",
     r"--runs 200000": "--runs 20 --tests test/dialects/cf",
     r"guided\.py ir": "guided.py options -runs=300",
-    r"--count 10000": "--count 2",
+    r"--count \d{4,}": "--count 2",
     r"long_programs\.py": "long_programs.py --ops 5 integers",
 }
 NEEDS = {
@@ -31,6 +31,7 @@ NEEDS = {
     "clang ": shutil.which("clang-22") and shutil.which("mlir-translate-22"),
     "guided.py": find_spec("atheris"),
     "vulkan": find_library("vulkan"),
+    "random_linalg": find_library("vulkan"),
 }
 
 

@@ -2,14 +2,12 @@
 
 import shutil
 import subprocess
-from functools import cache
 
 import numpy as np
 import pytest
 
 import pyopt
 from pyopt.backend.spirv_binary import serialize
-from pyopt.backend.vulkan.device import Device
 from pyopt.conversions.to_spirv.linalg import convert_linalg_to_spirv
 from pyopt.dialects import spirv
 
@@ -38,18 +36,13 @@ FLOAT = {
 COMBINERS = [(name, type) for type in DTYPES for name in (INTEGER if type[0] == "i" else FLOAT)]
 
 
-@cache
-def has_device():
-    try:
-        return bool(Device())
-    except pyopt.CompileError:
-        return False
+pytestmark = pytest.mark.usefixtures("device")
 
 
 def on_device(text):
     """Compiles `text`, once the reference tools have accepted each of its kernels."""
-    if not (shutil.which("mlir-opt-22") and shutil.which("spirv-val") and has_device()):
-        pytest.skip("needs mlir-opt-22, spirv-val and a Vulkan device")
+    if not (shutil.which("mlir-opt-22") and shutil.which("spirv-val")):
+        pytest.skip("needs mlir-opt-22 and spirv-val")
     module = pyopt.parse(text)._op
     convert_linalg_to_spirv(module, kernels=[function.sym_name for function in module.body.entry])
     subprocess.run(["mlir-opt-22"], input=str(module), text=True, check=True, stdout=subprocess.DEVNULL)

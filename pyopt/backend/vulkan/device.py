@@ -10,8 +10,9 @@ from importlib import import_module
 from threading import RLock
 from typing import Any, NamedTuple
 
+from pyopt.backend.failures import RunError
 from pyopt.dialects.spirv.requirements import FLOAT_CONTROLS
-from pyopt.ir.diagnostics import CompileError, error_at
+from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.locations import UNKNOWN_LOCATION
 
 #: Vulkan 1.1 takes SPIR-V up to 1.3.
@@ -36,8 +37,12 @@ _EXTENSION_FEATURES = {
 _lock = RLock()
 
 
-def device_error(message: str) -> CompileError:
-    return error_at(UNKNOWN_LOCATION, message)
+class DeviceError(CompileError, RunError):
+    """The device cannot do what is asked, which may show when a kernel is compiled or only when it is called."""
+
+
+def device_error(message: str) -> DeviceError:
+    return DeviceError(Diagnostic("error", UNKNOWN_LOCATION, message))
 
 
 def _import_vulkan() -> Any:

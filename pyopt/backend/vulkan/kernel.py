@@ -14,7 +14,7 @@ from pyopt.backend.vulkan.jobs import Buffer, Job, Pipeline
 from pyopt.backend.vulkan.loading import load
 from pyopt.backend.vulkan.schedule import TOTALS_BYTES, dispatches
 from pyopt.backend.vulkan.views import Group, View, overlapping_groups
-from pyopt.conversions.to_spirv.plan import CUT_SHORT, Step, Window
+from pyopt.conversions.to_spirv.plan import FAULT, Fault, Step, Window
 from pyopt.dialects import func, spirv
 from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
@@ -23,6 +23,11 @@ from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
 Argument = View | int
 
 _SCALAR_FORMATS: dict[Type, str] = {I32: "i", F32: "i", I64: "q", F64: "q", INDEX: "i"}
+_FAULTS: dict[int, str] = {
+    Fault.CUT_SHORT: "a loop in an op's body is too long for the Vulkan device, which ended it early",
+    Fault.DIVISION_BY_ZERO: "division by zero",
+    Fault.DIVISION_OVERFLOW: "dividing the least integer by -1 overflows",
+}
 
 
 class Kernel(ABC):
@@ -89,15 +94,15 @@ class SteppedKernel(Kernel):
             parameters = job.bound[len(arguments)] = _filled(job, self._parameters(arguments, groups))
             if any(step.totals for step in self._steps):
                 job.bound[len(arguments) + 1] = job.device_buffer(TOTALS_BYTES)
-            words = (ctypes.c_int32 * (CUT_SHORT + 1)).from_address(parameters.address)
+            words = (ctypes.c_int32 * (FAULT + 1)).from_address(parameters.address)
             for step in self._steps:
                 lanes = self._entry_points[step.each_output].invocations
                 operands = [views[position] for position in step.arguments]
                 for name, window, items in dispatches(step, operands, lanes * current_device().limits.workgroups):
-                    words[:CUT_SHORT] = list(window)
+                    words[:FAULT] = list(window)
                     job.dispatch(self._pipeline(name), -(-items // lanes))
-                    if words[CUT_SHORT]:
-                        raise device_error("the Vulkan device ended a loop in an op's body early: it is too long")
+                    if words[FAULT]:
+                        raise device_error(_FAULTS.get(words[FAULT], "the kernel reported a fault"))
 
     def _parameters(self, arguments: Sequence[Argument], groups: dict[int, Group]) -> bytes:
         parts = [_words([*Window(0, 0, 0, 0), 0])]

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Sequence
 from typing import Any
 
+from pyopt.backend.failures import RunError
 from pyopt.backend.vulkan.kernel import Argument, Kernel, SteppedKernel, WholeKernel
 from pyopt.backend.vulkan.views import View
 from pyopt.conversions.to_llvm.wrappers import C_PREFIX, request_c_wrappers
 from pyopt.conversions.to_spirv.linalg import convert_kernel
 from pyopt.conversions.to_spirv.matching import check_signature, structured_ops
 from pyopt.conversions.to_spirv.plan import STEPS, WORKGROUP_COUNT, steps_of
-from pyopt.dialects import arith, func, spirv
+from pyopt.dialects import arith, cf, func, spirv
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Op, Region
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.locations import UNKNOWN_LOCATION
+from pyopt.ir.locations import Location
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.symbols import SymbolTables
-from pyopt.ir.types import I32, I64, FloatType, FunctionType, Type
+from pyopt.ir.types import I1, I32, I64, FloatType, FunctionType, Type
 from pyopt.rewrite.builder import Builder
 
 #: More would bury the error.
@@ -48,35 +50,46 @@ class Offload:
             raise first
 
     def _connect(self, function: func.Func, kernel: Kernel) -> None:
-        types, loc = function.argument_types, function.loc
-        # The callback must not hold `self`, which holds it.
-        failures = self._failures
-
-        def dispatch(*arguments: Any) -> None:
-            try:
-                kernel.run([_argument(each, type) for each, type in zip(arguments, types, strict=True)])
-            except BaseException as failure:
-                for diagnostic in failure.diagnostics if isinstance(failure, CompileError) else ():
-                    for each in diagnostic, *diagnostic.notes:
-                        each.loc = loc if each.loc is UNKNOWN_LOCATION else each.loc
-                failures.append(failure)
-
-        self._callbacks.append(callback := ctypes.CFUNCTYPE(None, *map(_c_type, types))(dispatch))
         assert function.parent
         name = SymbolTables().unused_name(function.parent, f"pyopt.dispatch.{len(self._callbacks)}")
+        self._callbacks.append(callback := _callback(kernel, function.argument_types, function.loc, self._failures))
         self.imports[C_PREFIX + name] = ctypes.cast(callback, ctypes.c_void_p).value or 0
-        b = Builder.preceding(function)
-        request_c_wrappers(
-            b.insert(func.Func(name, FunctionType(tuple(map(_bits_type, types)), ()), Region(), "private"))
-        )
-        # Promises such as `llvm.noalias` were about the body that is gone.
-        function.arg_attrs = None
-        passed = [
-            b.emit(arith.Bitcast(value, _bits_type(value.type))) if isinstance(value.type, FloatType) else value
-            for value in b.add_block(function.body, types).arguments
-        ]
-        b.insert(func.Call(name, passed, []))
-        b.insert(func.Return())
+        _forward(function, name)
+
+
+def _callback(kernel: Kernel, types: Sequence[Type], loc: Location, failures: list[BaseException]) -> Any:
+    """A C function that runs the kernel, and gives 1 or else adds to `failures`."""
+
+    def dispatch(*arguments: Any) -> int:
+        try:
+            kernel.run([_argument(each, type) for each, type in zip(arguments, types, strict=True)])
+        except RunError as failure:
+            for diagnostic in failure.diagnostic, *failure.diagnostic.notes:
+                diagnostic.loc = loc
+            failures.append(failure)
+        except BaseException as interruption:
+            failures.append(interruption)
+        else:
+            return 1
+        return 0
+
+    return ctypes.CFUNCTYPE(ctypes.c_int32, *map(_c_type, types))(dispatch)
+
+
+def _forward(function: func.Func, callee: str) -> None:
+    """Give the declaration a body, which ends the host's call if `callee` fails."""
+    b, types = Builder.preceding(function), function.argument_types
+    signature = FunctionType(tuple(map(_bits_type, types)), (I32,))
+    request_c_wrappers(b.insert(func.Func(callee, signature, Region(), "private")))
+    # Promises such as `llvm.noalias` were about the body that is gone.
+    function.arg_attrs = None
+    passed = [
+        b.emit(arith.Bitcast(value, _bits_type(value.type))) if isinstance(value.type, FloatType) else value
+        for value in b.add_block(function.body, types).arguments
+    ]
+    status = b.emit(func.Call(callee, passed, [I32]))
+    b.insert(cf.Assert(b.emit(arith.TruncI(status, I1)), "the kernel failed on the Vulkan device"))
+    b.insert(func.Return())
 
 
 def _is_converted(function: func.Func) -> bool:

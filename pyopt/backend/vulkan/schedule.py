@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
+from pyopt.backend.failures import SizeError
 from pyopt.backend.vulkan.device import device_error
 from pyopt.backend.vulkan.views import View
 from pyopt.conversions.to_spirv.plan import FEW_OUTPUTS, MOST_ITEMS, MOST_ITERATIONS, RUN_LENGTH, Step, Window
-from pyopt.ir.affine.expr import as_affine
+from pyopt.ir.affine.expr import AffineDim, AffineExpr, as_affine
+from pyopt.ir.diagnostics import Diagnostic
+from pyopt.ir.locations import UNKNOWN_LOCATION
 
 #: Of iterations in all invocations of one dispatch, so that it ends long before a GPU's watchdog would end it.
 _MOST_WORK = 1 << 26
@@ -28,10 +31,9 @@ class Dispatch(NamedTuple):
 def dispatches(step: Step, views: Sequence[View], most_invocations: int) -> Iterator[Dispatch]:
     """`views` are the step's operands. Together, in this order, the dispatches do what its loops would."""
     extents = _extents(step, views)
-    points = math.prod(extents)
-    if not points:
+    _check_sizes(step, views, extents)
+    if not (points := math.prod(extents)):
         return
-    _check_bounds(step, views, extents)
     is_independent = _is_independent(step, views)
     outputs = math.prod(extents[loop] for loop in step.parallel) if is_independent or not step.in_order else 1
     terms = points // outputs
@@ -68,14 +70,25 @@ def _extents(step: Step, views: Sequence[View]) -> list[int]:
     return [found[loop] for loop in range(step.maps[0].dim_count)]
 
 
-def _check_bounds(step: Step, views: Sequence[View], extents: Sequence[int]) -> None:
-    corners = [as_affine(0)] * len(extents), [as_affine(extent - 1) for extent in extents]
+def _check_sizes(step: Step, views: Sequence[View], extents: Sequence[int]) -> None:
     for argument, map, view in zip(step.arguments, step.maps, views, strict=True):
         for dim, (index, size) in enumerate(zip(map.results, view.sizes, strict=True)):
-            for reached in (index.substitute(corner).constant or 0 for corner in corners):
-                if reached not in range(size):
-                    place = f"dimension {dim} of argument {argument}"
-                    raise device_error(f"the sizes of an op's operands disagree: {place} has no index {reached}")
+            if isinstance(index, AffineDim):
+                problem = size != extents[index.position] and f"its op's loop has {extents[index.position]} iterations"
+            else:
+                beyond = [each for each in _at_corners(index, extents) if each not in range(size)]
+                problem = bool(beyond) and f"its op takes element {beyond[0]}"
+            if problem:
+                message = f"dimension {dim} of argument {argument} has size {size}, but {problem}"
+                raise SizeError(Diagnostic("error", UNKNOWN_LOCATION, message))
+
+
+def _at_corners(index: AffineExpr, extents: Sequence[int]) -> Iterator[int]:
+    """Its values where each loop is at its first or last iteration, if the op has any."""
+    used = {part.position for part in index.walk() if isinstance(part, AffineDim)}
+    ends = [(0, extent - 1) if loop in used else (0,) for loop, extent in enumerate(extents)]
+    for corner in product(*ends) if all(extents) else ():
+        yield index.substitute([as_affine(each) for each in corner]).constant or 0
 
 
 def _is_independent(step: Step, views: Sequence[View]) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import pairwise
-from math import e, factorial, inf, log, log2, nan, pi, sqrt
+from math import e, factorial, inf, log, log2, log10, nan, pi, sqrt
 
 from pyopt.conversions.to_spirv.formulas import Number
 from pyopt.dialects import arith, math
@@ -26,6 +26,8 @@ _LN2_LOW = log(2) - _LN2_HIGH
 _TWO_OVER_PI = (0, 0xA2F9836E, 0x4E441529, 0xFC2757D1, 0xF534DDC0, 0xDB629599, 0x3C439041, 0xFE5163AB)
 #: Beyond it, 1 is lost beside the square.
 _LARGE = 1 << 13
+#: Below it, the square is lost beside the number.
+_TINY = 2**-25
 
 
 def is_nan(x: Number) -> Number:
@@ -95,6 +97,10 @@ def _expm1_of_moderate(x: Number) -> Number:
     return rest * power + (power - 1)
 
 
+def _expm1(x: Number) -> Number:
+    return _expm1_of_moderate(x).unless(x > 20, _exp(x)).unless(_abs(x) < _TINY, x)
+
+
 def _half_exp(x: Number) -> Number:
     rest, exponent = _split_exponent(x)
     return _scaled(1 + rest, exponent - 1)
@@ -149,10 +155,16 @@ def _log2(x: Number) -> Number:
     return _in_domain_of_log(x, rest * log2(e) + exponent)
 
 
+def _log10(x: Number) -> Number:
+    rest, exponent = _split_logarithm(x)
+    return _in_domain_of_log(x, rest * log10(e) + exponent * log10(2))
+
+
 def _log1p(x: Number) -> Number:
     """The second term makes up for what the sum lost."""
     total = 1 + x
-    return _log(total) + ((x - (total - 1)) / total).unless(total > 1 << 24, 0)
+    lost = ((x - (total - 1)) / total).unless((total > 1 << 24) | total.equals(0), 0)
+    return (_log(total) + lost).unless(_abs(x) < _TINY, x)
 
 
 def _log_of_twice(x: Number) -> Number:
@@ -270,11 +282,14 @@ def _keeping_nan(function: Callable[[Number], Number]) -> Callable[[Number], Num
 _FUNCTIONS: dict[type[Op], Callable[[Number], Number]] = {
     math.Exp: _exp,
     math.Exp2: _exp2,
+    math.ExpM1: _expm1,
     math.Sinh: _odd(_sinh),
     math.Cosh: _cosh,
     math.Tanh: _odd(_tanh),
     math.Log: _log,
     math.Log2: _log2,
+    math.Log10: _log10,
+    math.Log1p: _log1p,
     math.Asinh: _odd(_asinh),
     math.Acosh: _acosh,
     math.Atanh: _odd(_atanh),

@@ -6,14 +6,16 @@ What is left is exact by the specification, but for division and the square root
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import nan
+from math import inf, nan
 
 from pyopt.conversions.to_spirv.elementary import ELEMENTARY, is_nan, with_sign_of
 from pyopt.conversions.to_spirv.formulas import Number
+from pyopt.conversions.to_spirv.patterns import has_instruction
 from pyopt.dialects import arith, math, spirv
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.ir.core import Op, Value
-from pyopt.ir.types import F16, F32, F64, I32, I64, FloatType, Type
+from pyopt.ir.types import F16, F32, F64, I32, I64, INDEX, FloatType, Type
+from pyopt.rewrite.regions import erase_dead_values
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: The bits of each type's significand, without the leading one.
@@ -22,6 +24,7 @@ _FRACTION_BITS: dict[Type, int] = {F32: 23, F64: 52}
 
 def expand_inexact_ops(kernel: spirv.Func) -> None:
     b = LoopBuilder()
+    erase_dead_values(kernel.body)
     for op in kernel.walk():
         _refuse_if_inexact(op)
         if expansion := _expansion_of(op):
@@ -41,17 +44,19 @@ def _refuse_if_inexact(op: Op) -> None:
 def _expansion_of(op: Op) -> Callable[..., Number] | None:
     """None for an op that `patterns` lowers, or refuses."""
     type = op.operands[0].type if op.operands else None
+    if type is INDEX and op.__class__ in _EXACT:
+        return lambda x: _EXACT[op.__class__](x.cast(arith.IndexCastUI, I64)).cast(arith.IndexCast, INDEX)
     if type is None or not spirv.is_spirv_type(type):
         return None
-    if isinstance(op, math.CtPop):
-        return _population_count
+    if op.__class__ in _EXACT:
+        return _EXACT[op.__class__]
     if isinstance(op, arith.FloatExtremum):
         return lambda lhs, rhs: _extremum(op, lhs, rhs)
     if isinstance(op, arith.RemF) and type in (F16, F32, F64):
         return _through_single_precision(_remainder)
     if isinstance(op, math.Fma) and "afn" not in op.fastmath:
         return _fused_multiply_add
-    if isinstance(op, arith.FloatUnary) and "afn" not in op.fastmath:
+    if isinstance(op, arith.FloatUnary) and not ("afn" in op.fastmath and has_instruction(op)):
         if isinstance(op, math.Sqrt | math.Rsqrt):
             return _square_root if isinstance(op, math.Sqrt) else lambda x: 1 / _square_root(x)
         if op.__class__ in ELEMENTARY and type.scalar is not F64:
@@ -77,6 +82,27 @@ def _population_count(x: Number) -> Number:
         low, high = (half.cast(arith.TruncI, I32).apply(math.CtPop) for half in (x, x >> 32))
         return (low + high).cast(arith.ExtUI, I64)
     return x.cast(arith.ExtUI, I32).apply(math.CtPop).cast(arith.TruncI, element)
+
+
+def _leading_zeros(x: Number) -> Number:
+    for level in range((arith.element_bits(x.type) - 1).bit_length()):
+        x = x | x >> (1 << level)
+    return _population_count(x ^ -1)
+
+
+def _trailing_zeros(x: Number) -> Number:
+    return _population_count((x - 1) & (x ^ -1))
+
+
+def _truncated(x: Number) -> Number:
+    return with_sign_of(x, x.apply(math.AbsF).apply(math.Floor))
+
+
+def _rounded(x: Number) -> Number:
+    """GL's may round a half in either direction."""
+    magnitude = x.apply(math.AbsF)
+    whole = magnitude.apply(math.Floor)
+    return with_sign_of(x, whole.unless(magnitude - whole >= 0.5, whole + 1))
 
 
 def _extremum(op: arith.FloatExtremum, lhs: Number, rhs: Number) -> Number:
@@ -150,3 +176,14 @@ def _significand_and_exponent(x: Number) -> tuple[Number, Number]:
     bits, fraction_bits = _magnitude_bits(x), _FRACTION_BITS[x.type]
     exponent = (bits >> fraction_bits).apply(arith.MaxSI, 1)
     return bits - (exponent - 1 << fraction_bits), exponent
+
+
+_EXACT: dict[type[Op], Callable[..., Number]] = {
+    math.CtPop: _population_count,
+    math.Ctlz: _leading_zeros,
+    math.Cttz: _trailing_zeros,
+    math.Trunc: _truncated,
+    math.Round: _rounded,
+    math.CopySign: lambda x, sign: with_sign_of(sign, x.apply(math.AbsF)),
+    math.IsFinite: lambda x: x.apply(math.AbsF) < inf,
+}

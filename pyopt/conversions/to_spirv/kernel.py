@@ -86,13 +86,17 @@ class KernelBuilder(LoopBuilder):
             position = self.add(self.mul(position, size), index)
         return position
 
+    def copy(self, op: Op, mapping: CloneMap) -> Op:
+        """For the ops of the original function."""
+        return self.clone(op, mapping)
+
     def copy_scalar_ops(self, source: func.Func) -> None:
         """Those between the Linalg ops depend on no memory, so they can all come first."""
         for op in source.body.entry.without_terminator():
             if isinstance(op, memref.Dim):
                 self.mapping[op.results[0]] = self.as_index(self.shapes[op.source][known_integer(op.index) or 0])
             elif not isinstance(op, linalg.StructuredOp):
-                self.clone(op, self.mapping)
+                self.copy(op, self.mapping)
 
 
 class Nest:
@@ -140,7 +144,7 @@ class Nest:
                 is_buffer = operand in b.shapes
                 mapping[argument] = b.emit(spirv.Load(self.address(position, point))) if is_buffer else mapping[operand]
         for inner in self.op.payload.without_terminator():
-            for index in b.clone(inner, mapping).find_all(linalg.Index) if inner not in skipped else ():
+            for index in b.copy(inner, mapping).find_all(linalg.Index) if inner not in skipped else ():
                 with b.before(index):
                     replacement = b.as_index(point[index.dim])
                 mapping |= {result: replacement for result in inner.results if mapping[result] is index.result}

@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pyopt.conversions.to_spirv.expansions import expand_inexact_ops
 from pyopt.conversions.to_spirv.finishing import erase_unused_variables
 from pyopt.conversions.to_spirv.matching import structured_ops
 from pyopt.conversions.to_spirv.patterns import lower_to_spirv
@@ -99,8 +98,6 @@ def _abi_of(function: func.Func, default_size: int, target: spirv.TargetAttr) ->
 
 
 def _lower(kernel: spirv.Func, target: spirv.VersionAttr) -> None:
-    erase_dead_values(kernel.body)
-    expand_inexact_ops(kernel)
     lower_to_spirv(kernel, I64 if target.offers("Int64") else I32)
     for constant in reversed(kernel.find_all(spirv.Constant)):
         kernel.body.entry.insert(constant, kernel.body.entry.first)

@@ -133,6 +133,10 @@ _FLOAT_COMPARISONS: dict[str, type[spirv.Comparison]] = {
 }
 
 
+def has_instruction(op: Op) -> bool:
+    return type(op) in _DIRECT or type(op) in _SINGLE_PRECISION
+
+
 @patterns(*_DIRECT, *_SINGLE_PRECISION)
 def direct(op: Op, b: SPIRVRewriter) -> bool:
     source, (result,) = op.operands[0].type.scalar, b.result_types(op)
@@ -175,10 +179,17 @@ def integer_cast(op: arith.Cast, b: SPIRVRewriter) -> bool:
     elif type.scalar is I1:
         one = b.number(1, value.type)
         value = b.emit(spirv.IEqual(b.emit(spirv.BitwiseAnd(value, one)), one))
+    elif (widening := value.defined_by(spirv.SConvert)) and _undoes(widening, type):
+        # So that a mere `linalg.index` asks no device for 64-bit integers.
+        value = widening.source
     elif value.type is not type:
         value = b.emit((spirv.SConvert if is_signed else spirv.UConvert)(value, type))
     b.replace(op, value)
     return True
+
+
+def _undoes(conversion: spirv.SConvert, type: Type) -> bool:
+    return conversion.source.type is type and arith.element_bits(type) < arith.element_bits(conversion.result.type)
 
 
 @patterns(arith.CmpI)

@@ -1,13 +1,14 @@
 """What a host needs to know to run a function in steps: one for each Linalg op, of as many dispatches as it needs.
 
 Memref argument N is at binding N of descriptor set 0. The two bindings after the arguments hold the parameters,
-and the totals of runs. The parameters are 32-bit words: a `Window`, the word `CUT_SHORT`, and then each argument:
+and the totals of runs. The parameters are 32-bit words: a `Window`, the word `FAULT`, and then each argument:
 a scalar's bits, or a memref's offset in its buffer, its sizes and its strides, all in elements.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 from pyopt.dialects import func
@@ -38,8 +39,15 @@ class Window(NamedTuple):
     term_count: int
 
 
-#: The position of the word that a kernel sets if the device ended one of its loops early.
-CUT_SHORT = len(Window._fields)
+#: The position of the word in which a kernel reports a `Fault`.
+FAULT = len(Window._fields)
+
+
+class Fault(IntEnum):
+    #: The device ended a loop early.
+    CUT_SHORT = 1
+    DIVISION_BY_ZERO = 2
+    DIVISION_OVERFLOW = 3
 
 
 class Step(NamedTuple):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pyopt.conversions.to_spirv.expansions import expand_inexact_ops
 from pyopt.conversions.to_spirv.kernel import KernelBuilder, Nest, Point, buffer_type, unsized_array
 from pyopt.conversions.to_spirv.matching import Reduction, loop_iterations, match_reduction, parallel_loops
 from pyopt.dialects import arith, func, linalg, spirv
@@ -63,6 +64,7 @@ def write_whole_function(module: spirv.Module, function: func.Func, abi: spirv.E
         if dispatches:
             _barrier(b, _BUFFER_MEMORY)
         dispatches.append(_OpLowering(b, op, target.version).emit())
+    expand_inexact_ops(kernel)
     # Only the invocations of one workgroup can wait for each other between two ops.
     return dispatches[0] if len(dispatches) == 1 else Dispatch(1, suffices=not dispatches)
 

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count
 
+from pyopt.conversions.to_spirv.expansions import expand_inexact_ops
+from pyopt.conversions.to_spirv.formulas import Number
+from pyopt.conversions.to_spirv.identities import hide_identities
 from pyopt.conversions.to_spirv.kernel import KernelBuilder, Nest, buffer_type, unsized_array
 from pyopt.conversions.to_spirv.matching import Reduction, loop_iterations, match_reduction, parallel_loops
-from pyopt.conversions.to_spirv.plan import CUT_SHORT, FEW_OUTPUTS, MOST_ITERATIONS, RUN_LENGTH, Step
+from pyopt.conversions.to_spirv.plan import FAULT, FEW_OUTPUTS, MOST_ITERATIONS, RUN_LENGTH, Fault, Step
 from pyopt.dialects import arith, func, linalg, memref, scf, spirv
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.destination import is_buffer
-from pyopt.interfaces.mixed import Mixed
+from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.ir.attributes import UNIT
-from pyopt.ir.core import Block, Region, Value
+from pyopt.ir.core import Block, BlockArgument, CloneMap, Op, Region, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType, size_product
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32, INDEX, FunctionType, Type
+
+_SIGNED_DIVISIONS = (arith.DivSI, arith.RemSI, arith.CeilDivSI, arith.FloorDivSI)
+_DIVISIONS = (*_SIGNED_DIVISIONS, arith.DivUI, arith.RemUI, arith.CeilDivUI)
 
 
 def write_steps(module: spirv.Module, function: func.Func, abi: spirv.EntryPointABIAttr) -> list[Step]:
@@ -35,8 +40,10 @@ def _write_step(
         kernel = spirv.Func(name, FunctionType((), ()), Region(Block())).with_attributes({spirv.ENTRY_POINT_ABI: abi})
         kernel.loc = op.loc
         assert abi.workgroup_size
-        b = _StepBuilder(module.body.entry.insert(kernel), abi.workgroup_size, function)
+        b = _StepBuilder(module.body.entry.insert(kernel), abi.workgroup_size, function, op)
         write(b, Nest(b, op, loops))
+        expand_inexact_ops(kernel)
+        hide_identities(kernel, never_zero=b.output_count)
         if iterations == MOST_ITERATIONS:
             b.watch_loops()
         return name
@@ -67,22 +74,30 @@ def _may_be_long(op: linalg.StructuredOp, parallel: Sequence[int]) -> bool:
     return (terms == DYNAMIC or terms > RUN_LENGTH) and (outputs == DYNAMIC or outputs < FEW_OUTPUTS)
 
 
-class _StepBuilder(KernelBuilder):
-    """Starts with the parameters loaded; those that stay unused are erased later."""
+def _word_count(type: Type) -> int:
+    """How many of the parameters an argument takes."""
+    if isinstance(type, MemRefType):
+        return 1 + 2 * type.rank
+    return 1 if type is INDEX else arith.element_bits(type) // 32
 
-    def __init__(self, kernel: spirv.Func, workgroup_size: Sequence[int], source: func.Func) -> None:
+
+class _StepBuilder(KernelBuilder):
+    """Starts with the parameters of `op` loaded; those that stay unused are erased later."""
+
+    def __init__(self, kernel: spirv.Func, workgroup_size: Sequence[int], source: func.Func, op: Op) -> None:
         super().__init__(kernel, workgroup_size)
         self.source = source
         self.parameters = self.buffer("parameters", len(source.argument_types), I32)
-        self.first_output, self.output_count, self.first_term, self.term_count = map(self.word, range(CUT_SHORT))
-        self._following_words = map(self.word, count(CUT_SHORT + 1))
-        self._layouts: dict[Value, tuple[Value, list[Value]]] = {}
+        self.first_output, self.output_count, self.first_term, self.term_count = map(self.word, range(FAULT))
+        self._layouts: dict[Value, tuple[Value, Sequence[Value]]] = {}
+        end = FAULT + 1
         for argument in source.body.arguments:
-            if isinstance(type := argument.type, MemRefType):
-                self.mapping[argument] = self.buffer(f"argument{argument.index}", argument.index, type.element)
-                self._load_layout(argument, type)
-            else:
-                self.mapping[argument] = self._load_scalar(type)
+            type = argument.type
+            start, end = end, end + _word_count(type)
+            if not isinstance(type, MemRefType):
+                self.mapping[argument] = self._scalar(type, [*map(self.word, range(start, end))])
+            elif any(user is op or isinstance(user, memref.Dim) for user in argument.users):
+                self._take_memref(argument, type, [*map(self.word, range(start, end))])
         self.copy_scalar_ops(source)
 
     def buffer(self, name: str, binding: int, element: Type) -> Value:
@@ -94,20 +109,18 @@ class _StepBuilder(KernelBuilder):
     def word(self, position: int) -> Value:
         return self.emit(spirv.Load(self.element(self.parameters, position)))
 
-    def _load_layout(self, argument: Value, type: MemRefType) -> None:
-        offset = next(self._following_words)
-        sizes = [next(self._following_words) for _ in type.shape]
+    def _take_memref(self, argument: BlockArgument, type: MemRefType, words: Sequence[Value]) -> None:
+        offset, sizes, strides = words[0], words[1 : 1 + type.rank], words[1 + type.rank :]
+        self.mapping[argument] = self.buffer(f"argument{argument.index}", argument.index, type.element)
         self.shapes[argument] = [
             size if known == DYNAMIC else known for known, size in zip(type.shape, sizes, strict=True)
         ]
-        self._layouts[argument] = offset, [next(self._following_words) for _ in type.shape]
+        self._layouts[argument] = offset, strides
 
-    def _load_scalar(self, type: Type) -> Value:
-        bits = next(self._following_words)
+    def _scalar(self, type: Type, words: Sequence[Value]) -> Value:
+        bits = self.emit(spirv.CompositeConstruct(words, VectorType((2,), I32))) if len(words) == 2 else words[0]
         if type is INDEX:
             return self.as_index(bits)
-        if arith.element_bits(type) == 64:
-            bits = self.emit(spirv.CompositeConstruct([bits, next(self._following_words)], VectorType((2,), I32)))
         return bits if type is I32 else self.emit(spirv.Bitcast(bits, type))
 
     def position(self, argument: Value, indices: Sequence[Mixed]) -> Mixed:
@@ -123,6 +136,28 @@ class _StepBuilder(KernelBuilder):
     def run_count(self) -> Value:
         return self.apply(arith.DivUI, self.add(self.term_count, RUN_LENGTH - 1), RUN_LENGTH)
 
+    def copy(self, op: Op, mapping: CloneMap) -> Op:
+        """A division that would trap on the host is reported."""
+        copy = super().copy(op, mapping)
+        for division in copy.walk():
+            if isinstance(division, _DIVISIONS) and known_integer(division.rhs) in (None, 0, -1):
+                with self.before(division):
+                    self._check_division(division)
+        return copy
+
+    def _check_division(self, op: arith.IntBinary) -> None:
+        if isinstance(op.rhs.type, VectorType):
+            return
+        dividend, divisor = Number(self, op.lhs), Number(self, op.rhs)
+        self._report(Fault.DIVISION_BY_ZERO, divisor.equals(0).value)
+        if isinstance(op, _SIGNED_DIVISIONS):
+            is_least = (dividend < 0) & dividend.equals(-dividend)
+            self._report(Fault.DIVISION_OVERFLOW, (is_least & divisor.equals(-1)).value)
+
+    def _report(self, fault: Fault, condition: Value) -> None:
+        word = self.element(self.parameters, FAULT)
+        self.guarded(condition, lambda: self.insert(spirv.Store(word, self.value(fault.value))).results)
+
     def watch_loops(self) -> None:
         """Count the iterations that each loop owes, and tell the host if any are left."""
         entry = self.function.body.entry
@@ -136,9 +171,7 @@ class _StepBuilder(KernelBuilder):
             self.at_start(loop.body.entry)
             self.insert(spirv.Store(owed, self.sub(self.emit(spirv.Load(owed)), 1)))
         self.before(entry.terminator)
-        is_cut_short = self.compare("ne", self.emit(spirv.Load(owed)), 0)
-        flag = self.element(self.parameters, CUT_SHORT)
-        self.guarded(is_cut_short, lambda: self.insert(spirv.Store(flag, self.value(1))).results)
+        self._report(Fault.CUT_SHORT, self.compare("ne", self.emit(spirv.Load(owed)), 0))
 
     def _trip_count(self, loop: scf.For) -> Value:
         trips = self.apply(arith.CeilDivUI, self.sub(loop.upper_bound, loop.lower_bound), loop.step)

@@ -1,0 +1,40 @@
+"""Each example prints the same on both targets, and warns of nothing, or is refused with the reason."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+PROGRAMS = sorted(path for path in EXAMPLES.rglob("*.mlir") if "@main" in path.read_text())
+NO_KERNEL = "error: there is no kernel to run on Vulkan: a function of Linalg ops on its memref arguments"
+REFUSED = {
+    "convolution": "'layer' cannot be one: a kernel cannot return values",
+    "perceptron": "'predict' cannot be one: a kernel cannot return values",
+    "scale": NO_KERNEL,
+    "toy": NO_KERNEL,
+}
+#: What `pyopt` has to do first.
+PREPARATIONS = {"toy": ["--load-dialect-plugin", str(EXAMPLES / "plugins" / "toy.py"), "--lower-toy"]}
+
+
+@pytest.mark.usefixtures("device")
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
+def test_both_targets(run, path):
+    text = path.read_text()
+    if path.stem in PREPARATIONS:
+        text = run("pyopt", *PREPARATIONS[path.stem], input=text).stdout
+    host, device = (run("pyopt-run", f"--target={target}", input=text) for target in ("cpu", "vulkan"))
+    assert (host.returncode, host.stderr) == (0, "")
+    assert host.stdout
+    if path.stem in REFUSED:
+        assert (device.returncode, device.stdout) == (1, "")
+        assert NO_KERNEL in device.stderr and REFUSED[path.stem] in device.stderr
+        assert "warning" not in device.stderr
+    else:
+        assert (device.returncode, device.stderr) == (0, "")
+        assert without_addresses(device.stdout) == without_addresses(host.stdout)
+
+
+def without_addresses(output):
+    return re.sub(r"base@ = 0x\w+", "", output)
