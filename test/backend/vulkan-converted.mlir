@@ -11,6 +11,7 @@
 // RUN:   | filecheck %s --check-prefix=MALFORMED
 // RUN: pyopt %s --convert-linalg-to-spirv | sed 's/steps = /notes = /' | not pyopt-run --target=vulkan 2>&1 \
 // RUN:   | filecheck %s --check-prefix=LOOPS
+// RUN: pyopt %s --convert-linalg-to-spirv | not pyopt-run 2>&1 | filecheck %s --check-prefix=HOST
 
 // Three is doubled and squared, and four of those are added to one.
 // CHECK: 145
@@ -21,6 +22,7 @@
 // IN-ORDER: 7
 // IN-ORDER-NEXT: 5
 // MALFORMED: error: 'steps' does not describe steps on this function's arguments
+// HOST: note: it is for a device: run the program with --target=vulkan
 // LOOPS: error: this kernel has loops, which a device may end early, and no steps
 
 func.func private @printI64(i64)

@@ -151,6 +151,8 @@ class _Rewriter(LLVMRewriter):
             return error.hint(f"run {earlier} first, or use --lower-to-llvm, which picks the passes")
         if op.dialect in ("arith", "math"):
             return error.hint("LLVM has no such operation on these types; --arith-expand may have an expansion")
+        if op.name == "spirv.module":
+            return error.hint("it is for a device: run the program with --target=vulkan")
         return error.hint("no pass of pyopt lowers it")
 
 
