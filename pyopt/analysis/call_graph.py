@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.ir.attributes import SymbolRefAttr
@@ -62,34 +62,3 @@ class CallGraph:
                     self._calls[symbol].append(op)
                 else:
                     self._address_taken.add(symbol)
-
-
-def callees_first(callees: dict[FunctionLike, list[FunctionLike]]) -> Iterator[list[FunctionLike]]:
-    """The strongly connected components of the call graph, by Tarjan's algorithm."""
-    number: dict[FunctionLike, float] = {}
-    lowest: dict[FunctionLike, float] = {}
-    unassigned: list[FunctionLike] = []
-    for start in callees:
-        path = [] if start in number else [(start, iter(callees[start]))]
-        while path:
-            function, remaining = path[-1]
-            if function not in number:
-                number[function] = lowest[function] = len(number)
-                unassigned.append(function)
-            if callee := next((each for each in remaining if each not in number), None):
-                path.append((callee, iter(callees[callee])))
-                continue
-            path.pop()
-            lowest[function] = min(lowest[each] for each in (function, *callees[function]))
-            if lowest[function] == number[function]:
-                component = [unassigned.pop()]
-                while component[-1] is not function:
-                    component.append(unassigned.pop())
-                lowest.update(dict.fromkeys(component, float("inf")))
-                yield component
-
-
-def recursive_functions(callees: dict[FunctionLike, list[FunctionLike]]) -> set[FunctionLike]:
-    """Those that may be on the stack more than once."""
-    components = callees_first(callees)
-    return {each for component in components for each in component if len(component) > 1 or each in callees[each]}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pyopt.interfaces.attached import Interface, SubjectT
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.ir.core import Block, Op, Value
+from pyopt.ir.diagnostics import Diagnostic
 
 
 class InlinableCall(Interface[SubjectT]):
@@ -37,3 +38,7 @@ class InliningLimits(Interface[SubjectT]):
     def can_move_to(self, call: CallLike) -> bool:
         """Asked of each op of the callee."""
         return True
+
+    def warning_for(self, call: CallLike) -> Diagnostic | None:
+        """Asked of each op of a callee that is about to be inlined."""
+        return None

@@ -51,15 +51,19 @@ class Reassociating(Op):
         if inner.source.type is not type:
             return None
         shape = inner.source_shape
-        if shape.count(DYNAMIC) < 2:
+        if _follows_from_product(shape):
             return inner.source
         if inner.reassociation != self.reassociation:
             return None
-        # Two dynamic sizes in one group could be split differently the second time.
-        unambiguous = len(shape) < len(self.source_shape) or all(
-            sizes.count(DYNAMIC) < 2 for sizes in grouped(shape, self.reassociation)
-        )
-        return inner.source if unambiguous else None
+        if len(shape) < len(self.source_shape):
+            return inner.source
+        # Otherwise a group could be split differently the second time.
+        return inner.source if all(map(_follows_from_product, grouped(shape, self.reassociation))) else None
+
+
+def _follows_from_product(sizes: Sequence[int]) -> bool:
+    """Whether the number of elements settles every dynamic size."""
+    return sizes.count(DYNAMIC) < (1 if 0 in sizes else 2)
 
 
 class CollapseLike(Reassociating):
@@ -130,7 +134,7 @@ def expand_after_collapse(
         return reassociation_for_collapse(larger, smaller)
     lengths: list[int] = []
     for many, few in zip(grouped(larger, larger_groups), grouped(smaller, smaller_groups), strict=True):
-        if many.count(DYNAMIC) >= 2 and few.count(DYNAMIC) >= 2:
+        if not (_follows_from_product(many) or _follows_from_product(few)):
             return None
         if many == few:
             lengths += [1] * len(many)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from pyopt.dialects import func, linalg, tensor
+from pyopt.dialects import arith, func, linalg, tensor
 from pyopt.dialects.linalg.scalars import UnsupportedTypeError
 from pyopt.dialects.linalg.syntax import parse_clauses
 from pyopt.ir import registry
@@ -12,11 +12,12 @@ from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, INT64_ARRAY, STRING, ArrayKind
-from pyopt.ir.shaped import ShapedType, TensorType
-from pyopt.ir.types import INDEX
+from pyopt.ir.shaped import DYNAMIC, ShapedType, TensorType
+from pyopt.ir.types import INDEX, Type
 from pyopt.syntax.index_lists import parse_index_list
 from pyopt.syntax.parser import Parser, ValueRef
-from pyopt.upgrade.forms import decoded, located, old_form, trailing_type
+from pyopt.upgrade.forms import decoded, emit, located, old_form, trailing_type
+from pyopt.upgrade.standard_forms import size_query
 
 _OPERANDS_FIRST = r"[(%]"
 _ITERATORS = ("parallel", "reduction", "window")
@@ -32,17 +33,19 @@ _TRANSPOSED = {
 
 
 def _operand_types(p: Parser, refs: Sequence[ValueRef]) -> list[Value]:
-    """`: a, b` or `: (a, b)`, and any result types, which follow from those."""
+    """`: a, b` or `: (a, b)`"""
     p.expect(":")
     types = p.delimited("()", p.type) if p.at("(") else p.types()
-    p.arrow_types()
     return p.resolve_all(refs, types)
 
 
 def _flat_operands(p: Parser) -> tuple[list[Value], dict[str, Attribute]]:
     """`(%a, %b) {attributes} : types`, with or without the parentheses."""
     refs, attributes = p.operands("()" if p.at("(") else ""), p.dictionary().as_dict()
-    return _operand_types(p, refs), attributes
+    operands = _operand_types(p, refs)
+    # The result types follow from those of the operands.
+    p.arrow_types()
+    return operands, attributes
 
 
 def _named(p: Parser, name: str, operands: Sequence[Value], attributes: Mapping[str, Attribute]) -> Op:
@@ -149,6 +152,17 @@ def _generic(p: Parser, *, indexed: bool) -> Op:
         p.attr_dict()
         operands, count = _operand_types(p, refs), _input_count(p, traits)
         inputs, outputs = operands[:count], operands[count:]
+        if (results := p.arrow_types()) and len(operands) + len(results) == len(maps):
+            if "reduction" in iterators:
+                raise p.error("the old form of a reduction into a new tensor gave it no initial value", p.op_start)
+            outputs += [
+                _new_output(p, type, map, operands, maps)
+                for type, map in zip(results, maps[len(operands) :], strict=True)
+            ]
+            # For a time, the body had no arguments for these.
+            if body and len(body.arguments) == len(iterators) * indexed + len(operands):
+                for type in results:
+                    body.entry.add_argument(type.scalar, p.location(p.op_start))
     else:
         _, inputs, outputs = parse_clauses(p, linalg.Generic)
         if p.accept_keyword("attrs"):
@@ -167,6 +181,25 @@ def _generic(p: Parser, *, indexed: bool) -> Op:
     if index_count:
         body.entry.set_arguments(body.arguments[index_count:])
     return linalg.Generic.build(inputs, outputs, maps, iterators, body).with_attributes(traits)
+
+
+def _new_output(p: Parser, type: Type, map: AffineMap, operands: Sequence[Value], maps: Sequence[AffineMap]) -> Value:
+    """A tensor that was only a result, as large as the loops that index it."""
+    if not isinstance(type, TensorType) or type.rank != len(map.results):
+        raise p.error("expected each result to be a tensor of the rank of its indexing map", p.op_start)
+    sources = {
+        index: (operand, dim)
+        for operand, each in zip(operands, maps, strict=False)
+        if isinstance(operand.type, ShapedType)
+        for dim, index in enumerate(each.results)
+    }
+    sizes = []
+    for index in (index for index, size in zip(map.results, type.shape, strict=True) if size == DYNAMIC):
+        if index not in sources:
+            raise p.error(f"no operand gives the size of the result along '{index}'", p.op_start)
+        operand, dim = sources[index]
+        sizes.append(emit(p, size_query(operand, emit(p, arith.Constant.index(dim)))))
+    return emit(p, tensor.Empty(type, sizes))
 
 
 def _calling(p: Parser, callee: str, index_count: int, inputs: Sequence[Value], outputs: Sequence[Value]) -> Region:

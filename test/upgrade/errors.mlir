@@ -39,3 +39,15 @@ func.func @indirect_call_without_typed_pointers(%callee: i64, %a: i8) {
   llvm.call %callee(%a) : (i8) -> ()
   return
 }
+
+// -----
+
+// CHECK: error: custom op 'linalg.generic' the old form of a reduction into a new tensor gave it no initial value
+func @total(%a: tensor<4xf32>) -> tensor<f32> {
+  %r = linalg.generic {args_in = 1, args_out = 1, iterator_types = ["reduction"],
+                       indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>]} %a {
+  ^bb0(%x: f32):
+    linalg.yield %x : f32
+  } : tensor<4xf32> -> tensor<f32>
+  return %r : tensor<f32>
+}

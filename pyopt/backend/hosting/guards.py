@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyopt.analysis.call_graph import CallGraph, recursive_functions
+from pyopt.analysis.call_graph import CallGraph
 from pyopt.backend.failures import RunError, SizeError
 from pyopt.backend.hosting.support import GUARDED_FORK_JOIN, RESERVE_STACK
 from pyopt.conversions.threads import FORK_JOIN
@@ -26,6 +26,7 @@ from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.locations import Location
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I1, I64, IntegerType
+from pyopt.support.graphs import nodes_on_cycles
 
 _ENDINGS = ("abort", "exit", "_exit", "_Exit", "quick_exit", "__assert_fail")
 _TRAPS = (llvm.Trap, llvm.DebugTrap, llvm.SanitizerTrap)
@@ -50,7 +51,7 @@ def add_guards(module: Op) -> list[Site]:
         return []
     b, graph = LLVMRewriter(Options()), CallGraph(module)
     functions = [function for function in module.find_all(llvm.Func) if not function.is_external]
-    recursive = recursive_functions(graph.possible_callees(functions))
+    recursive = nodes_on_cycles(graph.possible_callees(functions))
     for function in functions:
         _guard_stack(b, function, function in recursive)
         for op in function.walk():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pyopt.dialects import func
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.views import ViewLike
+from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value
 from pyopt.ir.symbols import SymbolTables
 
@@ -33,7 +34,7 @@ def uses_through_views(buffer: Value) -> Iterator[tuple[Op, int]]:
 def only_accesses(user: Op, position: int) -> bool:
     """Whether an op at most reads or writes the elements of this operand, and keeps no reference to it."""
     operand = user.operands[position]
-    if user.terminator or user.name == _ADDRESS_OF or gives_buffer(user):
+    if user.terminator or user.name == _ADDRESS_OF or isinstance(user, UnrealizedCast) or gives_buffer(user):
         return False
     if any(each.type.scalar is operand.type for each in user.operands):
         # It may be stored in that other buffer.

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.analysis.call_graph import CallGraph, callees_first, recursive_functions
+from pyopt.analysis.call_graph import CallGraph
 from pyopt.conversions.to_llvm.lifetimes import gives_buffer, only_accesses, uses_through_views
 from pyopt.dialects import func, memref
 from pyopt.dialects.dlti import DataLayout
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op
 from pyopt.ir.shaped import MemRefType
+from pyopt.support.graphs import components, nodes_on_cycles
 
 #: The most bytes that any chain of calls gets. A thread's whole stack is commonly 8 MiB.
 MAX_STACK_BYTES = 1 << 20
@@ -19,9 +20,9 @@ MAX_STACK_BYTES = 1 << 20
 def move_buffers_to_stack(root: Op) -> None:
     functions = [function for function in root.find_all(FunctionLike) if not function.is_external]
     callees = CallGraph(root).possible_callees(functions)
-    recursive = recursive_functions(callees)
+    recursive = nodes_on_cycles(callees)
     depth: dict[FunctionLike, int] = {}
-    for component in callees_first(callees):
+    for component in components(callees):
         below = max((depth.get(callee, 0) for function in component for callee in callees[function]), default=0)
         for function in component:
             depth[function] = (

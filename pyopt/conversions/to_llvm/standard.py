@@ -6,6 +6,7 @@ from pyopt.conversions.threads import WORKER_ATTRIBUTE
 from pyopt.conversions.to_llvm.func import BARE_POINTERS, why_not_bare
 from pyopt.conversions.to_llvm.guards import CHECKED, GUARDED
 from pyopt.conversions.to_llvm.lifetimes import may_be_freed
+from pyopt.conversions.to_llvm.loop_stack import bound_stack_in_loops
 from pyopt.conversions.to_llvm.memref_access import is_contiguous
 from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, dialects_in, patterns_of
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
@@ -82,6 +83,8 @@ def convert_std_to_llvm(
             _drop_unsound_noalias(function, symbols)
         if emit_c_wrappers and not function.is_external:
             request_c_wrappers(function)
+        if not function.is_external:
+            bound_stack_in_loops(function)
     for copy in root.find_all(memref.Copy):
         _expand_strided_copy(copy)
     for query in root.find_all(memref.ExtractStridedMetadata):

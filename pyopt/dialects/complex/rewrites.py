@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from pyopt.dialects import arith, complex
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr
 from pyopt.ir.types import ComplexType
@@ -10,9 +12,13 @@ from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
 
 
-def _is_real(constant: Attribute | None, value: float) -> bool:
+def _parts(constant: Attribute | None) -> list[float]:
     parts = constant.elements if isinstance(constant, ArrayAttr) else ()
-    return [part.value for part in parts if isinstance(part, FloatAttr)] == [value, 0]
+    return [part.value for part in parts if isinstance(part, FloatAttr)]
+
+
+def _is_negative(number: float) -> bool:
+    return math.copysign(1, number) < 0
 
 
 @folds(complex.Create)
@@ -41,14 +47,19 @@ def involution(op: complex.Function, constants: Constants) -> Folded:
 
 @folds(complex.Add, complex.Sub)
 def plus_zero(op: complex.Binary, constants: Constants) -> Folded:
-    """z + 0,  z - 0  ->  z"""
-    return op.lhs if _is_real(constants[1], 0) else None
+    """z + -0,  z - 0  ->  z;  and with the other zero, which would turn a part that is -0 into 0, if none can be"""
+    if (zeros := _parts(constants[1])) != [0, 0]:
+        return None
+    is_neutral = all(_is_negative(zero) == isinstance(op, complex.Add) for zero in zeros)
+    known = _parts(constants[0])
+    has_no_negative_zero = known and not any(part == 0 and _is_negative(part) for part in known)
+    return op.lhs if is_neutral or has_no_negative_zero or "nsz" in op.fastmath else None
 
 
 @folds(complex.Mul, complex.Div)
 def times_one(op: complex.Binary, constants: Constants) -> Folded:
-    """z * 1,  z / 1  ->  z"""
-    return op.lhs if _is_real(constants[1], 1) else None
+    """z * 1,  z / 1  ->  z  with nnan and nsz: each part gains the other times 0, which is a NaN or a signed zero"""
+    return op.lhs if _parts(constants[1]) == [1, 0] and op.fastmath >= {"nnan", "nsz"} else None
 
 
 @folds(complex.Bitcast)

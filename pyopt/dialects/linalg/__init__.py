@@ -40,5 +40,9 @@ Dialect(
     constant=materialize_constant,
     rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES),
     verify_attribute=verify_discardable,
-    interfaces={"bufferization": "pyopt.transforms.bufferize.models.updates", "shapes": f"{__name__}.results"},
+    interfaces={
+        "bufferization": "pyopt.transforms.bufferize.models.updates",
+        "shapes": f"{__name__}.results",
+        "traps": f"{__name__}.traps",
+    },
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.linalg.patterns import dialect_patterns
-from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts, same_entry, updating
+from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts, same_entry, same_size, updating
 from pyopt.interfaces.destination import DestinationStyle
 from pyopt.ir.core import OpResult
 from pyopt.ir.shaped import DYNAMIC
@@ -40,6 +40,9 @@ def undo_relayout(op: linalg.Relayout, rewriter: Rewriter) -> bool:
         return False
     is_same_layout = inner.inner_dims_pos == op.inner_dims_pos and list(inner.outer_order) == list(op.outer_order)
     if not is_same_layout or not all(map(same_entry, inner.tiles, op.tiles)):
+        return False
+    # An unpack may drop the end of the last tiles, and equal dynamic types do not show that it keeps them.
+    if isinstance(op, linalg.Unpack) and not all(same_size(inner.source, op.dest, dim) for dim in op.inner_dims_pos):
         return False
     rewriter.replace(op, inner.source)
     return True

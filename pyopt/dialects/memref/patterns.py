@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from pyopt.dialects import arith
 from pyopt.dialects.memref.access import Copy, Load, Store
 from pyopt.dialects.memref.allocation import Alloca, AllocaScope, AllocLike, Dealloc, Realloc
 from pyopt.dialects.memref.queries import Dim
 from pyopt.dialects.memref.reshapes import Reshape
 from pyopt.dialects.memref.views import Cast
+from pyopt.interfaces.constants import constant_integer
+from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.mixed import dynamic_part, static_part
 from pyopt.interfaces.slices import fold_constants
 from pyopt.ir.core import Op
@@ -72,6 +76,12 @@ def needless_scope(op: AllocaScope, rewriter: Rewriter) -> bool:
     return True
 
 
+def _is_conditional(op: Op, outermost: Op) -> bool:
+    """Whether `outermost` may run without `op`. A size is then not known to fit on the stack."""
+    around = takewhile(lambda each: each is not outermost.parent, op.ancestors())
+    return any(isinstance(each, RegionBranch) and not isinstance(each, AllocaScope) for each in around)
+
+
 @canonical(AllocaScope)
 def hoist_allocations(op: AllocaScope, rewriter: Rewriter) -> bool:
     """Allocations move to the scope around, if that ends at the same place."""
@@ -90,6 +100,7 @@ def hoist_allocations(op: AllocaScope, rewriter: Rewriter) -> bool:
         if not any(region.defines(size) for size in alloca.operands for region in outermost.regions)
         # An allocation in a loop of its own scope, which may be parallel, must stay one for each iteration.
         and next(outer for outer in alloca.ancestors() if outer.allocation_scope) is op
+        and not (alloca.dynamic_sizes and _is_conditional(alloca, outermost))
     ]
     if outermost is op or not hoisted:
         return False
@@ -114,6 +125,9 @@ def size_of_reshape(op: Dim, rewriter: Rewriter) -> bool:
     """dim(reshape(m, shape), i)  ->  load(shape, i), read before the shape can change"""
     reshape = op.source.defined_by(Reshape)
     if reshape is None or not Dominance().is_available(op.index, reshape):
+        return False
+    # Under a condition, the index may be one that must not be read otherwise.
+    if op.block is not reshape.block and constant_integer(op.index) is None:
         return False
     rewriter.after(reshape)
     size = rewriter.emit(Load(reshape.shape, [op.index]))

@@ -18,5 +18,9 @@ Dialect(
     "tensor",
     constant=materialize_constant,
     rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES),
-    interfaces={"bufferization": "pyopt.transforms.bufferize.models.tensors", "shapes": f"{__name__}.results"},
+    interfaces={
+        "bufferization": "pyopt.transforms.bufferize.models.tensors",
+        "shapes": f"{__name__}.results",
+        "traps": f"{__name__}.traps",
+    },
 )

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from pyopt.dialects import memref
 from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.tensor.creation import Sized
 from pyopt.dialects.tensor.shapes import Cast, Dim
-from pyopt.interfaces.destination import DestinationT
+from pyopt.interfaces.destination import DestinationStyle, DestinationT
 from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.reassociation import shaped_type
-from pyopt.ir.core import Op, Value
+from pyopt.ir.core import Op, OpResult, Value
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
@@ -32,6 +33,31 @@ def sizes_of(b: Builder, value: Value) -> list[Mixed]:
 def same_entry(first: Mixed, second: Mixed) -> bool:
     """Whether they are one value, or equal constants."""
     return first is second or (known_integer(first) is not None and known_integer(first) == known_integer(second))
+
+
+def same_size(first: Value, second: Value, dim: int) -> bool:
+    """Whether the way in which two tensors were made shows that they have one size in `dim`."""
+    one, other = _origin_of_size(first, dim), _origin_of_size(second, dim)
+    return one == other if isinstance(one, tuple) or isinstance(other, tuple) else same_entry(one, other)
+
+
+def _origin_of_size(tensor: Value, dim: int) -> Mixed | tuple[Value, int]:
+    """A number, an index, or else a dimension of the earliest tensor that is known to share the size."""
+    while (size := shaped_type(tensor).shape[dim]) == DYNAMIC:
+        op = tensor.op
+        if isinstance(op, DestinationStyle) and isinstance(tensor, OpResult):
+            tensor = op.destination_of(tensor)
+        elif isinstance(op, Cast) and isinstance(op.source.type, TensorType):
+            tensor = op.source
+        elif isinstance(op, Sized):
+            given = op.sizes[dim]
+            query = given.defined_by(Dim) if isinstance(given, Value) else None
+            if query is None or query.known_dim is None:
+                return given
+            tensor, dim = query.source, query.known_dim
+        else:
+            return tensor, dim
+    return size
 
 
 def cast_to(b: Builder, tensor: Value, type: Type) -> Value:

@@ -208,6 +208,9 @@ def pad_twice(op: tensor.Pad, rewriter: Rewriter) -> bool:
         return False
     if op.uniform_value is None or op.uniform_value is not inner.uniform_value:
         return False
+    # What a negative amount cut off does not come back.
+    if any((known_integer(amount) or 0) < 0 for amount in inner.low + inner.high):
+        return False
     high = [sum_of(rewriter, pair) for pair in zip(op.high, inner.high, strict=True)]
     low = [sum_of(rewriter, pair) for pair in zip(op.low, inner.low, strict=True)]
     type = _padded_type(op, inner.source, low, high) or op.result.type

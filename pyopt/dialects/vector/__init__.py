@@ -19,5 +19,7 @@ __all__ = [
 ]  # fmt: skip
 
 Dialect(
-    "vector", constant=materialize_constant, interfaces={"bufferization": "pyopt.transforms.bufferize.models.updates"}
+    "vector",
+    constant=materialize_constant,
+    interfaces={"bufferization": "pyopt.transforms.bufferize.models.updates", "traps": f"{__name__}.traps"},
 )

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from pyopt.analysis.call_graph import callees_first
 from pyopt.interfaces.attached import implementation_of
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.inlining import InlinableCall, InliningLimits
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, CloneMap, Op, types_of
+from pyopt.ir.diagnostics import report
 from pyopt.ir.locations import CallSiteLocation
 from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
 from pyopt.passes.declaration import declare_pass
@@ -19,6 +19,7 @@ from pyopt.passes.manager import PassManager
 from pyopt.passes.options import option
 from pyopt.passes.pipeline import ANY_OP, Pipeline, parse_steps
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.support.graphs import components
 from pyopt.transforms.growth import CopyBudget
 
 _USUAL_ROUNDS = 4
@@ -41,7 +42,7 @@ def inline(
     pipelines = {step.anchor: step for step in parse_steps(op_pipelines) if isinstance(step, Pipeline)}
     default = Pipeline(ANY_OP, parse_steps(default_pipeline))
     inliner, manager = _Inliner(root, inlining_threshold), PassManager(verify_each=False)
-    for component in callees_first(inliner.callees):
+    for component in components(inliner.callees):
         for number in range(max(max_iterations, 1)):
             if number >= _USUAL_ROUNDS:
                 # Functions that call each other never run out of calls, and each round goes over them anew.
@@ -131,6 +132,8 @@ class _Inliner:
         if not self.is_small_enough(len(ops), caller) or not _is_legal(call, host, callee, ops):
             return False
         self.budget.spend(len(ops), call, "inlining")
+        if warning := next(filter(None, (_limits(op).warning_for(call) for op in ops)), None):
+            report(warning)
         return True
 
     def is_small_enough(self, size: int, caller: FunctionLike) -> bool:

@@ -6,17 +6,19 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyopt.dialects import memref
+from pyopt.dialects import arith, memref
 from pyopt.dialects.affine.compose import folded_apply
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref import layout_of, type_of
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.mixed import Mixed, mix
 from pyopt.interfaces.slices import without_dims
 from pyopt.interfaces.views import ViewLike
 from pyopt.ir.affine.expr import AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import affine_symbols
 from pyopt.ir.affine.simplify import ONE
-from pyopt.ir.core import Op, Value
+from pyopt.ir.core import BlockArgument, Op, Value
+from pyopt.ir.diagnostics import report
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
@@ -35,6 +37,8 @@ _MAX_RANK = 64
 @declare_pass("expand-strided-metadata", title="ExpandStridedMetadataPass")
 def expand_strided_metadata(root: Op) -> None:
     """Turn subviews and reshapes into explicit offsets, sizes and strides."""
+    for op in root.find_all(memref.CollapseShape):
+        _warn_of_assumed_stride(op)
     resolve_views(root, expansions)
 
 
@@ -107,8 +111,47 @@ def _of_collapse(b: Builder, op: memref.CollapseShape, source: Metadata) -> Meta
         candidates = [source.strides[dim] for dim in reversed(group) if source.sizes[dim] != 1]
         if stride == DYNAMIC:
             candidates += [source.strides[dim] for dim in group if isinstance(source.strides[dim], Value)]
+        if len(dims := _dims_that_may_give_the_stride(op, group)) > 1 and not _has_callers_layout(op):
+            strides.append(_first_stride_of_no_unit(b, source, dims))
+            continue
         strides.append(candidates[0] if candidates else 1 if stride == DYNAMIC else stride)
     return source._replace(sizes=sizes, strides=strides)
+
+
+def _dims_that_may_give_the_stride(op: memref.CollapseShape, group: Sequence[int]) -> list[int]:
+    """Innermost first: a dimension gives way to the next if its size turns out to be 1."""
+    if memref.has_identity_layout(type_of(op.source)):
+        return []
+    dims = []
+    for dim in reversed(group):
+        if op.source_shape[dim] != 1:
+            dims.append(dim)
+        if op.source_shape[dim] not in (1, DYNAMIC):
+            break
+    return dims
+
+
+def _has_callers_layout(op: memref.CollapseShape) -> bool:
+    """Whether its source is an argument, at most reshaped. Then the text stays MLIR's, which assumes no size of 1."""
+    source = op.source
+    while isinstance(source.op, memref.ExpandShape | memref.CollapseShape):
+        source = source.op.source
+    return isinstance(source, BlockArgument) and source.owner.is_entry and isinstance(source.owner.parent, FunctionLike)
+
+
+def _warn_of_assumed_stride(op: memref.CollapseShape) -> None:
+    for group in op.reassociation:
+        if len(dims := _dims_that_may_give_the_stride(op, group)) > 1 and _has_callers_layout(op):
+            warning = op.warning(f"the result takes the stride of dimension {dims[0]}, which is wrong if its size is 1")
+            report(warning.hint("--convert-std-to-llvm and --lower-to-llvm choose the stride at run time"))
+
+
+def _first_stride_of_no_unit(b: Builder, source: Metadata, dims: Sequence[int]) -> Value:
+    stride = index_value(b, source.strides[dims[-1]])
+    for dim in reversed(dims[:-1]):
+        is_unit = b.emit(arith.CmpI("eq", index_value(b, source.sizes[dim]), index_value(b, 1)))
+        stride = b.emit(arith.Select(is_unit, stride, index_value(b, source.strides[dim])))
+    return stride
 
 
 def _of_view(b: Builder, op: ExpandedView) -> Metadata:

@@ -45,3 +45,16 @@ func.func @sum_of_difference_stays(%a: complex<f32>, %b: complex<f32>) -> comple
   %1 = complex.add %0, %b : complex<f32>
   return %1 : complex<f32>
 }
+
+// CHECK-LABEL: @exact_identities
+// CHECK-NEXT: return %arg0, %arg0, %arg0, %arg0
+func.func @exact_identities(%z: complex<f32>) -> (complex<f32>, complex<f32>, complex<f32>, complex<f32>) {
+  %zero = complex.constant [0.0 : f32, 0.0 : f32] : complex<f32>
+  %negative_zero = complex.constant [-0.0 : f32, -0.0 : f32] : complex<f32>
+  %one = complex.constant [1.0 : f32, 0.0 : f32] : complex<f32>
+  %0 = complex.sub %z, %zero : complex<f32>
+  %1 = complex.add %z, %negative_zero : complex<f32>
+  %2 = complex.add %z, %zero fastmath<nsz> : complex<f32>
+  %3 = complex.mul %z, %one fastmath<fast> : complex<f32>
+  return %0, %1, %2, %3 : complex<f32>, complex<f32>, complex<f32>, complex<f32>
+}

@@ -47,3 +47,14 @@ func.func @splat_with_other_padding_stays(%pad: f32, %into: tensor<2x4xf32>) -> 
   %0 = linalg.pack %x padding_value(%pad : f32) inner_dims_pos = [0] inner_tiles = [4] into %into : tensor<7xf32> -> tensor<2x4xf32>
   return %0 : tensor<2x4xf32>
 }
+
+// CHECK-LABEL: @unpack_to_the_packed_size
+// CHECK-NEXT: return %arg0
+func.func @unpack_to_the_packed_size(%t: tensor<?xi8>, %room: tensor<?x4xi8>) -> tensor<?xi8> {
+  %c0 = arith.constant 0 : index
+  %packed = linalg.pack %t inner_dims_pos = [0] inner_tiles = [4] into %room : tensor<?xi8> -> tensor<?x4xi8>
+  %size = tensor.dim %t, %c0 : tensor<?xi8>
+  %dest = tensor.empty(%size) : tensor<?xi8>
+  %r = linalg.unpack %packed inner_dims_pos = [0] inner_tiles = [4] into %dest : tensor<?x4xi8> -> tensor<?xi8>
+  return %r : tensor<?xi8>
+}

@@ -167,3 +167,32 @@ func.func @scope_stays_only_with_allocations(%m: memref<f32>, %x: f32) {
   }
   return
 }
+
+// CHECK-LABEL: @guarded_size_is_not_read_early
+// CHECK-NOT: memref.load
+// CHECK: memref.dim
+func.func @guarded_size_is_not_read_early(%m: memref<*xi8>, %shape: memref<?xindex>, %i: index, %valid: i1) -> index {
+  %reshaped = memref.reshape %m(%shape) : (memref<*xi8>, memref<?xindex>) -> memref<*xi8>
+  %r = scf.if %valid -> index {
+    %size = memref.dim %reshaped, %i : memref<*xi8>
+    scf.yield %size : index
+  } else {
+    scf.yield %i : index
+  }
+  return %r : index
+}
+
+func.func private @use_scratch(memref<?xi8>)
+
+// CHECK-LABEL: @guarded_allocation_is_not_made_early
+// CHECK-NEXT: scf.if
+// CHECK: memref.alloca(
+func.func @guarded_allocation_is_not_made_early(%n: index, %is_small: i1) {
+  scf.if %is_small {
+    memref.alloca_scope {
+      %scratch = memref.alloca(%n) : memref<?xi8>
+      func.call @use_scratch(%scratch) : (memref<?xi8>) -> ()
+    }
+  }
+  return
+}

@@ -99,3 +99,18 @@ func.func @inserted_size_after_a_dynamic_one_stays(%x: tensor<?x2xf32>, %dest: t
   %1 = tensor.insert_slice %0 into %dest[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> into tensor<8x8xf32>
   return %1 : tensor<8x8xf32>
 }
+
+// CHECK-LABEL: @padding_does_not_bring_back_what_was_cut
+// CHECK: tensor.pad %arg0 low[-1]
+// CHECK: tensor.pad %{{.*}} low[1]
+func.func @padding_does_not_bring_back_what_was_cut(%t: tensor<4xi8>, %x: i8) -> tensor<4xi8> {
+  %cut = tensor.pad %t low[-1] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %x : i8
+  } : tensor<4xi8> to tensor<3xi8>
+  %padded = tensor.pad %cut low[1] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %x : i8
+  } : tensor<3xi8> to tensor<4xi8>
+  return %padded : tensor<4xi8>
+}

@@ -45,3 +45,38 @@ func.func @load_stays(%cell: memref<i32>) {
   }
   return
 }
+
+// CHECK-LABEL: @read_moves_if_in_bounds_or_sure_to_run(
+// CHECK: tensor.extract %arg0[%c3]
+// CHECK-NEXT: affine.for
+// CHECK-NEXT: tensor.extract %arg0[%arg1]
+// CHECK-NEXT: }
+// CHECK-NEXT: tensor.extract %arg0[%arg1]
+// CHECK-NEXT: affine.for
+func.func @read_moves_if_in_bounds_or_sure_to_run(%t: tensor<4xi8>, %n: index) {
+  %last = arith.constant 3 : index
+  affine.for %i = 0 to %n {
+    %unknown = tensor.extract %t[%n] : tensor<4xi8>
+    %within = tensor.extract %t[%last] : tensor<4xi8>
+  }
+  affine.for %i = 0 to 2 {
+    %unknown = tensor.extract %t[%n] : tensor<4xi8>
+  }
+  return
+}
+
+// CHECK-LABEL: @sizes_and_promises_hold_only_in_the_loop(
+// CHECK-NEXT: linalg.fill
+// CHECK-NEXT: affine.for
+// CHECK-NEXT: linalg.add
+// CHECK-NEXT: tensor.cast
+// CHECK-NEXT: memref.assume_alignment
+func.func @sizes_and_promises_hold_only_in_the_loop(%a: tensor<?xi8>, %b: tensor<?xi8>, %x: i8, %m: memref<?xi8>, %n: index) {
+  affine.for %i = 0 to %n {
+    %sum = linalg.add ins(%a, %b : tensor<?xi8>, tensor<?xi8>) outs(%a : tensor<?xi8>) -> tensor<?xi8>
+    %four = tensor.cast %a : tensor<?xi8> to tensor<4xi8>
+    %aligned = memref.assume_alignment %m, 64 : memref<?xi8>
+    %filled = linalg.fill ins(%x : i8) outs(%a : tensor<?xi8>) -> tensor<?xi8>
+  }
+  return
+}
