@@ -6,7 +6,7 @@ import subprocess
 import sys
 import sysconfig
 
-import lit.formats
+import pyopt.lit
 
 FIND_DEVICE = "from pyopt.backend.vulkan.device import Device; Device()"
 
@@ -14,7 +14,6 @@ config = globals()["config"]
 root = os.path.dirname(os.path.abspath(__file__))
 
 config.name = "pyopt"
-config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "unit"]
 config.test_source_root = root
@@ -22,7 +21,7 @@ config.test_exec_root = os.path.join(root, "build", "lit")
 
 path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 config.environment["PATH"] = path
-config.environment.update({name: os.environ[name] for name in ("HOME", "XDG_CACHE_HOME") if name in os.environ})
+pyopt.lit.configure(config)
 config.substitutions += [("%python", sys.executable), ("%examples", os.path.join(root, "examples"))]
 
 # What `REQUIRES:` can ask for.

@@ -55,16 +55,20 @@ class LLVMCommand(click.Command):
     def run(self, arguments: Sequence[str] | None = None) -> None:
         """Be the program: run, report any failure, and exit."""
         with working():
-            status = self._status_of_run(arguments)
-            for stream in (sys.stdout, sys.stderr):
-                try:
-                    stream.flush()
-                except OSError:
-                    status = status or 1
             # Taking the IR apart again would cost a tenth of the run.
-            os._exit(status)
+            os._exit(self.status_of_run(arguments))
 
-    def _status_of_run(self, arguments: Sequence[str] | None) -> int:
+    def status_of_run(self, arguments: Sequence[str] | None) -> int:
+        """Run, report any failure, and flush the output."""
+        status = self._reporting_failures(arguments)
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:
+                status = status or 1
+        return status
+
+    def _reporting_failures(self, arguments: Sequence[str] | None) -> int:
         try:
             status: Any = self.main(arguments, prog_name=self.name, standalone_mode=False)
             return int(status or 0)

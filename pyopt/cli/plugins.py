@@ -23,7 +23,7 @@ _packages: set[str] = set()
 
 def load_plugins(arguments: Sequence[str]) -> None:
     """Load those installed and those that `arguments` name, before the flags of their passes are read."""
-    if _any_installed():
+    if any_installed():
         from importlib.metadata import entry_points
 
         for entry in entry_points(group=ENTRY_POINT_GROUP):
@@ -35,7 +35,7 @@ def load_plugins(arguments: Sequence[str]) -> None:
             load(target)
 
 
-def _any_installed() -> bool:
+def any_installed() -> bool:
     """A quick look, since importing `importlib.metadata` would add a fifth to the start-up time."""
     for folder in sys.path:
         with suppress(OSError):

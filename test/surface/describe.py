@@ -12,7 +12,7 @@ from pyopt.plugin import Op
 PROMISED = Path(__file__).with_name("promised.txt")
 
 PROGRAMS = ("opt", "run", "translate", "update_checks")
-MODULES = ("pyopt", "pyopt.plugin")
+MODULES = ("pyopt", "pyopt.plugin", "pyopt.lit")
 #: The members that are public, of the classes that have others too.
 MEMBERS = {
     "Op": "walk find_all operands results regions error warning",

@@ -18,7 +18,12 @@ from pyopt.ir.symbols import SymbolTables, symbol_references
 
 # The code generator calls these libraries for wide integers, half floats, math functions and thread-locals.
 _SUPPORT_LIBRARIES = ("libm.so.6", "libgcc_s.so.1")
-_BUILT_IN_LIBRARIES = ("libmlir_runner_utils", "libmlir_c_runner_utils", "libmlir_float16_utils")
+_BUILT_IN_LIBRARIES = (
+    "libmlir_runner_utils",
+    "libmlir_c_runner_utils",
+    "libmlir_float16_utils",
+    "libmlir_async_runtime",
+)
 
 
 @cache
