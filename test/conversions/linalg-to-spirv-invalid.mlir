@@ -66,3 +66,14 @@ func.func @k(%a: memref<4xf32>) {
   linalg.copy ins(%table : memref<4xf32>) outs(%a : memref<4xf32>)
   return
 }
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  func.func @k(%x: f32, %a: memref<f32>) {
+    // expected-error @below {{Vulkan may round 'math.fma' on f32 twice}}
+    %0 = math.fma %x, %x, %x : f32
+    linalg.fill ins(%0 : f32) outs(%a : memref<f32>)
+    return
+  }
+}

@@ -36,9 +36,11 @@ def expand_inexact_ops(kernel: spirv.Func) -> None:
 def _refuse_if_inexact(op: Op) -> None:
     if isinstance(op, arith.TruncF) and op.rounding not in (None, "to_nearest_even"):
         raise op.plain_error(f"a kernel cannot round '{op.rounding}'")
-    if isinstance(op, math.Fma) and op.result.type.scalar is not F32 and "afn" not in op.fastmath:
-        error = op.plain_error(f"Vulkan may round 'math.fma' on {op.result.type} twice")
-        raise error.hint("allow that with fastmath<afn>")
+    if isinstance(op, math.Fma) and "afn" not in op.fastmath:
+        is_single, target = op.result.type.scalar is F32, spirv.target_of(op)
+        if not (is_single and target and target.version.offers("Float64")):
+            error = op.plain_error(f"Vulkan may round 'math.fma' on {op.result.type} twice")
+            raise error.hint(f"allow that with fastmath<afn>{', or give the target Float64' * is_single}")
 
 
 def _expansion_of(op: Op) -> Callable[..., Number] | None:
