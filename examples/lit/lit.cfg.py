@@ -1,9 +1,5 @@
-import os
-
-import lit.formats
+import pyopt.lit
 
 config = globals()["config"]
 config.name = "my-tests"
-config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir"]
-config.environment["PATH"] = os.environ["PATH"]
+pyopt.lit.configure(config)

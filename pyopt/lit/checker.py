@@ -6,6 +6,7 @@ import io
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -23,7 +24,7 @@ _LINE_NUMBER = re.compile(r"\[\[(?:#\s*)?@LINE\s*(?:([-+])\s*(\d+))?\s*]]")
 _ADVICE = "put LLVM's FileCheck on PATH"
 
 
-class _Options(Flags):
+class CheckerOptions(Flags):
     check_file: str
     check_prefixes: tuple[str, ...] = flag("", "--check-prefixes", "--check-prefix", multiple=True)
     comment_prefixes: tuple[str, ...] = flag("", multiple=True)
@@ -38,17 +39,27 @@ class _Options(Flags):
     # What only changes how much is shown.
     shown: tuple[str, ...] = flag("", "--dump-input", "--dump-input-context", "--dump-input-filter", multiple=True)
     verbose: bool = switch("", "-v", "--vv", "--color")
+    # What PyPI's cannot do.
+    implicit_check_not: tuple[str, ...] = flag("", multiple=True)
+    ignore_case: bool = switch("")
+    allow_deprecated_dag_overlap: bool = switch("")
+
+    @classmethod
+    def of(cls, arguments: list[str], environment: Mapping[str, str]) -> CheckerOptions:
+        return cls(**command.make_context(command.name, arguments, obj=environment).params)
+
+    @property
+    def prefixes(self) -> list[str]:
+        return _listed(self.check_prefixes) or ["CHECK"]
 
 
 class _CheckerCommand(LLVMCommand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        words = [*shlex.split(os.environ.get("FILECHECK_OPTS", "")), *args]
+        environment = ctx.obj or os.environ
+        words = [*shlex.split(environment.get("FILECHECK_OPTS", "")), *args]
         if self.name == "filecheck":
             words.insert(0, "--allow-unused-prefixes")
         return super().parse_args(ctx, [re.sub(r"^-D(?=\$?\w+=)", "-D=", word) for word in words])
-
-    def other_flag(self, name: str, value: str, known: list[str]) -> list[str]:
-        raise click.ClickException(f"PyPI's filecheck lacks -{name}; if LLVM's has it, {_ADVICE}")
 
 
 def _check(**flags: Any) -> int:
@@ -62,11 +73,14 @@ def _check(**flags: Any) -> int:
 
     from pyopt.lit.matcher import StrictMatcher
 
-    options = _Options(**flags)
+    options = CheckerOptions(**flags)
+    for name in ("implicit_check_not", "ignore_case", "allow_deprecated_dag_overlap"):
+        if getattr(options, name):
+            raise click.ClickException(f"PyPI's filecheck lacks --{name.replace('_', '-')}; {_ADVICE}")
     settings = Options(
         options.check_file,
         options.input_file,
-        check_prefixes=_listed(options.check_prefixes) or ["CHECK"],
+        check_prefixes=options.prefixes,
         comment_prefixes=_listed(options.comment_prefixes) or ["COM", "RUN"],
         strict_whitespace=options.strict_whitespace,
         enable_var_scope=options.enable_var_scope,
@@ -92,14 +106,14 @@ def _either(words: list[str]) -> str:
     return "|".join(map(re.escape, words))
 
 
-def _read(path: str, options: _Options) -> str:
+def _read(path: str, options: CheckerOptions) -> str:
     with click.open_file(path, "rb") as file:
         text = from_bytes(file.read()).replace("\r\n", "\n")
     return text if options.strict_whitespace else re.sub(r"\t[ \t]*| [ \t]+", " ", text)
 
 
 def _directive_lines(
-    options: _Options, directive: re.Pattern[str], prefixes: list[str], comments: list[str]
+    options: CheckerOptions, directive: re.Pattern[str], prefixes: list[str], comments: list[str]
 ) -> list[str]:
     """The check file with only its directives, each on its line. PyPI's parser takes many of them for comments."""
     mention = re.compile(
@@ -131,7 +145,7 @@ def _with_line_numbers(pattern: str, number: int) -> str:
 
 
 def _command(name: str) -> LLVMCommand:
-    parameters = [click.Argument(["check_file"]), *_Options.parameters()]
+    parameters = [click.Argument(["check_file"]), *CheckerOptions.parameters()]
     return _CheckerCommand(name, params=parameters, callback=_check, help=_check.__doc__)
 
 

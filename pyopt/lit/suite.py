@@ -6,11 +6,9 @@ import atexit
 import os
 import re
 import shlex
-import shutil
 import sys
 import tempfile
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +30,7 @@ _CACHE_VARIABLES = ("HOME", "XDG_CACHE_HOME")
 
 #: This worker's resident processes, by their environment: a folder of a suite may have its own.
 _residents: dict[frozenset[tuple[str, str]], Resident] = {}
+_folders: dict[str | None, tempfile.TemporaryDirectory[str]] = {}
 
 
 class ResidentFormat:
@@ -62,7 +61,7 @@ def set_up(config: Any) -> None:
     environment = config.environment
     environment.update({name: os.environ[name] for name in _CACHE_VARIABLES if name in os.environ.keys() - environment})
     path = environment.get("PATH", os.defpath)
-    folder = _programs_folder(_llvm_filecheck(path))
+    folder = programs_folder(llvm_filecheck(path))
     environment["PATH"] = os.pathsep.join([str(folder), path])
 
     known = {pattern for pattern, _ in config.substitutions}
@@ -78,7 +77,7 @@ def set_up(config: Any) -> None:
     config.test_format = ResidentFormat(inner, programs)
 
 
-def _llvm_filecheck(path: str) -> str | None:
+def llvm_filecheck(path: str) -> str | None:
     """Debian's is `FileCheck-22`. Names are compared here, since a file system may take PyPI's `filecheck` for it."""
     for folder in path.split(os.pathsep):
         with suppress(OSError):
@@ -89,11 +88,12 @@ def _llvm_filecheck(path: str) -> str | None:
     return None
 
 
-@cache
-def _programs_folder(filecheck: str | None) -> Path:
+def programs_folder(filecheck: str | None) -> Path:
     """A folder with each program under its name, for as long as lit runs."""
-    folder = Path(tempfile.mkdtemp(prefix="pyopt-lit-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    if filecheck in _folders:
+        return Path(_folders[filecheck].name)
+    _folders[filecheck] = tempfile.TemporaryDirectory(prefix="pyopt-lit-")
+    folder = Path(_folders[filecheck].name)
     for name in PROGRAMS:
         command = shlex.join([sys.executable, "-P", "-m", "pyopt.lit.programs", name])
         (folder / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
@@ -102,3 +102,9 @@ def _programs_folder(filecheck: str | None) -> Path:
         (folder / "FileCheck").unlink()
         (folder / "FileCheck").symlink_to(filecheck)
     return folder
+
+
+@atexit.register
+def remove_programs_folders() -> None:
+    while _folders:
+        _folders.popitem()[1].cleanup()

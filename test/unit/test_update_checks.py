@@ -76,13 +76,18 @@ def test_checks_pass_until_the_output_changes(run, updated, checker, prefix, fla
     assert not passes(output.replace("store %arg2, %arg1", "store %arg0, %arg1"))
     assert not passes(output.replace("[[0, 1]]", "[[0], [1]]"))
     assert not passes(output.replace("    return\n", "    return %0\n"))
+    added = "  func.func private @added()\n"
+    assert not passes(output.replace("module {\n", "module {\n" + added, 1))
+    assert not passes(output.replace("\n}\n", "\n" + added + "}\n", 1))
+    assert not passes(output + added)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("// RUN: pyopt %s\n", "no RUN line ends in FileCheck"),
-        ("// RUN: pyopt %s | filecheck %s\nnonsense", "failed with status 1"),
+        ("// RUN: pyopt %s\n", "no RUN line has FileCheck"),
+        ("// RUN: pyopt %s | filecheck %s\nnonsense", "failed with exit status: 1"),
+        ("// RUN: date +%%N | filecheck %s\n", "does its output vary?"),
         (TEST.replace("CHECK,PLAIN", "CHECK").replace("CHECK,FOLDED", "CHECK"), "disagree"),
     ],
 )
@@ -91,3 +96,92 @@ def test_file_is_left_alone_on_failure(tmp_path, text, message):
     result = update(path)
     assert (result.returncode, path.read_text()) == (1, text)
     assert message in result.stderr
+
+
+FUNCTIONS = """
+func.func private @declared()
+func.func @pair(%a: i32, %b: i32) -> i32 {
+  %sum = arith.addi %a, %b {note = "R\\55N: false {{x}} [[y]] %a CHEC\\4B: z"} : i32
+  return %sum : i32
+}
+"""
+PRINTS = """
+func.func private @printMemrefF32(memref<*xf32>)
+func.func @main() {
+  %one = arith.constant 1.0 : f32
+  %cell = memref.alloca() : memref<1xf32>
+  linalg.fill ins(%one : f32) outs(%cell : memref<1xf32>)
+  %any = memref.cast %cell : memref<1xf32> to memref<*xf32>
+  call @printMemrefF32(%any) : (memref<*xf32>) -> ()
+  vector.print %one : f32
+  return
+}
+"""
+SHAPES = {
+    "earlier line": "// RUN: pyopt %s --cse -o %t\n// RUN: mlir-opt %t | %check %s" + FUNCTIONS,
+    "redirected": "// RUN: pyopt %s > %t\n// RUN: %check %s < %t" + FUNCTIONS,
+    "input file": "// RUN: pyopt %s > %t && %check --input-file=%t %s" + FUNCTIONS,
+    "defined": "// DEFINE: %{go} = %opt %s\n// RUN: %{go} | %check %s" + FUNCTIONS,
+    "locations": "// RUN: pyopt %s --mlir-print-debuginfo | %check %s" + FUNCTIONS,
+    "from standard input": "// RUN: pyopt --mlir-print-debuginfo < %s | %check %s" + FUNCTIONS,
+    "no module": "// RUN: pyopt %s --mlir-print-op-generic | tail -n +3 | %check %s" + FUNCTIONS,
+    "strict": "// RUN: pyopt %s | %check %s --strict-whitespace" + FUNCTIONS,
+    "whole lines": "// RUN: pyopt %s | %check %s --match-full-lines" + FUNCTIONS,
+    "exact": "// RUN: pyopt %s | %check %s --match-full-lines --strict-whitespace" + FUNCTIONS,
+    "spare prefix": "// RUN: pyopt %s | %check %s --check-prefixes=CHECK,SPARE" + FUNCTIONS,
+    "error": "// RUN: not pyopt %s 2>&1 | %check %s\nfunc.func @f() { return %nothing : i1 }\n",
+    "addresses": "// RUN: pyopt-run %s | %check %s" + PRINTS,
+}
+SUITE = """import pyopt.lit
+config.name = "shapes"
+config.substitutions += [("%opt", "pyopt --canonicalize"), ("%check", lit_config.params.get("check", "FileCheck"))]
+pyopt.lit.configure(config)
+"""
+
+
+@pytest.fixture(scope="module")
+def moved_suite(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("written") / "suite"
+    folder.mkdir()
+    (folder / "lit.cfg.py").write_text(SUITE)
+    for name, text in SHAPES.items():
+        (folder / f"{name.replace(' ', '_')}.mlir").write_text(text)
+    done = update(*folder.glob("*.mlir"))
+    assert done.returncode == 0, done.stderr
+    folder = folder.rename(tmp_path_factory.mktemp("moved") / "elsewhere")
+    for path in folder.glob("*.mlir"):
+        path.write_text("// Two lines\n// more.\n" + path.read_text())
+    return folder
+
+
+@pytest.mark.parametrize("checker", ["filecheck", *CHECKERS])
+def test_what_is_written_passes_anywhere(run, moved_suite, checker):
+    done = run("lit", "-v", f"-Dcheck={checker}", moved_suite)
+    assert done.returncode == 0, done.stdout
+
+
+def test_what_is_written_is_current_anywhere(moved_suite):
+    assert update("--check", *moved_suite.glob("*.mlir")).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("earlier_line", "private @declared()\nfunc", "private @declared() -> i1\nfunc"),
+        (
+            "exact",
+            "func.func private @declared()\nfunc",
+            "func.func private @declared()\nfunc.func private @new()\nfunc",
+        ),
+        ("addresses", "  return\n", "  vector.print %one : f32\n  return\n"),
+        ("addresses", "constant 1.0", "constant 11.0"),
+    ],
+)
+def test_a_change_is_noticed(run, moved_suite, tmp_path, name, old, new):
+    lines = (moved_suite / f"{name}.mlir").read_text().splitlines(keepends=True)
+    comments = "".join(line for line in lines if line.lstrip().startswith("//"))
+    code = "".join(line for line in lines if not line.lstrip().startswith("//"))
+    assert old in code
+    (tmp_path / "lit.cfg.py").write_text(SUITE)
+    (tmp_path / "changed.mlir").write_text(comments + code.replace(old, new))
+    assert "Failed: 1" in run("lit", tmp_path).stdout
