@@ -46,6 +46,7 @@ def plan_lowering(
         (fast_math, "allow-fast-math"),
         ("vector.mask" in names, "lower-vector-mask"),
         ("affine" in dialects and (on_tensors or threaded or "vector" in dialects), "lower-affine"),
+        (check_sizes and not names.isdisjoint(("linalg.pack", "linalg.unpack")), "check-sizes{relayouts}"),
         (has_linalg, "linalg-decompose-ops"),
         (on_tensors, "convert-elementwise-to-linalg"),
         (on_tensors and optimize, "linalg-fuse-elementwise-ops{resolve-dims}"),

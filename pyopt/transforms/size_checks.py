@@ -5,9 +5,10 @@ These checks take the same time however large the buffers are, so the Python API
 
 from __future__ import annotations
 
-from pyopt.dialects import arith, cf, memref
+from pyopt.dialects import arith, cf, linalg, memref
 from pyopt.dialects.arith.indices import product_of
 from pyopt.dialects.cf.ops import SIZE_CHECK
+from pyopt.dialects.tensor.sizes import sizes_of
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.ir.attributes import UNIT
@@ -23,15 +24,22 @@ _checks = PatternSet(size_checks)
 #: Tiled loops often take a view that juts out, and stay away from that part of it.
 _view_checks = PatternSet()
 _view_checks(memref.SubView)(slice_in_bounds)
+_relayout_checks = PatternSet()
 
 
 @declare_pass("check-sizes", title="CheckSizes")
-def check_sizes(root: Op, *, all_views: bool = option(False, "Also check the views in loops and branches")) -> None:
+def check_sizes(
+    root: Op,
+    *,
+    all_views: bool = option(False, "Also check the views in loops and branches"),
+    relayouts: bool = option(False, "Instead check linalg.pack and linalg.unpack, which are on tensors"),
+) -> None:
     """Assert that buffers have the sizes and strides that their ops need, as early as that is known."""
-    with_views = PatternSet(_checks, _view_checks)
+    everywhere = _relayout_checks if relayouts else _checks
+    with_views = _relayout_checks if relayouts else PatternSet(_checks, _view_checks)
     for function in root.find_all(FunctionLike):
         for op in function.function_body.walk():
-            checks = with_views if all_views or op.block is function.function_body.first else _checks
+            checks = with_views if all_views or op.block is function.function_body.first else everywhere
             for check in checks.for_class(type(op)):
                 check(op, _SizeChecker.preceding(op))
         if not function.is_external:
@@ -127,4 +135,20 @@ def bytes_suffice(op: memref.View, b: Checker) -> bool:
     end = b.emit(arith.AddI(op.byte_shift, b.index(product_of(b, [*op.sizes, -(-element.bits // 8)]))))
     b.require(b.compare("sge", op.byte_shift, 0), "the view starts before its buffer")
     b.require(b.compare("ule", end, b.size(op.source, 0)), "the view ends after its buffer")
+    return True
+
+
+@_relayout_checks(linalg.Relayout)
+def tiles_cover_tensor(op: linalg.Relayout, b: Checker) -> bool:
+    """Only padding can fill the part of a tile that lies beyond the source of a pack."""
+    packed, unpacked = sizes_of(b, op.packed), sizes_of(b, op.unpacked)
+    tiles = dict(zip(op.inner_dims_pos, op.tiles, strict=True))
+    for (dim, tile), size in zip(tiles.items(), packed[len(unpacked) :], strict=True):
+        b.require(b.compare("eq", size, tile), f"the tiles of dimension {dim} must have the stated size")
+    for dim, count in zip(op.outer_order, packed, strict=False):
+        is_exact = dim not in tiles or (isinstance(op, linalg.Pack) and not op.padding_value)
+        covered = product_of(b, [count, tiles.get(dim, 1)])
+        b.require(
+            b.compare("eq" if is_exact else "sge", covered, unpacked[dim]), f"the tiles must cover dimension {dim}"
+        )
     return True

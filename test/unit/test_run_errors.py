@@ -1,5 +1,7 @@
 """What goes wrong in compiled code is an exception, after which the module still works."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -58,6 +60,15 @@ func.func @all_small(%a: memref<?xi32>) {
   }
   return
 }
+memref.global "private" @table : memref<4xi8> = dense<0>
+func.func @free_table() {
+  %0 = memref.get_global @table : memref<4xi8>
+  memref.dealloc %0 : memref<4xi8>
+  return
+}
+llvm.func @nowhere() {
+  llvm.unreachable
+}
 func.func private @exit(i32)
 func.func @leave(%status: i32) {
   call @exit(%status) : (i32) -> ()
@@ -103,6 +114,14 @@ func.func @fold(%x: tensor<?xf32>, %rows: index) -> tensor<?x?xf32> {
   %shape = tensor.from_elements %rows, %rows : tensor<2xindex>
   %0 = tensor.reshape %x(%shape) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
   return %0 : tensor<?x?xf32>
+}
+func.func @pack(%flat: tensor<?xf32>, %tiles: tensor<?x4xf32>) -> tensor<?x4xf32> {
+  %0 = linalg.pack %flat inner_dims_pos = [0] inner_tiles = [4] into %tiles : tensor<?xf32> -> tensor<?x4xf32>
+  return %0 : tensor<?x4xf32>
+}
+func.func @unpack(%flat: tensor<?xf32>, %tiles: tensor<?x4xf32>) -> tensor<?xf32> {
+  %0 = linalg.unpack %tiles inner_dims_pos = [0] inner_tiles = [4] into %flat : tensor<?x4xf32> -> tensor<?xf32>
+  return %0 : tensor<?xf32>
 }
 func.func @flatten(%x: memref<?x?xf32, strided<[?, ?]>>) -> memref<?xf32, strided<[?]>> {
   %0 = memref.collapse_shape %x [[0, 1]] : memref<?x?xf32, strided<[?, ?]>> into memref<?xf32, strided<[?]>>
@@ -171,6 +190,7 @@ def test_an_assertion_says_where_and_what(program):
         program.positive(-1)
     assert str(caught.value) == "<string>:5:3: error: assertion failed: {n} must be positive"
     assert not isinstance(caught.value, ValueError)
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
     assert program.positive(3) == 3
 
 
@@ -202,6 +222,8 @@ def test_an_assertion_that_was_lowered_before(capfd):
         ("make", (-2, -2), "with a size of -2"),
         ("scratch", (2**40, 0), f"the stack has no room for {2**40} elements"),
         ("depth", (2**40,), "the recursion is too deep"),
+        ("free_table", (), "a global cannot be deallocated"),
+        ("nowhere", (), "the program reached 'llvm.unreachable'"),
         ("leave", (0,), "the program called 'exit'"),
     ],
 )
@@ -227,8 +249,10 @@ def test_the_guards_let_good_calls_pass(program):
         ("corner", (ones(4, 6)[:, :2],), "stride mismatch of dim 0: 6 is not 2"),
         ("head", (ones(3),), "out-of-bounds"),
         ("fix", (ones(3),), "3 is not 4"),
-        ("join", (ones(2, 3), ones(2, 4)), "error: "),
+        ("join", (ones(2, 3), ones(2, 4)), "4 is not 3|out-of-bounds"),
         ("fold", (ones(8), 3), "element count: 9 is not 8"),
+        ("pack", (ones(7), ones(2, 4)), "the tiles must cover dimension 0: 8 is not 7"),
+        ("unpack", (ones(9), ones(2, 4)), "8 is not at least 9"),
         ("flatten", (ones(4, 6)[:, :2],), "stride mismatch of dim 0: 6 is not 2"),
     ],
 )
@@ -251,6 +275,7 @@ def test_sizes_and_strides_that_do_agree(program):
     assert output.tolist() == [3, 3, 3]
     assert program.corner(ones(4, 6)[:1, :1]) == 1
     assert program.join(ones(2, 3), ones(1, 3)).shape == program.fold(ones(9), 3).shape == (3, 3)
+    assert program.unpack(ones(7), program.pack(ones(8), ones(2, 4))).shape == (7,)
     assert program.flatten(np.arange(8, dtype=np.float32).reshape(2, 4)[:, ::2]).tolist() == [0, 2, 4, 6]
 
 

@@ -29,7 +29,7 @@ from pyopt.ir.types import I1, I64, IntegerType
 from pyopt.support.graphs import nodes_on_cycles
 
 _ENDINGS = ("abort", "exit", "_exit", "_Exit", "quick_exit", "__assert_fail")
-_TRAPS = (llvm.Trap, llvm.DebugTrap, llvm.SanitizerTrap)
+_TRAPS = (llvm.Trap, llvm.DebugTrap, llvm.SanitizerTrap, llvm.Unreachable)
 #: A function may take this much of the stack without asking. `RESERVE_STACK` leaves several times as much to spare.
 _SMALL_FRAME = 1 << 14
 # The place of the site's number among the arguments of both kinds of guard.
@@ -60,7 +60,7 @@ def add_guards(module: Op) -> list[Site]:
             if isinstance(op, llvm.SDiv | llvm.UDiv | llvm.SRem | llvm.URem):
                 _guard_division(b, op)
             elif isinstance(op, _TRAPS):
-                require(b, b.constant(0, I1), "the program trapped")
+                require(b, b.constant(0, I1), f"the program reached '{op.name}'")
             elif isinstance(op, llvm.Call) and op.callee in _ENDINGS and not graph.callee_of(op):
                 require(b, b.constant(0, I1), f"the program called '{op.callee}'")
             elif isinstance(op, llvm.Call) and op.callee == FORK_JOIN:

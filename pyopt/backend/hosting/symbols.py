@@ -16,8 +16,8 @@ from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import SymbolTables, symbol_references
 
-# The code generator calls these libraries for wide integers, half floats, math functions and thread-locals.
-_SUPPORT_LIBRARIES = ("libm.so.6", "libgcc_s.so.1")
+# The code generator calls these libraries for wide integers, half floats, math functions, thread-locals and atomics.
+_SUPPORT_LIBRARIES = ("libm.so.6", "libgcc_s.so.1", "libatomic.so.1")
 _BUILT_IN_LIBRARIES = (
     "libmlir_runner_utils",
     "libmlir_c_runner_utils",

@@ -155,7 +155,11 @@ def allocate_with_layout(op: memref.AllocLike, b: LLVMRewriter) -> bool:
 
 @patterns(memref.Dealloc)
 def deallocate(op: memref.Dealloc, b: LLVMRewriter) -> bool:
-    b.free(*b.header(op.memref, ALLOCATED))
+    (allocated,) = b.header(op.memref, ALLOCATED)
+    if b.options.guarded:
+        address = b.emit(llvm.PtrToInt(allocated, b.types.index))
+        require(b, b.icmp("ne", address, b.index(NOT_ALLOCATED)), "a global cannot be deallocated")
+    b.free(allocated)
     b.erase(op)
     return True
 
