@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from pyopt.backend.failures import RunError
 from pyopt.backend.jit import LoadedModule
@@ -19,10 +20,11 @@ from pyopt.ir.types import F32, F64, I32, I64, FloatType, IntegerType, Type
 _RESULT_TYPES: dict[str, Type] = {"i32": I32, "i64": I64, "f32": F32, "f64": F64}
 
 
+@contextmanager
 def run_entry(
     module: Op, name: str, stated_result: str | None, settings: Settings, target: str, libraries: Sequence[ctypes.CDLL]
-) -> str:
-    """Compile `module`, call the function, and give its result as text."""
+) -> Iterator[str]:
+    """Compile `module`, call the function, and give its result as text. Destructors run when that has been shown."""
     _find_entry(module, name)
     offload = offload_kernels(module, target)
     # A kernel that fails has to end the call.
@@ -35,9 +37,8 @@ def run_entry(
         results = code.function(function)([])
     except RunError as failure:
         raise CompileError(failure.diagnostic) from None
-    # As with mlir-runner, destructors run before the result is shown.
+    yield "" if shown is llvm.VOID else _result_text(results[0], shown)
     code.run_destructors()
-    return "" if shown is llvm.VOID else _result_text(results[0], shown)
 
 
 def _find_entry(module: Op, name: str) -> FunctionLike:

@@ -56,7 +56,8 @@ def command(
         libraries = load_libraries([path for paths in shared_libs for path in paths.split(",") if path])
         level = 3 if opt_level is None else opt_level
         settings = Settings(level, threads or processor_count(), fast_math, guarded=checked, checked=checked)
-        click.echo(run_entry(module, entry, entry_point_result, settings, target, libraries), nl=False)
+        with run_entry(module, entry, entry_point_result, settings, target, libraries) as result:
+            click.echo(result, nl=False)
     return 0
 
 

@@ -1,8 +1,9 @@
 // RUN: pyopt-run %s | filecheck %s
 // RUN: pyopt-run %s -O0 | filecheck %s
 
-// Constructors run by rising priority, destructors by falling, and both before the result is shown.
-// CHECK: abBA12
+// Constructors run by rising priority, and destructors by falling, once the result has been shown.
+// CHECK:      ab12
+// CHECK-NEXT: BA
 llvm.func @putchar(i32) -> i32
 llvm.mlir.global external thread_local @five(5 : i32) : i32
 memref.global "private" @without_value : memref<i32>
