@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Program(NamedTuple):
     module: str
     attribute: str = "command"
-    #: It runs LLVM, native code or other programs, after which its process is of no further use.
+    #: It runs native code or other programs, after which its process is of no further use.
     spoils_process: bool = False
 
     def load(self) -> LLVMCommand:
@@ -23,7 +23,7 @@ class Program(NamedTuple):
 
 OPT = Program("pyopt.cli.opt")
 _RUN = Program("pyopt.cli.run", spoils_process=True)
-_TRANSLATE = Program("pyopt.cli.translate", spoils_process=True)
+_TRANSLATE = Program("pyopt.cli.translate")
 
 PROGRAMS = {
     "pyopt": OPT,

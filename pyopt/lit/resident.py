@@ -20,7 +20,7 @@ from pyopt.lit.programs import OPT, PROGRAMS, Program
 from pyopt.support.hosting import working
 
 #: Imported before the first fork, or else each child would import them again.
-_NATIVE_MODULES = ("pyopt.backend.entry", "pyopt.backend.emission", "pyopt.conversions.to_llvm.passes")
+_NATIVE_MODULES = ("pyopt.backend.entry", "pyopt.conversions.to_llvm.passes")
 _STANDARD_STREAMS = (0, 1, 2)
 
 
