@@ -80,14 +80,12 @@ class AliasingSpeller(_MarkingSpeller):
         self._deferring = False
         return text
 
-    def _alias_or(self, value: Interned, spell: Callable[[Speller], str]) -> str:
-        return spell(self) if value.alias() is None else self.text(value)
-
     def untyped(self, value: Interned) -> str:
-        return self._alias_or(value, value.spell_untyped)
+        return value.spell_untyped(self) if value.alias() is None else self.text(value)
 
     def stripped(self, value: Interned) -> str:
-        return self._alias_or(value, value.spell_stripped)
+        text = self.text(value)  # Even without an alias, it counts towards the depth of what holds it.
+        return value.spell_stripped(self) if value.alias() is None else text
 
     def unwrapped(self, value: Interned) -> str:
         return self.text(value)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pyopt.ir import registry
 from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.attributes import Attribute, DictionaryAttr
+from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr
 from pyopt.ir.builtin import Module
 from pyopt.ir.core import Block, Op, OpT, Region, Value
 from pyopt.ir.diagnostics import CompileError, error_at
@@ -45,6 +45,11 @@ def _value_use_regex(tables: Tables) -> re.Pattern[str]:
     return re.compile(rf"({value}){tables.skip}(?:(?=#[0-9])({number}){tables.skip})?")
 
 
+@cache
+def _alias_or_string_regex(tables: Tables) -> re.Pattern[str]:
+    return re.compile(rf'(#[a-z_][a-z_0-9]*+(?![\w$.<-])|"[^"\\\n\r\x0b\f]*+"){tables.skip}(?!:)')
+
+
 class Parser(Scanner):
     def __init__(self, source: Source, *, allow_unregistered: bool = False) -> None:
         super().__init__(source)
@@ -55,6 +60,7 @@ class Parser(Scanner):
         self.dialect_state: dict[str, Any] = {}
         self._numbers = Memo[Attribute](self, NUMBER_EXTENT)
         self._value_use = _value_use_regex(self.tables).match
+        self._alias_or_string = _alias_or_string_regex(self.tables).match
         self._scopes = Scopes(self)
         #: The value for a reference, which must have the given type.
         self.resolve = self._scopes.resolve
@@ -211,13 +217,22 @@ class Parser(Scanner):
 
     def attribute(self, type: Type | None = None) -> Attribute:
         """Given a `type`, a literal has that type and none is read."""
-        if not type and (known := self._numbers.recall()):
+        if not type and (known := self._lone_token() or self._numbers.recall()):
             attribute, self.position = known
             return attribute
         start, outer, self._attributes.implied_type = self.position, self._attributes.implied_type, type
         attribute = self.read("untyped_attribute" if type else "attribute")
         self._attributes.implied_type = outer
         return attribute if type else self._numbers.remember(start, attribute)
+
+    def _lone_token(self) -> tuple[Attribute, int] | None:
+        """An alias or a plain string, of which debug information is made, needs no parse."""
+        match = self._alias_or_string(self.text, self.position)
+        if match is None:
+            return None
+        token = match[1]
+        value = StringAttr(token[1:-1]) if token[0] == '"' else self._definitions.aliases.get(token)
+        return (value, match.end()) if isinstance(value, Attribute) else None
 
     def attribute_of(self, kind: builtins.type[AttributeT], type: Type | None = None) -> AttributeT:
         start, attribute = self.position, self.attribute(type)

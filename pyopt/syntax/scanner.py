@@ -16,9 +16,8 @@ from pyopt.syntax.tables import State, Tables
 
 T = TypeVar("T")
 
-_STARTS = (
-    "file region type result_types attribute untyped_attribute dictionary affine_expr affine_function trailing_location"
-)
+_STARTS = """file alias_definition region type result_types attribute untyped_attribute dictionary affine_expr
+    affine_function trailing_location"""
 # Punctuation that is also how a longer token begins.
 _LONGER = {"-": "->", "{": "{-#", "#": "#-}"}
 _SIGILS = {"%": "invalid SSA name", "^": "invalid block name", "#": "invalid attribute name"}

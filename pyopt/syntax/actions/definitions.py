@@ -6,8 +6,10 @@ import re
 from typing import NamedTuple
 
 from pyopt.ir import registry
+from pyopt.ir.attributes import Attribute
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.elements import Resource
+from pyopt.ir.locations import CallSiteLocation, FileLocation, LocationAttr, fuse_locations
 from pyopt.support.interning import Interned
 from pyopt.support.limits import MAX_ALIAS_GROWTH, MAX_NESTING
 from pyopt.support.text import quote
@@ -25,6 +27,19 @@ class _Expansion(NamedTuple):
 
     length: int
     depth: int
+
+
+def _plain_location(text: str, named: list[Interned | None]) -> LocationAttr | None:
+    """The meaning of a LOCATION_DEFINITION's text, given that of the aliases in it."""
+    if not named:
+        file, line, column = text.rsplit(":", 2)
+        return FileLocation(file[1:-1], int(line), int(column), None)
+    first, second = named
+    if not (isinstance(first, Attribute) and isinstance(second, LocationAttr)):
+        return None
+    if text.startswith("fused"):
+        return fuse_locations([second], first)
+    return CallSiteLocation(first, second) if isinstance(first, LocationAttr) else None
 
 
 class DefinitionActions:
@@ -54,12 +69,30 @@ class DefinitionActions:
         if not (isinstance(value, DialectAttribute) and value.alias()):
             self._expansions[name] = self._expansion(name, self.p.start_of(0))
 
+    def define_location(self, earlier: None, text: str) -> None:
+        name, _, body = text.partition(" = loc(")
+        names = [] if body[0] == '"' else _ALIAS_NAME.findall(body)
+        location = _plain_location(body[:-1], [self.aliases.get(each) for each in names])
+        start = self.p.start_of(1)
+        if location is None or name in self.aliases:
+            # The general rules have the words for what is wrong.
+            following, self.p.position = self.p.position, start
+            self.p.read("alias_definition")
+            self.p.position = following
+            return
+        self.aliases[name] = location
+        self._expansions[name] = self._expansion_of(name, names, len(text), start)
+
     def _expansion(self, name: str, start: int) -> _Expansion:
-        text, end = self.p.text, self.p.position
-        inner = [known for used in _ALIAS_NAME.findall(text, start, end) if (known := self._expansions.get(used))]
-        length = end - start + sum([each.length for each in inner])
-        depth = 1 + max([each.depth for each in inner], default=0)
-        if length > (limit := len(text) + MAX_ALIAS_GROWTH):
+        end = self.p.position
+        return self._expansion_of(name, _ALIAS_NAME.findall(self.p.text, start, end), end - start, start)
+
+    def _expansion_of(self, name: str, used: list[str], length: int, start: int) -> _Expansion:
+        depth = 1
+        for inner in filter(None, map(self._expansions.get, used)):
+            length += inner.length
+            depth = max(depth, inner.depth + 1)
+        if length > (limit := len(self.p.text) + MAX_ALIAS_GROWTH):
             raise self.p.syntax_error(f"alias '{name}' stands for more than {limit} characters, the limit", start)
         if depth > MAX_NESTING:
             raise self.p.syntax_error(f"nesting is too deep: pyopt reads up to {MAX_NESTING} levels of aliases", start)

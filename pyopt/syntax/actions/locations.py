@@ -57,6 +57,14 @@ class LocationActions:
             raise self.p.syntax_error(f"expected location, but found dialect attribute: '{name}'", alias.position)
         return self._lookup(alias) if name in self._aliases else alias
 
+    def location_use(self, text: str) -> ParsedLocation:
+        name = text[len("loc(") : -1]
+        known = self._aliases.get(name)
+        if isinstance(known, LocationAttr):
+            return known
+        alias = LaterAlias(name, self.p.start_of(0) + len("loc("))
+        return self._lookup(alias) if known else alias
+
     def defined_location(self, location: ParsedLocation) -> LocationAttr:
         if isinstance(location, LaterAlias):
             raise self.p.syntax_error(f"undefined symbol alias id '{location.name[1:]}'", location.position)
