@@ -74,6 +74,18 @@ def scaling(folder):
             print_row("bytes of memory an op", *per_op, f"{many.bytes / mlir.bytes:.1f}")
 
 
+def compiler_output(folder):
+    start_table("What clang makes of compiler_input.cpp, with -g", "Work", "Megabytes", "Times as slow as mlir-opt")
+    ir, path = folder / "clang.ll", folder / "clang.mlir"
+    source = Path(__file__).with_name("compiler_input.cpp")
+    subprocess.run(["clang++-22", "-w", "-g", "-S", "-emit-llvm", source, "-o", ir], check=True)
+    importer = ["mlir-translate-22", "--import-llvm", "--mlir-print-debuginfo", ir, "-o", path]
+    subprocess.run(importer, check=True, stderr=subprocess.DEVNULL)
+    for title, flags in (("read, verify, print", []), ("the same with locations", ["--mlir-print-debuginfo"])):
+        ours, mlir = costs(["pyopt", path, *flags], ["mlir-opt-22", path, *flags], rounds=7)
+        print_row(title, f"{path.stat().st_size / 1e6:.1f}", f"{ours.seconds / mlir.seconds:.1f}")
+
+
 def large_constant(folder):
     start_table("A 100 MB hex constant, as a multiple of mlir-opt's cost", "Time", "Memory")
     path, megabytes = folder / "constant.mlir", 50
@@ -88,7 +100,7 @@ def large_constant(folder):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for table in (against_peers, large_constant, scaling):
+        for table in (against_peers, compiler_output, large_constant, scaling):
             table(Path(folder))
 
 
