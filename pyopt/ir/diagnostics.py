@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 Severity = Literal["error", "warning", "remark", "note"]
 
+#: While this is true, each diagnostic gets a note with the Python stack that made it.
+noting_stacks: ContextVar[bool] = ContextVar("noting_stacks", default=False)
+
 
 class Diagnostic:
     """A message about a place.
@@ -32,6 +35,10 @@ class Diagnostic:
         self.advisory = advisory
         self.op = op
         self.notes: list[Diagnostic] = []
+        if noting_stacks.get() and severity != "note":
+            from traceback import format_stack
+
+            self.hint(f"diagnostic emitted with trace:\n{''.join(format_stack()[:-1])}")
 
     def note(self, message: str, loc: Location | None = None) -> Self:
         """Add a note, by default at the same place."""

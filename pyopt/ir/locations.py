@@ -12,21 +12,29 @@ from pyopt.support.text import quote, to_bytes
 
 
 class Source:
-    """A text being compiled. It may be one chunk of a file, starting at `first_line`."""
+    """A text being compiled. It may be one chunk of a file, starting at `first_line` and `first_column`."""
 
-    def __init__(self, text: str, name: str = "<string>", first_line: int = 1) -> None:
+    def __init__(self, text: str, name: str = "<string>", first_line: int = 1, first_column: int = 1) -> None:
         self.text = text
         self.name = name
         self.first_line = first_line
+        self.first_column = first_column
         self._line_starts: list[int] = []
 
     def split(self, marker: str) -> list[Source]:
         """The chunks between the occurrences of `marker`."""
-        chunks, line = [], self.first_line
+        chunks, line, column = [], self.first_line, self.first_column
         for text in self.text.split(marker):
-            chunks.append(Source(text, self.name, line))
-            line += text.count("\n")
+            chunks.append(Source(text, self.name, line, column))
+            _, newline, last_line = (text + marker).rpartition("\n")
+            line += (text + marker).count("\n")
+            column = (1 if newline else column) + len(to_bytes(last_line))
         return chunks
+
+    def start(self) -> FileLocation:
+        """The place of the text as a whole: line 0 for the start of a file, as in MLIR."""
+        place = self.first_line, self.first_column
+        return FileLocation(self.name, *((0, 0) if place == (1, 1) else place))
 
     def line_and_column(self, offset: int) -> tuple[int, int]:
         """Both count from 1; columns count bytes."""
@@ -35,7 +43,7 @@ class Source:
         index = bisect_right(self._line_starts, offset) - 1
         start = self._line_starts[index]
         before = offset - start if self.text.isascii() else len(to_bytes(self.text[start:offset]))
-        return self.first_line + index, before + 1
+        return self.first_line + index, before + (1 if index else self.first_column)
 
 
 class SourceOffset:
@@ -64,7 +72,7 @@ class LocationAttr(Attribute):
         return "loc"
 
     def spell(self, s: Speller) -> str:
-        return f"loc({self.spell_stripped(s)})"
+        return self.spell_stripped(s) if s.pretty_locations else f"loc({self.spell_stripped(s)})"
 
 
 Location = SourceOffset | LocationAttr
@@ -72,7 +80,7 @@ Location = SourceOffset | LocationAttr
 
 class UnknownLocation(LocationAttr):
     def spell_stripped(self, s: Speller) -> str:
-        return "unknown"
+        return "[unknown]" if s.pretty_locations else "unknown"
 
 
 UNKNOWN_LOCATION = UnknownLocation()
@@ -89,7 +97,7 @@ class FileLocation(LocationAttr):
         return self
 
     def spell_stripped(self, s: Speller) -> str:
-        start = f"{quote(self.file)}:{self.line}:{self.column}"
+        start = f"{self.file if s.pretty_locations else quote(self.file)}:{self.line}:{self.column}"
         if self.end is None or self.end == (self.line, self.column):
             return start
         return f"{start} to {'' if self.end[0] == self.line else self.end[0]}:{self.end[1]}"
@@ -108,7 +116,11 @@ class CallSiteLocation(LocationAttr):
     caller: LocationAttr
 
     def spell_stripped(self, s: Speller) -> str:
-        return f"callsite({s.unwrapped(self.callee)} at {s.unwrapped(self.caller)})"
+        callee, caller = s.unwrapped(self.callee), s.unwrapped(self.caller)
+        if not s.pretty_locations:
+            return f"callsite({callee} at {caller})"
+        fits_on_a_line = isinstance(self.callee, NameLocation) and isinstance(self.caller, FileLocation)
+        return f"{callee} at {caller}" if fits_on_a_line else f"{callee}\n at {caller}"
 
 
 class FusedLocation(LocationAttr):
@@ -117,7 +129,8 @@ class FusedLocation(LocationAttr):
 
     def spell_stripped(self, s: Speller) -> str:
         metadata = f"<{s.text(self.metadata)}>" if self.metadata else ""
-        return f"fused{metadata}[{', '.join([s.unwrapped(location) for location in self.locations])}]"
+        parts = ", ".join([s.unwrapped(location) for location in self.locations])
+        return f"{'' if s.pretty_locations else 'fused'}{metadata}[{parts}]"
 
 
 def fuse_locations(locations: Iterable[Location], metadata: Attribute | None = None) -> LocationAttr:

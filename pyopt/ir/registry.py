@@ -60,6 +60,11 @@ def find_dialect(name: str) -> Dialect | None:
     return _dialects.get(name)
 
 
+def is_lacking(dialect: str) -> bool:
+    """Whether MLIR has such a dialect, and pyopt does not."""
+    return dialect in MLIR_DIALECTS and find_dialect(dialect) is None
+
+
 def find_op(name: str) -> type[Op] | None:
     if name not in _ops:
         find_dialect(name.partition(".")[0])

@@ -146,6 +146,8 @@ class Speller:
     elide_above: int | None = None
     #: Dense constants with more elements than this are written as a hex string.
     hex_above: int | None = 100
+    #: Locations are written for people, and cannot be read back.
+    pretty_locations = False
 
     def __init__(self) -> None:
         self.texts: dict[Interned, str] = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cache, lru_cache, partial
 
@@ -67,6 +68,12 @@ def from_decimal(digits: str) -> int:
     half = len(digits) // 2
     fives: int = 5**half
     return (from_decimal(digits[:-half]) * fives << half) + from_decimal(digits[-half:])
+
+
+def listed_words(module_path: str, name: str) -> list[str]:
+    """The words of the file `name` beside a module, but for its lines of comment."""
+    with open(os.path.join(os.path.dirname(module_path), name), encoding="utf-8") as file:
+        return [word for line in file if not line.startswith("#") for word in line.split()]
 
 
 def suggestion(word: str, known: list[str]) -> str | None:

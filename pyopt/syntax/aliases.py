@@ -74,9 +74,10 @@ class AliasingSpeller(_MarkingSpeller):
                 pending += current.children()
 
     def deferred(self, location: Interned) -> str:
-        """The alias of an op's location."""
+        """An op's location, by its alias unless locations are pretty."""
         self._deferring = True
-        text = self.text(location)
+        alias = self.text(location)
+        text = location.spell(self) if self.pretty_locations else f"loc({alias})"
         self._deferring = False
         return text
 
@@ -104,6 +105,7 @@ class AliasingSpeller(_MarkingSpeller):
             passive = _MarkingSpeller()
             passive.texts, passive.resources, passive.numbers = self.texts, self.resources, self.numbers
             passive.elide_above, passive.hex_above = self.elide_above, self.hex_above
+            passive.pretty_locations = self.pretty_locations
             body = _POSTPONED.sub(lambda match: self._postponed[int(match[1])](passive), body)
         if not self._definitions:
             return body

@@ -6,9 +6,14 @@ import re
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
+from pyopt.ir.locations import LocationAttr, NameLocation
 from pyopt.support.text import to_bytes
+
+if TYPE_CHECKING:
+    from pyopt.syntax.printer import PrintOptions
 
 _NUMBERED_LABEL = re.compile(r"\^bb\d+")
 _UNSAFE = re.compile(r"[^A-Za-z0-9$._-]")
@@ -30,12 +35,17 @@ class Names:
     generic form no op suggests names and no number is used twice.
     """
 
-    def __init__(self, root: Op, *, generic: bool) -> None:
+    def __init__(self, root: Op, options: PrintOptions) -> None:
         self.values = _ValueNames()
         self.blocks: dict[Block, int] = {}
         #: The left side of each op with several results.
         self.result_groups: dict[Op, str] = {}
-        self._generic = generic
+        #: Where users are listed, ops without results get numbers too.
+        self.op_ids: dict[Op, str] = {}
+        self._numbers_ops = options.value_users
+        self._generic = options.generic
+        self._reuses_numbers = not (options.generic or options.unique_numbers)
+        self._follows_locations = options.names_from_locations
         self._kept = source_names.get() or {}
         self._labels: dict[tuple[Region | None, str], Block] = {}
         self._taken: set[str] = set()
@@ -43,6 +53,8 @@ class Names:
         self._next_value = self._next_argument = self._next_suffix = 0
         if root.results:
             self._name_results(root)
+        elif self._numbers_ops:
+            self.op_ids[root] = "%0" if self._reuses_numbers else self._number()
         self._name_regions(list(root.regions))
 
     def label(self, block: Block) -> str:
@@ -66,7 +78,7 @@ class Names:
     def _name_regions(self, regions: list[Region]) -> None:
         counters = self._next_value, self._next_argument, self._next_suffix
         for region in reversed(regions):
-            if not self._generic:
+            if self._reuses_numbers:
                 self._next_value, self._next_argument, self._next_suffix = counters
             taken = self._taken_here = []
             if nested := self._name_region(region):
@@ -80,15 +92,17 @@ class Names:
             for block in region:
                 for argument in block.arguments:
                     if hint := self._argument_hint(region.op, argument):
-                        values[argument] = self._unique(hint)
+                        values[argument] = self._unique(self._located(argument) or hint)
         for number, block in enumerate(region):
             self.blocks[block] = number
             for argument in block.arguments:
                 if argument not in values:
-                    values[argument] = self._number() if number else self._argument()
+                    values[argument] = self._plain_argument(argument, is_entry=not number)
             for op in block:
                 if op.results:
                     self._name_results(op)
+                elif self._numbers_ops:
+                    self.op_ids[op] = self._number()
                 if op.regions:
                     nested += op.regions
         return nested
@@ -101,7 +115,7 @@ class Names:
     def _name_results(self, op: Op) -> None:
         results = op.results
         is_kept = results[0] in self._kept
-        if len(results) == 1 and not is_kept:
+        if len(results) == 1 and not (is_kept or self._follows_locations):
             hint = None if self._generic else op.result_name(0)
             self.values[results[0]] = self._unique(hint) if hint else self._number()
             return
@@ -109,11 +123,13 @@ class Names:
             hints = dict(enumerate(map(self._kept_hint, results)))
         else:
             hints = {} if self._generic else {index: op.result_name(index) for index in range(len(results))}
+        if located := self._located(op):
+            hints = {index: located for index, hint in hints.items() if hint}
         names = {
             index: self._unique(hint) if hint else self._number() for index, hint in hints.items() if hint is not None
         }
         if 0 not in names:
-            names[0] = self._number()
+            names[0] = self._unique(located) if located else self._number()
         groups = []
         for start, stop in pairwise([*sorted(names), len(results)]):
             name, size = names[start], stop - start
@@ -127,9 +143,16 @@ class Names:
         self._next_value = number + 1
         return f"%{number}"
 
-    def _argument(self) -> str:
-        self._next_argument += 1
-        return self._unique(f"arg{self._next_argument - 1}")
+    def _plain_argument(self, argument: BlockArgument, is_entry: bool) -> str:
+        hint = self._located(argument)
+        if is_entry:
+            hint = hint or f"arg{self._next_argument}"
+            self._next_argument += 1
+        return self._unique(hint) if hint else self._number()
+
+    def _located(self, owner: Op | BlockArgument) -> str | None:
+        """The name that its location gives, if names follow locations."""
+        return _name_in(owner.loc.resolve()) if self._follows_locations else None
 
     def _unique(self, hint: str) -> str:
         name = stem = _name_from(hint)
@@ -139,6 +162,13 @@ class Names:
         self._taken.add(name)
         self._taken_here.append(name)
         return name
+
+
+def _name_in(location: LocationAttr) -> str | None:
+    if isinstance(location, NameLocation):
+        return location.name
+    nested = (_name_in(child) for child in location.children() if isinstance(child, LocationAttr))
+    return next(filter(None, nested), None)
 
 
 @lru_cache(maxsize=1024)

@@ -16,7 +16,7 @@ from pyopt.ir.builtin import Module
 from pyopt.ir.core import Block, Op, OpT, Region, Value
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.dialect import DialectAttribute
-from pyopt.ir.locations import FileLocation, Source
+from pyopt.ir.locations import Source
 from pyopt.ir.types import NONE, FunctionType, Type
 from pyopt.syntax.actions.affine import AffineActions, AffineOperands
 from pyopt.syntax.actions.attributes import AttributeActions
@@ -100,7 +100,7 @@ class Parser(Scanner):
         self._scopes.check_all_defined()
         self._locations.finish()
         top = self._scopes.close_region()
-        ops, start = list(top.entry), FileLocation(self.source.name, 0, 0)
+        ops, start = list(top.entry), self.source.start()
         if len(ops) == 1 and (isinstance(ops[0], Module) or not implicit_module):
             ops[0].detach()
             return ops[0]

@@ -19,6 +19,7 @@ from pyopt.support.hosting import working
 from pyopt.support.interning import Interned, Speller
 from pyopt.support.limits import MAX_ALIAS_GROWTH
 from pyopt.support.text import keyword_or_string, quote
+from pyopt.syntax import users
 from pyopt.syntax.aliases import AliasingSpeller
 from pyopt.syntax.format.compiler import format_of
 from pyopt.syntax.naming import Names
@@ -31,6 +32,17 @@ class PrintOptions(NamedTuple):
     local_scope: bool = False
     elide_above: int | None = None
     hex_above: int | None = 100
+    #: Leave out the resources whose text is longer.
+    elide_resources_above: int | None = None
+    pretty_locations: bool = False
+    skip_regions: bool = False
+    #: Let no two regions give a value the same number.
+    unique_numbers: bool = False
+    #: List the users of each value in a comment.
+    value_users: bool = False
+    names_from_locations: bool = False
+    #: Use custom forms without first verifying the IR.
+    assume_verified: bool = False
 
 
 class _LocalSpeller(Speller):
@@ -59,17 +71,18 @@ def print_file(
         if resource.data is not None
     }
     sections = {"dialect_resources": {"builtin": blobs} if blobs else {}, "external_resources": external_resources}
-    return speller.finish(text) + _metadata({name: groups for name, groups in sections.items() if groups})
+    present = {name: groups for name, groups in sections.items() if groups}
+    return speller.finish(text) + _metadata(present, options.elide_resources_above)
 
 
 @working()
 def op_text(op: Op, options: PrintOptions | None = None, *, generic: bool = False) -> str:
     """The text of an op in its place, for messages: in generic form if it is invalid."""
-    if op.block is None and not generic and is_valid(op):
+    options = options or PrintOptions()
+    if op.block is None and not generic and (options.assume_verified or is_valid(op)):
         return print_file(op, options)
     scope = next((outer for outer in (op, *op.ancestors()) if outer.isolated), op.outermost())
-    options = options or PrintOptions()
-    if generic or not is_valid(scope):
+    if generic or not (options.assume_verified or is_valid(scope)):
         options = options._replace(generic=True)
     return Printer(scope, options, Speller()).text_of(op)
 
@@ -80,15 +93,17 @@ def _custom_name(name: str, default_dialect: str) -> str:
     return short_name if dialect == default_dialect and "." not in short_name else name
 
 
-def _metadata(sections: Mapping[str, Mapping[str, Mapping[str, str]]]) -> str:
+def _metadata(sections: Mapping[str, Mapping[str, Mapping[str, str]]], longest: int | None) -> str:
     def braced(name: str, lines: Iterable[str], indent: str) -> str:
-        return f"{indent}{name}: {{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        body = ",\n".join(filter(None, lines))
+        return body and f"{indent}{name}: {{\n{body}\n{indent}}}"
 
     def group(owner: str, entries: Mapping[str, str]) -> str:
-        return braced(owner, (f"      {keyword_or_string(key)}: {text}" for key, text in entries.items()), "    ")
+        shown = [(key, text) for key, text in entries.items() if longest is None or len(text) <= longest]
+        return braced(owner, (f"      {keyword_or_string(key)}: {text}" for key, text in shown), "    ")
 
     texts = [braced(name, map(group, groups, groups.values()), "  ") for name, groups in sections.items()]
-    return "\n{-#\n" + ",\n".join(texts) + "\n#-}\n" if texts else ""
+    return "\n{-#\n" + ",\n".join(filter(None, texts)) + "\n#-}\n" if texts else ""
 
 
 class Printer:
@@ -101,7 +116,8 @@ class Printer:
         self.options = options
         self.speller = speller
         speller.elide_above, speller.hex_above = options.elide_above, options.hex_above
-        self._names = Names(scope, generic=options.generic)
+        speller.pretty_locations = options.pretty_locations
+        self._names = Names(scope, options)
         self._parts: list[str] = []
         self.write = self._parts.append
         #: The name of a value.
@@ -220,6 +236,9 @@ class Printer:
         self, region: Region, *, entry_arguments: bool = True, terminators: bool = True, empty_block: bool = False
     ) -> None:
         """`entry_arguments` and `terminators` say whether those are written; `empty_block`, an empty entry's label."""
+        if self.options.skip_regions:
+            self.write("{...}")
+            return
         self.write("{\n")
         outer = self._default_dialect
         self._default_dialect = region.op.default_dialect if region.op else ""
@@ -243,6 +262,8 @@ class Printer:
     def _block_body(self, block: Block, terminators: bool) -> None:
         outer, write = self._indent, self.write
         indent = self._indent = outer + "  "
+        if self.options.value_users:
+            write("".join([f"{indent}{users.argument_comment(each, self._names)}\n" for each in block.arguments]))
         parts = self._parts
         joined = len(parts)
         for op in block:
@@ -264,6 +285,8 @@ class Printer:
         self.inline_operation(op)
         if location:
             self.write(location)
+        if self.options.value_users:
+            self.write(users.op_comment(op, self._names))
 
     def inline_operation(self, op: Op) -> None:
         """Write an op without its results' names and its location."""
@@ -275,7 +298,7 @@ class Printer:
 
     def _op_location(self, location: Location) -> str:
         if isinstance(self.speller, AliasingSpeller):
-            return f" loc({self.speller.deferred(location.resolve())})"
+            return f" {self.speller.deferred(location.resolve())}"
         return f" {self.attribute(location.resolve())}"
 
     def _generic_operation(self, op: Op) -> None:

@@ -24,7 +24,9 @@ class RespelledSource(Source):
             length += start - done
             self._stretches += (length, start, False), (length + len(new), end, True)
             length, done = length + len(new), end
-        super().__init__("".join(parts) + original.text[done:], original.name, original.first_line)
+        super().__init__(
+            "".join(parts) + original.text[done:], original.name, original.first_line, original.first_column
+        )
 
     @property
     def is_changed(self) -> bool:

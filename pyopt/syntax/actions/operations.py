@@ -132,7 +132,7 @@ class OperationActions:
         if dialect not in registry.MLIR_DIALECTS and (nearest := suggestion(dialect, registry.dialect_names())):
             return error.hint(f"did you mean '{nearest}'?")
         return error.hint(
-            f"pyopt has no '{dialect}' dialect, but keeps its ops intact if they are in generic form "
+            f"{_absence(dialect)}, but keeps its ops intact if they are in generic form "
             "(mlir-opt --mlir-print-op-generic) and you pass --allow-unregistered-dialect"
         )
 
@@ -152,7 +152,8 @@ class OperationActions:
             raise _with_nearest_op(p.syntax_error(f"{message} operations", start), name)
         if not p.allow_unregistered:
             error = p.syntax_error(f"operation being parsed with an unregistered dialect. {UNREGISTERED_ADVICE}")
-            raise error.hint(f"pyopt does not know '{name}'; with that flag it keeps the op intact", p.location(start))
+            absence = _absence(dialect) if registry.is_lacking(dialect) else f"pyopt does not know '{name}'"
+            raise error.hint(f"{absence}; with that flag it keeps the op intact", p.location(start))
         return unregistered_op(name)
 
     def value_use(self, name: str, number: str | None = None) -> ValueRef:
@@ -246,6 +247,11 @@ def _property_problem(op_class: type[Op], given: Attribute) -> str | None:
         if fields and isinstance(value, DenseArrayAttr) and len(value.values) != len(fields):
             return f"size mismatch in attribute conversion: {len(value.values)} vs {len(fields)}"
     return None
+
+
+def _absence(dialect: str) -> str:
+    is_mlirs = registry.is_lacking(dialect)
+    return f"pyopt lacks MLIR's '{dialect}' dialect" if is_mlirs else f"pyopt has no '{dialect}' dialect"
 
 
 def _with_nearest_op(error: CompileError, name: str) -> CompileError:
