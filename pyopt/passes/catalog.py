@@ -6,6 +6,7 @@ from importlib import import_module
 
 from pyopt.passes.declaration import DECLARED, PassInfo
 from pyopt.passes.table import ALIASES, FAMILIES
+from pyopt.support.text import listed_words
 
 _modules = {name: module for family in FAMILIES.values() for name, module in family.items()}
 _from_plugins: dict[str, PassInfo] = {}
@@ -22,6 +23,11 @@ def find_pass(name: str) -> PassInfo | None:
     if name in ALIASES:
         name, _, _ = ALIASES[name].partition("=")
     return _load(name) if name in _modules else None
+
+
+def is_lacking(name: str) -> bool:
+    """Whether mlir-opt 22 has such a pass or pipeline, and pyopt does not."""
+    return name not in pass_names() and name in listed_words(__file__, "mlir_passes.txt")
 
 
 def implied_options(name: str) -> str:

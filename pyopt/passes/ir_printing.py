@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections import Counter
 from collections.abc import Callable, Mapping
 from difflib import unified_diff
 
@@ -37,7 +36,7 @@ class IRPrinting(Instrumentation):
         self.module_scope = module_scope
         self.tree_dir = tree_dir
         self._text_before = ""
-        self._dump_counts: Counter[Op] = Counter()
+        self._last_dumps: dict[Op, int] = {}
 
     def before_pass(self, step: Pass, op: Op) -> None:
         if self.only_changes:
@@ -70,8 +69,9 @@ class IRPrinting(Instrumentation):
         nest = [op, *op.ancestors()][::-1]
         folder = os.path.join(self.tree_dir, *map(_folder_name, nest))
         os.makedirs(folder, exist_ok=True)
-        prefix = "_".join(str(self._dump_counts[each]) for each in nest)
-        self._dump_counts[op] += 1
+        # As in MLIR, an op whose contents were dumped first has used up its number 0.
+        self._last_dumps[op] = self._last_dumps.get(op, -1) + 1
+        prefix = "_".join(str(self._last_dumps.setdefault(each, 0)) for each in nest)
         with open(os.path.join(folder, f"{prefix}_{step.info.name}.mlir"), "wb") as file:
             file.write(to_bytes(text))
 

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from pyopt.ir.core import Op
 from pyopt.ir.cycles import op_on_a_cycle
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.verifier import verify
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, parse_steps
+from pyopt.passes.timers import timed
+from pyopt.rewrite.actions import Action, perform
+
+#: MLIR's name for the step that runs nested pipelines.
+_ADAPTOR = "mlir::detail::OpToOpPassAdaptor"
 
 
 class Instrumentation:
@@ -28,9 +34,12 @@ class Instrumentation:
 
 
 class PassManager:
-    def __init__(self, *, verify_each: bool = True, instrumentations: Sequence[Instrumentation] = ()) -> None:
+    def __init__(
+        self, *, verify_each: bool = True, instrumentations: Sequence[Instrumentation] = (), starts_valid: bool = True
+    ) -> None:
         self.verify_each = verify_each
         self.instrumentations = instrumentations
+        self.starts_valid = starts_valid
         self._had_cycle = False
 
     def run(self, pipeline: Pipeline, op: Op) -> None:
@@ -40,25 +49,29 @@ class PassManager:
         self._run_steps(pipeline, op)
 
     def _run_steps(self, pipeline: Pipeline, op: Op) -> None:
-        for step in pipeline.steps:
-            if isinstance(step, Pipeline):
-                self._run_nested(step, op)
-            else:
-                self._run_pass(step, op)
+        for position, stage in enumerate(_stages(pipeline)):
+            if isinstance(stage, Pass):
+                self._run_pass(stage, op, position)
+                continue
+            with timed(f"Pipeline Collection : {sorted(stage)}", position, hidden=len(stage) == 1):
+                perform(_execution(_ADAPTOR, op), partial(self._run_nested, stage, op), if_skipped=None)
+            if self.verify_each:
+                verify(op)
 
-    def _run_nested(self, pipeline: Pipeline, parent: Op) -> None:
+    def _run_nested(self, pipelines: Mapping[str, Pipeline], parent: Op) -> None:
         failures: list[Diagnostic] = []
-        for op in [op for region in parent.regions for block in region for op in block if _selects(pipeline, op)]:
-            try:
-                self._run_steps(pipeline, op)
-            except CompileError as error:
-                failures += error.diagnostics
+        for op in [op for region in parent.regions for block in region for op in block]:
+            pipeline = pipelines.get(op.name) or pipelines.get(ANY_OP)
+            if pipeline and _selects(pipeline, op):
+                try:
+                    with timed(f"'{pipeline.anchor}' Pipeline"):
+                        self._run_steps(pipeline, op)
+                except CompileError as error:
+                    failures += error.diagnostics
         if failures:
             raise CompileError(*failures)
-        if self.verify_each:
-            verify(parent)
 
-    def _run_pass(self, step: Pass, op: Op) -> None:
+    def _run_pass(self, step: Pass, op: Op, position: int) -> None:
         if not op.registered:
             raise op.error("trying to schedule a pass on an unregistered operation")
         if not op.isolated:
@@ -68,14 +81,16 @@ class PassManager:
         if self._had_cycle and step.info.takes_cycles != "anywhere":
             _refuse_cycles(step, op)
         if step.info.is_plan:
-            self._run_plan(step, str(step.run(op)), op)
+            with timed(step.info.title, position):
+                self._run_plan(step, str(step.run(op)), op)
             return
         for instrumentation in self.instrumentations:
             instrumentation.before_pass(step, op)
         try:
-            statistics = step.run(op)
-            if self.verify_each:
-                _verify_after(step, op)
+            with timed(step.info.title, position):
+                statistics = perform(_execution(step.info.title, op), partial(step.run, op), if_skipped=None)
+                if self.verify_each:
+                    self._verify_after(step, op)
         except CompileError:
             for instrumentation in reversed(self.instrumentations):
                 instrumentation.after_failure(step, op)
@@ -95,19 +110,39 @@ class PassManager:
             instrumentation.on_plan(step, plan)
         self._run_steps(plan, op)
 
+    def _verify_after(self, step: Pass, op: Op) -> None:
+        try:
+            verify(op)
+        except CompileError as error:
+            if self.starts_valid:
+                error.hint(f"the IR was valid before pass '{step.info.name}'")
+            raise
+
+
+def _execution(title: str, op: Op) -> Action:
+    return Action("pass-execution", f"`pass-execution` running `{title}` on Operation `{op.name}`", op)
+
+
+def _stages(pipeline: Pipeline) -> list[Pass | dict[str, Pipeline]]:
+    """Its steps, where nested pipelines that follow each other share one walk, and are joined by their anchors."""
+    stages: list[Pass | dict[str, Pipeline]] = []
+    for step in pipeline.steps:
+        last = stages[-1] if stages else None
+        if isinstance(step, Pass):
+            stages.append(step)
+        elif isinstance(last, dict) and ANY_OP not in (step.anchor, *last):
+            earlier = last[step.anchor].steps if step.anchor in last else []
+            last[step.anchor] = Pipeline(step.anchor, earlier + step.steps)
+        else:
+            stages.append({step.anchor: step})
+    return stages
+
 
 def _refuse_cycles(step: Pass, op: Op) -> None:
     """A rewrite that follows operands back to their source would never end."""
     if culprit := op_on_a_cycle(op, only_reachable=step.info.takes_cycles == "unreachable"):
         error = culprit.error(f"depends on its own result, which pass '{step.info.name}' cannot handle")
         raise error.hint("if its block cannot be reached, --canonicalize removes it")
-
-
-def _verify_after(step: Pass, op: Op) -> None:
-    try:
-        verify(op)
-    except CompileError as error:
-        raise error.hint(f"the IR was valid before pass '{step.info.name}'") from None
 
 
 def _selects(pipeline: Pipeline, op: Op) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION, Source
-from pyopt.passes.catalog import find_pass, implied_options, pass_names
+from pyopt.passes.catalog import find_pass, implied_options, is_lacking, pass_names
 from pyopt.passes.declaration import PassInfo, PassOutcome
 from pyopt.passes.options import OptionValue, spell_option
 from pyopt.support.text import suggestion
@@ -18,6 +18,7 @@ from pyopt.syntax.tables import State, Tables
 
 ANY_OP = "any"
 _OLD_ANCHORS = {"func": "func.func", "builtin.func": "func.func", "module": "builtin.module"}
+_NO_PASS = "does not refer to a registered pass or pass pipeline"
 
 
 class Pass(NamedTuple):
@@ -29,7 +30,9 @@ class Pass(NamedTuple):
         return self.info.run(op, self.options)
 
     def __str__(self) -> str:
-        options = " ".join(f"{name}={spell_option(value)}" for name, value in sorted(self.options.items()))
+        # An empty list leaves only its space behind, as in MLIR.
+        settings = sorted(self.options.items())
+        options = " ".join("" if value == () else f"{name}={spell_option(value)}" for name, value in settings)
         return f"{self.info.name}{{{options}}}" if options else self.info.name
 
 
@@ -73,14 +76,17 @@ def make_pass(name: str, options: str = "") -> Pass:
     """The pass called `name`, with options such as `a=1 b`."""
     info = find_pass(name)
     if info is None:
-        error = _error(f"'{name}' does not refer to a registered pass or pass pipeline")
+        if is_lacking(name):
+            raise _error(f"'{name}' is a pass of MLIR's that pyopt lacks").hint("--list-passes shows those that it has")
+        error = _error(f"'{name}' {_NO_PASS}")
         raise _with_suggestion(error, name, pass_names())
     declared = {option.name: option for option in info.options}
     values = {option.name: option.default for option in info.options}
     assignments = [*_read_options(implied_options(name)), *_read_options(options)]
     for key, text in assignments:
         if key not in declared:
-            error = _with_suggestion(_error(f"no such option {key} for pass '{name}'"), key, list(declared))
+            error = _error(f"<Pass-Options-Parser>: no such option {key} for pass '{name}'")
+            _with_suggestion(error.note(f"failed to add `{name}` with options `{options}`"), key, list(declared))
             raise error.hint(f"its options are: {', '.join(declared)}" if declared else "it has no options")
         try:
             values[key] = declared[key].parse(text)
@@ -119,17 +125,30 @@ class _Reader(Engine):
         self.bind([self], {"OPTIONS_BODY": self.options_body})
 
     def read_all(self, start: str) -> Any:
+        self._start = start
         value = self.read(start)
-        if self.position < len(self.text):
-            raise self.syntax_error(f"unexpected '{self.text[self.position]}'")
+        if self.text[self.position :].strip():
+            raise self.syntax_error(self._problem())
         return value
 
     def syntax_error(self, message: str, position: int | None = None) -> CompileError:
         return _error(f"{message} at column {self.position + 1} of '{self.text}'")
 
     def reject(self, state: State) -> NoReturn:
-        symbol = state.expected[0][1]
-        raise self.syntax_error(f"expected {symbol}" if symbol.startswith("'") else "expected the name of a pass")
+        raise self.syntax_error(self._problem())
+
+    def _problem(self) -> str:
+        """MLIR's words for what is wrong at this position."""
+        before, after = self.text[: self.position].rstrip(), self.text[self.position :].lstrip()
+        if self._start == "options":
+            return f"unexpected '{after[:1]}'"
+        if before.endswith(",") or (after.startswith(",") and before[-1:] in "("):
+            return f"'' {_NO_PASS}"
+        if not after:
+            return "encountered unbalanced parentheses while parsing pipeline: expected ')'"
+        if after.startswith(")"):
+            return "encountered extra closing ')' creating unbalanced parentheses while parsing pipeline"
+        return "expected the name of a pass" if before[-1:] in "(" else "expected ',' after parsing pipeline"
 
     def options_body(self) -> tuple[str, int]:
         """The text up to the brace that closes the one before it."""
@@ -142,7 +161,7 @@ class _Reader(Engine):
                 quote = character
             elif (depth := depth + (character == "{") - (character == "}")) < 0:
                 return self.text[self.position : end].strip(), end
-        raise self.syntax_error("missing closing '}' for the brace")
+        raise self.syntax_error("missing closing '}' while processing pass options")
 
     def named_pass(self, name: str, options: str = "") -> Pass:
         return make_pass(name, options)

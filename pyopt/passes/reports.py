@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from time import perf_counter
 
 from pyopt.ir.core import Op
 from pyopt.passes.manager import Instrumentation
 from pyopt.passes.pipeline import Pass, Pipeline
+from pyopt.passes.timers import Timer
 
 
 def _banner(title: str) -> str:
@@ -25,8 +25,9 @@ class PlanDump(Instrumentation):
         sys.stderr.write(f"{step.info.name} chose {len(plan.steps)} passes:\n{plan}\n\n")
 
 
-class _Report(Instrumentation):
+class Statistics(Instrumentation):
     def __init__(self) -> None:
+        self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._plans: defaultdict[int, list[Pass | Pipeline]] = defaultdict(list)
 
     def on_plan(self, step: Pass, plan: Pipeline) -> None:
@@ -40,58 +41,6 @@ class _Report(Instrumentation):
     def _passes(self, step: Pass | Pipeline) -> list[Pass]:
         return [each for _, each in (("", step), *self._outline(step)) if isinstance(each, Pass)]
 
-
-def _title(step: Pass | Pipeline) -> str:
-    return step.info.title if isinstance(step, Pass) else f"'{step.anchor}' Pipeline"
-
-
-class Timing(_Report):
-    def __init__(self) -> None:
-        super().__init__()
-        self._created = self._started = perf_counter()
-        #: By the name of a phase, or by the identity of a pass.
-        self._seconds: defaultdict[str | int, float] = defaultdict(float)
-
-    @contextmanager
-    def phase(self, name: str) -> Iterator[None]:
-        start = perf_counter()
-        try:
-            yield
-        finally:
-            self._seconds[name] += perf_counter() - start
-
-    def before_pass(self, step: Pass, op: Op) -> None:
-        self._started = perf_counter()
-
-    def after_failure(self, step: Pass, op: Op) -> None:
-        self._seconds[id(step)] += perf_counter() - self._started
-
-    def after_pass(self, step: Pass, op: Op, statistics: Mapping[str, int]) -> None:
-        self.after_failure(step, op)
-
-    def report(self, pipeline: Pipeline, as_list: bool) -> str:
-        total = perf_counter() - self._created
-        rows = [("Parser", self._seconds["Parser"])]
-        for indent, step in self._outline(pipeline):
-            if not as_list or (isinstance(step, Pass) and not step.info.is_plan):
-                rows.append((indent + _title(step), sum(self._seconds[id(each)] for each in self._passes(step))))
-        rows.append(("Output", self._seconds["Output"]))
-        if as_list:
-            merged: defaultdict[str, float] = defaultdict(float)
-            for name, seconds in rows:
-                merged[name.strip()] += seconds
-            rows = sorted(merged.items(), key=lambda row: -row[1])
-        rows += [("Rest", total - sum(self._seconds.values())), ("Total", total)]
-        lines = "".join(f"  {seconds:8.4f} ({100 * seconds / total:5.1f}%)  {name}\n" for name, seconds in rows)
-        heading = f"  Total Execution Time: {total:.4f} seconds\n\n  ----Wall Time----  ----Name----\n"
-        return _banner("Execution time report") + heading + lines
-
-
-class Statistics(_Report):
-    def __init__(self) -> None:
-        super().__init__()
-        self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
-
     def after_pass(self, step: Pass, op: Op, statistics: Mapping[str, int]) -> None:
         self._counts[id(step)].update(statistics)
 
@@ -102,7 +51,7 @@ class Statistics(_Report):
             entries = [self._entry("  ", [step for step in passes if step.info.title == title]) for title in titles]
         else:
             entries = [
-                self._entry(indent, [step]) if isinstance(step, Pass) else f"{indent}{_title(step)}\n"
+                self._entry(indent, [step]) if isinstance(step, Pass) else f"{indent}'{step.anchor}' Pipeline\n"
                 for indent, step in self._outline(pipeline)
             ]
         return f"{_banner('Pass statistics report')}{''.join(entries)}\n"
@@ -117,3 +66,50 @@ class Statistics(_Report):
             for count, name, text in sorted(rows, key=lambda row: row[1])
         ]
         return f"{indent}{info.title}\n{''.join(lines)}"
+
+
+def timing_report(root: Timer, *, as_list: bool, as_json: bool) -> str:
+    rows = _listed(root) if as_list else _shown_children(root)
+    rest = root.seconds - sum(timer.seconds for timer in root.children.values())
+    totals = [_reading("Rest", rest), _reading("Total", root.seconds)]
+    if as_json:
+        entries = [_json_entry(row, root, None if as_list else "") for row in rows]
+        return "[\n" + ",\n".join(entries + [_json_entry(row, root, None) for row in totals]) + "\n]\n"
+    heading = f"  Total Execution Time: {root.seconds:.4f} seconds\n\n  ----Wall Time----  ----Name----\n"
+    return _banner("Execution time report") + heading + "".join([_lines(row, root, "") for row in rows + totals])
+
+
+def _reading(name: str, seconds: float) -> Timer:
+    timer = Timer(name)
+    timer.seconds = seconds
+    return timer
+
+
+def _listed(root: Timer) -> list[Timer]:
+    """One timer for each name, the slowest first."""
+    seconds: defaultdict[str, float] = defaultdict(float)
+    pending = [root]
+    while pending:
+        timer = pending.pop()
+        seconds[timer.name] += timer.seconds
+        pending += timer.children.values()
+    return [_reading(*item) for item in sorted(seconds.items(), key=lambda item: -item[1])]
+
+
+def _shown_children(timer: Timer) -> list[Timer]:
+    return [each for child in timer.children.values() for each in (_shown_children(child) if child.hidden else [child])]
+
+
+def _lines(timer: Timer, root: Timer, indent: str) -> str:
+    line = f"  {timer.seconds:8.4f} ({100 * timer.seconds / root.seconds:5.1f}%)  {indent}{timer.name}\n"
+    return line + "".join([_lines(child, root, indent + "  ") for child in _shown_children(timer)])
+
+
+def _json_entry(timer: Timer, root: Timer, indent: str | None) -> str:
+    """Only an entry of the tree has an `indent`."""
+    wall = f'{{"duration": {timer.seconds:8.4f}, "percentage": {100 * timer.seconds / root.seconds:5.1f}}}'
+    start = f'{{"wall": {wall}, "name": {json.dumps(timer.name)}'
+    if indent is None:
+        return start + "}"
+    children = "".join([f"{_json_entry(child, root, indent + '  ')},\n" for child in _shown_children(timer)])
+    return f'{indent}{start}, "passes": [\n{children}{indent}{{}}]}}'

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal
 
 from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.effects import is_trivially_dead
 from pyopt.ir.core import Op, Region, Value
+from pyopt.rewrite.actions import Action, action_handler, perform
 from pyopt.rewrite.constants import ConstantPool
 from pyopt.rewrite.folding import IN_PLACE, fold, materialize
 from pyopt.rewrite.listeners import NOBODY, Listener, also_telling
-from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.patterns import Pattern, PatternSet
 from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_regions
 from pyopt.rewrite.rewriter import Rewriter
 
 RegionSimplification = Literal["disabled", "normal", "aggressive"]
 #: What may be rewritten besides the ops that were given: nothing, the ops that rewrites create, or any that they touch.
 Reach = Literal["given", "new", "all"]
+
+_ITERATION = "GreedyPatternRewriteIteration"
 
 
 def apply_greedily(
@@ -35,17 +39,23 @@ def apply_greedily(
     converged = True
     for region in root.regions:
         driver = _Driver(_Worklist(region), patterns, listener, max_rewrites, folding)
-        iteration, changed = 0, True
-        while changed and iteration != max_iterations:
+        iteration, changed = 0, False
+        while (changed or not iteration) and iteration != max_iterations:
             iteration += 1
             # In this order, since the constants of unreachable blocks take their places in the pool too.
             driver.seed(region, top_down)
-            changed = erase_unreachable_blocks(region, listener)
-            changed |= driver.drain()
-            if region_simplify != "disabled":
-                changed |= simplify_regions(region, merge_blocks=region_simplify == "aggressive", listener=listener)
-        converged &= not changed
+            action = Action(_ITERATION, f"{_ITERATION}({iteration})", region)
+            changed = perform(action, partial(_iterate, driver, region, region_simplify, listener), if_skipped=changed)
+        converged &= iteration > 0 and not changed
     return converged
+
+
+def _iterate(driver: _Driver, region: Region, region_simplify: RegionSimplification, listener: Listener) -> bool:
+    changed = erase_unreachable_blocks(region, listener)
+    changed |= driver.drain()
+    if region_simplify != "disabled":
+        changed |= simplify_regions(region, merge_blocks=region_simplify == "aggressive", listener=listener)
+    return changed
 
 
 def apply_to_ops(
@@ -141,6 +151,7 @@ class _Driver:
         self.patterns = patterns
         self.max_rewrites = max_rewrites
         self.folding = folding
+        self.is_watched = action_handler.get() is not None
 
     def seed(self, region: Region, top_down: bool) -> None:
         worklist = self.worklist
@@ -189,9 +200,15 @@ class _Driver:
         rewriter = self.rewriter
         for pattern in self.patterns.for_class(type(op)):
             rewriter.block, rewriter.following = op.block, op
-            if pattern(op, rewriter):
+            if _apply_as_action(pattern, op, rewriter) if self.is_watched else pattern(op, rewriter):
                 return True
         return False
+
+
+def _apply_as_action(pattern: Pattern, op: Op, rewriter: Rewriter) -> bool:
+    name = getattr(pattern, "__name__", type(pattern).__name__)
+    action = Action("apply-pattern", f"`apply-pattern pattern: {name}", op)
+    return perform(action, partial(pattern, op, rewriter), if_skipped=False)
 
 
 def _has_at_most_one_other_user(value: Value, op: Op) -> bool:

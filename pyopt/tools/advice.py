@@ -34,8 +34,11 @@ def warn_of_unknown_anchors(pipeline: Pipeline) -> None:
         if anchor != ANY_OP and registry.find_op(anchor) is None:
             message = f"the pipeline is anchored on '{anchor}', which is no known op, so its passes do not run"
             warning = Diagnostic("warning", UNKNOWN_LOCATION, message, advisory=True)
-            nearest = suggestion(anchor, _USUAL_ANCHORS)
-            report(warning.hint(f"did you mean '{nearest}'?") if nearest else warning)
+            if registry.is_lacking(dialect := anchor.partition(".")[0]):
+                warning.hint(f"'{dialect}' is a dialect of MLIR's that pyopt lacks")
+            elif nearest := suggestion(anchor, _USUAL_ANCHORS):
+                warning.hint(f"did you mean '{nearest}'?")
+            report(warning)
 
 
 def warn_of_remaining_casts(pipeline: Pipeline, root: Op) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import ExitStack
+import sys
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pyopt import upgrade
@@ -11,9 +11,9 @@ from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import Source, SourceOffset
 from pyopt.ir.verifier import is_valid
-from pyopt.passes.manager import PassManager
+from pyopt.passes.manager import Instrumentation, PassManager
 from pyopt.passes.pipeline import Pipeline
-from pyopt.passes.reports import Timing
+from pyopt.passes.timers import timed
 from pyopt.support.limits import MAX_NESTING
 from pyopt.syntax.naming import source_names
 from pyopt.syntax.parser import Parser
@@ -21,20 +21,35 @@ from pyopt.syntax.printer import PrintOptions, print_file
 from pyopt.tools.advice import warn_of_remaining_casts, warn_of_unknown_anchors
 
 
+class Reproducers(NamedTuple):
+    #: Writes a text to a path.
+    save: Callable[[str, str], None]
+    #: Where one goes if a pass fails, and where if none does.
+    after_failure: str | None
+    after_success: str | None
+    #: The former holds only the pass that failed.
+    is_local: bool
+    disable_threading: bool
+
+
 class Driver(NamedTuple):
     pipeline: Pipeline
-    manager: PassManager
     printing: PrintOptions
-    timing: Timing
+    watchers: Sequence[Instrumentation] = ()
     allow_unregistered: bool = False
     implicit_module: bool = True
+    verify_input: bool = True
+    verify_each: bool = True
     verify_roundtrip: bool = False
     #: Refuse the spellings of older MLIR.
     strict: bool = False
     keep_names: bool = False
+    dump_pipeline: bool = False
+    #: The layout of the report of statistics, if there is to be one.
+    statistics: str | None = None
+    #: Run the pipeline that the input holds, before `pipeline`.
     run_reproducer: bool = False
-    #: Writes a reproducer, and gives its path.
-    save_reproducer: Callable[[str], str] | None = None
+    reproducers: Reproducers | None = None
     #: Shown the result of the passes.
     inspect_result: Callable[[Op], None] | None = None
 
@@ -49,37 +64,82 @@ class Driver(NamedTuple):
             source_names.reset(earlier_names)
 
     def _process(self, source: Source) -> str:
-        with self.timing.phase("Parser"):
-            file = upgrade.read(
+        with timed("Parser"):
+            file = self._read(source)
+        if self.verify_roundtrip:
+            self._check_roundtrip(file.root)
+        driver = self._as_recorded(file) if self.run_reproducer else self
+        driver._run_passes(file)
+        if self.inspect_result:
+            self.inspect_result(file.root)
+        with timed("Output"):
+            return print_file(file.root, driver._printing_for(file.root), file.external_resources) + "\n"
+
+    def _read(self, source: Source) -> upgrade.File:
+        if self.verify_input:
+            return upgrade.read(
                 source,
                 allow_unregistered=self.allow_unregistered,
                 implicit_module=self.implicit_module,
                 strict=self.strict,
             )
-        root, resources = file
-        if self.verify_roundtrip:
-            self._check_roundtrip(root)
-        self._run_passes(file)
-        if self.inspect_result:
-            self.inspect_result(root)
-        with self.timing.phase("Output"):
-            printing = self.printing
-            if not self.manager.verify_each and not is_valid(root):
-                printing = printing._replace(generic=True)
-            return print_file(root, printing, resources) + "\n"
+        parser = Parser(source, allow_unregistered=self.allow_unregistered)
+        return upgrade.File(parser.read_file(implicit_module=self.implicit_module), parser.external_resources)
+
+    def _printing_for(self, root: Op) -> PrintOptions:
+        """Custom forms take a valid op for granted."""
+        is_trusted = self.printing.assume_verified or (self.verify_input and self.verify_each)
+        return self.printing if is_trusted or is_valid(root) else self.printing._replace(generic=True)
+
+    def _as_recorded(self, file: upgrade.File) -> Driver:
+        from pyopt.tools.reproducer import take_recording
+
+        recording = take_recording(file, self.verify_each)
+        if recording is None:
+            return self
+        pipeline = Pipeline(recording.pipeline.anchor, recording.pipeline.steps + self.pipeline.steps)
+        return self._replace(pipeline=pipeline, verify_each=recording.verify_each)
 
     def _run_passes(self, file: upgrade.File) -> None:
-        pipeline, guard = self.pipeline, ExitStack()
-        if self.run_reproducer or self.save_reproducer:
-            from pyopt.tools.reproducer import reproducer_on_failure, take_recorded_pipeline
+        pipeline, watchers = self.pipeline, list(self.watchers)
+        statistics = None
+        if self.dump_pipeline or self.statistics:
+            from pyopt.passes.reports import PlanDump, Statistics
 
-            pipeline = take_recorded_pipeline(file) if self.run_reproducer else pipeline
-            if self.save_reproducer:
-                guard.enter_context(reproducer_on_failure(file, pipeline, self.save_reproducer))
-        with guard:
-            warn_of_unknown_anchors(pipeline)
-            self.manager.run(pipeline, file.root)
+            if self.dump_pipeline:
+                sys.stderr.write(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n\n")
+                watchers.append(PlanDump())
+            if self.statistics:
+                watchers.append(statistics := Statistics())
+        warn_of_unknown_anchors(pipeline)
+        try:
+            if self.reproducers:
+                self._run_with_reproducers(file, watchers, self.reproducers)
+            else:
+                self._run(file.root, watchers)
+        finally:
+            if statistics:
+                sys.stderr.write(statistics.report(pipeline, as_list=self.statistics == "list"))
         warn_of_remaining_casts(pipeline, file.root)
+
+    def _run(self, root: Op, watchers: list[Instrumentation]) -> None:
+        manager = PassManager(verify_each=self.verify_each, instrumentations=watchers, starts_valid=self.verify_input)
+        manager.run(self.pipeline, root)
+
+    def _run_with_reproducers(self, file: upgrade.File, watchers: list[Instrumentation], wanted: Reproducers) -> None:
+        from pyopt.tools.reproducer import CrashReproducer, Recording, reproducer_text
+
+        recording = Recording(self.pipeline, self.verify_each, wanted.disable_threading)
+        if wanted.after_failure:
+            crash = CrashReproducer(file, recording, self._printing_for(file.root), is_local=wanted.is_local)
+            with crash.saving_on_failure(wanted.after_failure, wanted.save):
+                self._run(file.root, [*watchers, crash])
+        else:
+            self._run(file.root, watchers)
+        if wanted.after_success:
+            # mlir-opt records neither setting here.
+            recording = Recording(self.pipeline, verify_each=False)
+            wanted.save(wanted.after_success, reproducer_text(file, recording, self._printing_for(file.root)))
 
     def _check_roundtrip(self, root: Op) -> None:
         # Some custom forms have no place for the locations of their arguments and implicit terminators.

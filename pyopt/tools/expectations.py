@@ -14,6 +14,13 @@ _EXPECTATION = re.compile(
     r"(?:@(?P<where>[+-][0-9]{1,9}|above|below|unknown))? *\{\{(?P<text>.*)\}\}[ \t]*$"
 )
 _POSIX_CLASSES = {"alpha": "A-Za-z", "digit": "0-9", "alnum": "A-Za-z0-9", "space": r"\s", "xdigit": "0-9A-Fa-f"}
+#: LLVM's words for what Python's `re` says.
+_REGEX_PROBLEMS = {
+    "missing ), unterminated subpattern": "parentheses not balanced",
+    "unbalanced parenthesis": "parentheses not balanced",
+    "unterminated character set": "brackets ([ ]) not balanced",
+    "nothing to repeat": "repetition-operator operand invalid",
+}
 
 
 class _Expectation(NamedTuple):
@@ -93,4 +100,4 @@ def _regex(text: str, loc: Location) -> re.Pattern[str]:
     try:
         return re.compile(re.sub(r"\[:(\w+):\]", lambda match: _POSIX_CLASSES.get(match[1], match[0]), pattern))
     except re.error as problem:
-        raise error_at(loc, f"invalid regex: {problem.msg}") from None
+        raise error_at(loc, f"invalid regex: {_REGEX_PROBLEMS.get(problem.msg, problem.msg)}") from None

@@ -6,9 +6,10 @@ from collections.abc import Hashable
 
 from pyopt.interfaces.effects import is_trivially_dead, nested_effects
 from pyopt.ir.core import Block, Op, Region, types_of
-from pyopt.ir.dominance import DominatorTree, has_ssa_dominance
+from pyopt.ir.dominance import Dominance, has_ssa_dominance
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.passes.declaration import declare_pass
+from pyopt.passes.timers import timed
 
 
 @declare_pass(
@@ -19,7 +20,9 @@ from pyopt.passes.declaration import declare_pass
 )
 def eliminate_common_subexpressions(root: Op) -> dict[str, int]:
     """Eliminate common subexpressions."""
-    eliminator = _Eliminator()
+    with timed("(A) DominanceInfo"):
+        dominance = Dominance()
+    eliminator = _Eliminator(dominance)
     for region in root.regions:
         eliminator.visit_region(region, {})
     # Erasing comes last, so that an op which only dead ops use is left for the next run, as in MLIR.
@@ -50,7 +53,8 @@ def _region_key(region: Region, local: dict[object, int]) -> Hashable:
 
 
 class _Eliminator:
-    def __init__(self) -> None:
+    def __init__(self, dominance: Dominance) -> None:
+        self.dominance = dominance
         self.dead: list[Op] = []
         self.replaced: list[Op] = []
 
@@ -58,7 +62,7 @@ class _Eliminator:
         """`known` holds the ops that dominate the region, and is left as it was found."""
         if region.is_empty:
             return
-        tree = None if region.has_one_block else DominatorTree(region)
+        tree = None if region.has_one_block else self.dominance.tree(region)
         pending: list[Block | int] = [region.entry]
         while pending:
             item = pending.pop()
