@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from pyopt.backend.codegen.job import Machine
 from pyopt.backend.failures import RunError
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
@@ -22,18 +23,34 @@ _RESULT_TYPES: dict[str, Type] = {"i32": I32, "i64": I64, "f32": F32, "f64": F64
 
 @contextmanager
 def run_entry(
-    module: Op, name: str, stated_result: str | None, settings: Settings, target: str, libraries: Sequence[ctypes.CDLL]
+    module: Op,
+    name: str,
+    stated_result: str | None,
+    settings: Settings,
+    target: str,
+    libraries: Sequence[ctypes.CDLL],
+    *,
+    machine: Machine | None = None,
+    on_compiled: Callable[[bytes], None] | None = None,
 ) -> Iterator[str]:
     """Compile `module`, call the function, and give its result as text. Destructors run when that has been shown."""
     _find_entry(module, name)
     offload = offload_kernels(module, target)
     # A kernel that fails has to end the call.
-    lower(module, settings._replace(guarded=True) if offload else settings)
+    lower(module, settings._replace(guarded=True) if offload else settings, machine)
     function = _find_entry(module, name)
     assert isinstance(function, llvm.Func)
     shown = _check_result(function, stated_result)
     try:
-        code = LoadedModule(module, [function], settings.opt_level, offload, libraries=libraries)
+        code = LoadedModule(
+            module,
+            [function],
+            settings.opt_level,
+            offload,
+            libraries=libraries,
+            machine=machine,
+            on_compiled=on_compiled,
+        )
         results = code.function(function)([])
     except RunError as failure:
         raise CompileError(failure.diagnostic) from None

@@ -11,6 +11,7 @@ from llvmlite import binding
 
 from pyopt.backend.calling import Slots, result_count, trampoline, trampoline_name
 from pyopt.backend.codegen.compiler import Additions, compile_module
+from pyopt.backend.codegen.job import Machine
 from pyopt.backend.codegen.processes import Runner, run_in_child
 from pyopt.backend.codegen.targets import host_machine
 from pyopt.backend.hosting import support
@@ -37,7 +38,8 @@ class LoadedModule:
     """The code stays loaded for as long as this object lives. Any number of threads may call it at once.
 
     `offload` supplies the calls to kernels, and `libraries` other functions. With `frees_on_failure`, a call that
-    fails gives back the buffers that it allocated, so none of them may be known outside that call.
+    fails gives back the buffers that it allocated, so none of them may be known outside that call. `on_compiled`
+    is shown the object file before any of it runs.
     """
 
     def __init__(
@@ -50,6 +52,8 @@ class LoadedModule:
         libraries: Sequence[ctypes.CDLL] = (),
         frees_on_failure: bool = False,
         run: Runner = run_in_child,
+        machine: Machine | None = None,
+        on_compiled: Callable[[bytes], None] | None = None,
     ) -> None:
         self.loans = support.Loans()
         self._offload, self._frees_on_failure = offload, frees_on_failure
@@ -61,7 +65,9 @@ class LoadedModule:
         emulate_thread_locals(root)
         appended = take_structors(root) + "".join(map(trampoline, functions))
         additions = Additions(appended, support.CALLS, support.FOR_THE_PROGRAM, support.ALLOCATOR, imports)
-        code = compile_module(root, host_machine(), opt_level, "obj", additions, run)
+        code = compile_module(root, machine or host_machine(), opt_level, "obj", additions, run)
+        if on_compiled:
+            on_compiled(code)
         entries = [trampoline_name(function.sym_name) for function in functions]
         self._library = _Library(root, code, imports | self.loans.imports, entries)
         self._call(self._library.addresses[LOAD])

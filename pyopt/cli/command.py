@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
+from pyopt.cli.files import with_response_files
 from pyopt.cli.reporting import Reporter
 from pyopt.ir.diagnostics import CompileError
 from pyopt.support.hosting import working
@@ -18,21 +19,20 @@ _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
 class LLVMCommand(click.Command):
-    """Takes flags with one dash or two, and switches as `--flag=true` or `--flag=false`.
+    """Takes flags with one dash or two, switches as `--flag=true` or `--flag=false`, and `@FILE`.
 
     Left alone, click would read `-one-shot-bufferize` as `-o ne-shot-bufferize`. An option declared with a
     `flag_value` takes a value only after `=`.
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        options = {
-            name.lstrip("-"): parameter
-            for parameter in self.get_params(ctx)
-            if isinstance(parameter, click.Option)
-            for name in parameter.opts
-        }
+        return super().parse_args(ctx, self.normalized(ctx, args))
+
+    def normalized(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The arguments as click would have them."""
+        options = self._options(ctx)
         normalized: list[str] = []
-        remaining = iter(args)
+        remaining = iter(with_response_files(args))
         for argument in remaining:
             name, equals, value = argument.lstrip("-").partition("=")
             if argument == "--":
@@ -43,14 +43,21 @@ class LLVMCommand(click.Command):
                 takes_next = not (equals or option.is_flag or isinstance(option.flag_value, str))
                 normalized += _spelled(option, next(remaining, None) if takes_next else value if equals else None)
             else:
-                normalized += self.other_flag(name, value, list(options))
-        return super().parse_args(ctx, normalized)
+                normalized += self.other_flag(ctx, name, value if equals else None, remaining)
+        return normalized
 
-    def other_flag(self, name: str, value: str, known: list[str]) -> list[str]:
-        """The arguments for click in place of a flag that is not a declared option."""
-        nearest = suggestion(name, known)
+    def other_flag(self, ctx: click.Context, name: str, value: str | None, rest: Iterator[str]) -> list[str]:
+        """The arguments for click in place of a flag that is not a declared option. It may take the next of `rest`."""
+        nearest = suggestion(name, self.flag_names(ctx))
         hint = f"Did you mean '--{nearest}'?" if nearest else "Try '--help'."
         raise click.ClickException(f"Unknown command line argument '--{name}'. {hint}")
+
+    def flag_names(self, ctx: click.Context) -> list[str]:
+        return list(self._options(ctx))
+
+    def _options(self, ctx: click.Context) -> dict[str, click.Option]:
+        options = [parameter for parameter in self.get_params(ctx) if isinstance(parameter, click.Option)]
+        return {name.lstrip("-"): option for option in options for name in option.opts}
 
     def run(self, arguments: Sequence[str] | None = None) -> None:
         """Be the program: run, report any failure, and exit."""

@@ -12,6 +12,7 @@ from contextlib import suppress
 import click
 
 from pyopt.ir.locations import Source
+from pyopt.support.text import to_bytes
 
 _OTHER_FORMATS = {
     b"ML\xefR": "is MLIR bytecode; pyopt reads text, which 'mlir-opt FILE' prints",
@@ -33,12 +34,49 @@ def read_source(path: str) -> Source:
     for magic, problem in _OTHER_FORMATS.items():
         if re.match(magic, data):
             raise click.ClickException(f"'{name}' {problem}")
+    return Source(_decoded(data, name), name)
+
+
+def _decoded(data: bytes, name: str) -> str:
     try:
         text = data.decode(json.detect_encoding(data), "surrogateescape")
     except UnicodeDecodeError as error:
         raise click.ClickException(f"'{name}' is not text, or is damaged {error.encoding}: {error.reason}") from None
     # Looking for one character is far quicker than for two.
-    return Source(text.replace("\r\n", "\n") if "\r" in text else text, name)
+    return text.replace("\r\n", "\n") if "\r" in text else text
+
+
+def with_response_files(arguments: list[str], open_files: tuple[str, ...] = ()) -> list[str]:
+    """Each `@FILE` before any `--` replaced by the words in that file. If there is no such file, it stays."""
+    expanded: list[str] = []
+    for index, argument in enumerate(arguments):
+        if argument == "--":
+            return expanded + arguments[index:]
+        path = argument[1:]
+        if not (argument.startswith("@") and os.path.exists(path)):
+            expanded.append(argument)
+        elif os.path.realpath(path) in open_files:
+            raise click.ClickException(f"recursive expansion of: '{path}'")
+        else:
+            expanded += with_response_files(_words_in(path), (*open_files, os.path.realpath(path)))
+    return expanded
+
+
+def _words_in(path: str) -> list[str]:
+    import shlex
+
+    with open(path, "rb") as file:
+        text = _decoded(file.read(), path)
+    if "\0" in text:
+        raise click.ClickException(f"response file '{path}' is not text")
+    try:
+        return shlex.split(text)
+    except ValueError as problem:
+        raise click.ClickException(f"cannot read response file '{path}': {str(problem).lower()}") from None
+
+
+def write_text(path: str, text: str) -> None:
+    write_output(path, to_bytes(text))
 
 
 def write_output(path: str, data: bytes) -> None:

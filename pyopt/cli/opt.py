@@ -3,30 +3,30 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pyopt import __version__, upgrade
 from pyopt.cli import plugins
-from pyopt.cli.command import LLVMCommand
-from pyopt.cli.files import read_source, write_output
+from pyopt.cli.chunks import Chunks
+from pyopt.cli.files import read_source, with_response_files, write_output, write_text
+from pyopt.cli.flags import listed
+from pyopt.cli.mlir_command import MLIRCommand
 from pyopt.cli.opt_options import Options
 from pyopt.cli.progress import Progress
-from pyopt.cli.reporting import Reporter
+from pyopt.cli.shared_options import SPLIT_MARKER
 from pyopt.ir import registry
-from pyopt.ir.diagnostics import CompileError, Diagnostic, reporting_to
 from pyopt.ir.locations import Source
 from pyopt.passes import catalog
-from pyopt.passes.manager import Instrumentation, PassManager
+from pyopt.passes.manager import Instrumentation
 from pyopt.passes.options import spell_option
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass, parse_pipeline
-from pyopt.passes.reports import PlanDump, Statistics, Timing
-from pyopt.support.text import to_bytes
-from pyopt.tools.driver import Driver
+from pyopt.support.text import from_bytes, to_bytes
+from pyopt.tools.driver import Driver, Reproducers
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -34,10 +34,11 @@ if TYPE_CHECKING:
     from pyopt.tools.checking import Checker
 
 
-class OptCommand(LLVMCommand):
+class OptCommand(MLIRCommand):
     """Every pass is a flag too."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        args = with_response_files(args)
         plugins.load_plugins(args)
         return super().parse_args(ctx, args)
 
@@ -54,14 +55,24 @@ class OptCommand(LLVMCommand):
         else:
             super()._report_internal_error(error)
 
-    def other_flag(self, name: str, value: str, known: list[str]) -> list[str]:
-        passes = catalog.pass_names()
-        return [f"--pass={name}={value}"] if name in passes else super().other_flag(name, value, [*known, *passes])
+    def other_flag(self, ctx: click.Context, name: str, value: str | None, rest: Iterator[str]) -> list[str]:
+        if name in catalog.pass_names():
+            return [f"--pass={name}={value or ''}"]
+        if catalog.is_lacking(name):
+            raise click.ClickException(f"'--{name}' is a pass of MLIR's that pyopt lacks. Try '--list-passes'.")
+        return super().other_flag(ctx, name, value, rest)
+
+    def flag_names(self, ctx: click.Context) -> list[str]:
+        return super().flag_names(ctx) + catalog.pass_names()
+
+    def help_rows(self, ctx: click.Context) -> list[tuple[str, str]]:
+        return super().help_rows(ctx) + [(f"--{name}", make_pass(name).info.summary) for name in catalog.pass_names()]
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         describe_passes(formatter, with_options=False)
         formatter.write_paragraph()
         formatter.write_text("Give a pass options as --pass='a=1 b'. --list-passes shows them all.")
+        super().format_epilog(ctx, formatter)
 
 
 def describe_passes(formatter: click.HelpFormatter, *, with_options: bool) -> None:
@@ -80,15 +91,13 @@ def describe_passes(formatter: click.HelpFormatter, *, with_options: bool) -> No
     "pyopt",
     cls=OptCommand,
     params=Options.parameters(),
-    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120},
+    overview="MLIR modular optimizer driver, in Python",
+    lacking="emit-bytecode emit-bytecode-version elide-resource-data-from-bytecode irdl-file",
 )
 @click.argument("file", default="-", type=click.Path(readable=False))
 @click.version_option(__version__, message="%(prog)s %(version)s (MLIR 22 syntax)")
 def command(**flags: Any) -> int:
-    """Read MLIR from FILE or standard input, run passes in the order typed, and print the result.
-
-    Flags take one dash or two.
-    """
+    """Read MLIR from FILE or standard input, run passes in the order typed, and print the result."""
     options = Options(**flags)
     if options.show_dialects:
         click.echo(f"Available Dialects: {','.join(registry.dialect_names())}")
@@ -101,72 +110,83 @@ def command(**flags: Any) -> int:
     if options.update_golden and not options.golden:
         raise click.ClickException("--update-golden needs --golden=FILE")
     source = read_source(options.file)
-    with Progress() as progress:
-        return _optimize(options, source, progress)
+    if options.remark_format != "emitRemark":
+        write_text(options.remarks_output_file or f"mlir-remarks.{options.remark_format}", "")
+    return _optimize(options, source)
 
 
-def _optimize(options: Options, source: Source, progress: Progress) -> int:
-    pipeline = _pipeline(options)
-    timing = Timing()
-    statistics = Statistics()
-    driver = _driver(options, pipeline, timing, [*_ir_printing(options), statistics, timing, progress])
-    reporter = Reporter(source, show_op=options.mlir_print_op_on_diagnostic, colour=options.color)
-    chunks = source.split(options.split_input_file) if options.split_input_file else [source]
-    outcomes = [_process(driver, chunk, reporter, options.verify_diagnostics) for chunk in chunks]
-    succeeded = all(outcome.succeeded for outcome in outcomes)
-    if options.mlir_pass_statistics:
-        sys.stderr.write(statistics.report(pipeline, options.mlir_pass_statistics_display == "list"))
-    if options.mlir_timing:
-        sys.stderr.write(timing.report(pipeline, options.mlir_timing_display == "list"))
-    progress.stop()
-    output = f"{options.output_split_marker}\n".join(outcome.text for outcome in outcomes)
-    if options.golden and succeeded:
-        _compare_with_golden(options, options.golden, output)
+def _optimize(options: Options, source: Source) -> int:
+    chunks = Chunks(options, source)
+    separator = SPLIT_MARKER if options.output_split_marker is None else options.output_split_marker
+    with ExitStack() as stack:
+        driver = _driver(options, stack.enter_context(Progress()))
+        if options.log_actions_to or options.profile_actions_to:
+            from pyopt.cli.tracing import observing_actions
+
+            stack.enter_context(observing_actions(options))
+        output = chunks.output(partial(_process, options, driver), separator)
+    if options.golden and chunks.succeeded:
+        _compare_with_golden(options, options.golden, from_bytes(output), separator)
     # A file is written only if all went well. Standard output gets what there is, unless a golden file stands for it.
-    should_write = not options.golden if options.output == "-" else succeeded
+    should_write = not options.golden if options.output == "-" else chunks.succeeded
     if should_write:
-        write_output(options.output, to_bytes(output))
-    return 0 if succeeded else 1
+        write_output(options.output, output)
+    return 0 if chunks.succeeded else 1
 
 
-def _driver(options: Options, pipeline: Pipeline, timing: Timing, watchers: list[Instrumentation]) -> Driver:
+def _process(options: Options, driver: Driver, chunk: Source) -> bytes:
+    if not (options.mlir_debug_counter or options.mlir_print_debug_counter):
+        return to_bytes(driver.process(chunk))
+    from pyopt.cli.tracing import counting_actions
+
+    with counting_actions(options):
+        return to_bytes(driver.process(chunk))
+
+
+def _driver(options: Options, progress: Progress) -> Driver:
+    pipeline = _pipeline(options)
     checker = _checker(options)
-    if checker and options.check_passes:
-        watchers = [checker, *watchers]
-    if options.dump_pass_pipeline:
-        click.echo(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n", err=True)
-        watchers = [*watchers, PlanDump()]
-    reproducer = options.mlir_pass_pipeline_crash_reproducer
+    watchers = [*_ir_printing(options), progress]
     return Driver(
         pipeline,
-        PassManager(verify_each=options.verify_each, instrumentations=watchers),
         options.printing,
-        timing,
+        [checker, *watchers] if checker and options.check_passes else watchers,
         allow_unregistered=options.allow_unregistered_dialect,
         implicit_module=not options.no_implicit_module,
+        verify_input=not options.mlir_very_unsafe_disable_verifier_on_parsing,
+        verify_each=options.verify_each,
         verify_roundtrip=options.verify_roundtrip,
         strict=options.strict_syntax or bool(options.verify_diagnostics),
         keep_names=options.keep_names,
+        dump_pipeline=options.dump_pass_pipeline,
+        statistics=options.mlir_pass_statistics_display if options.mlir_pass_statistics else None,
         run_reproducer=options.run_reproducer,
-        save_reproducer=partial(_save, reproducer) if reproducer else None,
+        reproducers=_reproducers(options),
         inspect_result=checker.finish if checker else None,
     )
 
 
-def _save(path: str, text: str) -> str:
-    write_output(path, to_bytes(text))
-    return path
+def _reproducers(options: Options) -> Reproducers | None:
+    if not (options.mlir_pass_pipeline_crash_reproducer or options.mlir_generate_reproducer):
+        return None
+    return Reproducers(
+        write_text,
+        after_failure=options.mlir_pass_pipeline_crash_reproducer,
+        after_success=options.mlir_generate_reproducer,
+        is_local=options.mlir_pass_pipeline_local_reproducer,
+        disable_threading=options.mlir_disable_threading,
+    )
 
 
-def _compare_with_golden(options: Options, path: str, output: str) -> None:
+def _compare_with_golden(options: Options, path: str, output: str, separator: str) -> None:
     from pyopt.tools.golden import golden_difference
 
     if options.update_golden:
-        _save(path, output)
+        write_text(path, output)
         return
     if not os.path.exists(path):
         raise click.ClickException(f"there is no golden file '{path}'; --update-golden writes it")
-    difference = golden_difference(read_source(path), output, options.output_split_marker, options.printing)
+    difference = golden_difference(read_source(path), output, separator, options.printing)
     if difference:
         headline = f"the output differs from '{path}'; if that is right, pass --update-golden"
         raise click.ClickException(f"{headline}\n{difference.rstrip()}")
@@ -183,42 +203,10 @@ def _checker(options: Options) -> Checker | None:
     return Checker(options.check_timeout, reference)
 
 
-class _Outcome(NamedTuple):
-    text: str
-    succeeded: bool
-
-
-def _process(driver: Driver, chunk: Source, reporter: Reporter, expecting: str | None) -> _Outcome:
-    if not expecting:
-        text = _output_or_errors(driver, chunk, reporter.report)
-        return _Outcome(text, succeeded=bool(text))
-    from pyopt.tools.expectations import Expectations
-
-    try:
-        expectations = Expectations(chunk, only_expected=expecting == "only-expected")
-    except CompileError as error:
-        reporter.report_all(error.diagnostics)
-        return _Outcome("", succeeded=False)
-    text = _output_or_errors(driver, chunk, expectations.check)
-    mistakes = expectations.mistakes()
-    reporter.report_all(mistakes)
-    return _Outcome(text, succeeded=not mistakes)
-
-
-def _output_or_errors(driver: Driver, chunk: Source, handler: Callable[[Diagnostic], None]) -> str:
-    try:
-        with reporting_to(handler):
-            return driver.process(chunk)
-    except CompileError as error:
-        for diagnostic in error.diagnostics:
-            handler(diagnostic)
-        return ""
-
-
 def _pipeline(options: Options) -> Pipeline:
     if options.pass_pipeline is not None:
         if options.passes:
-            raise click.ClickException("'--pass-pipeline' option can't be used with individual pass options")
+            raise click.ClickException("'-pass-pipeline' option can't be used with individual pass options")
         return parse_pipeline(options.pass_pipeline)
     pipeline = Pipeline(ANY_OP if options.no_implicit_module else "builtin.module", [])
     for flag in options.passes:
@@ -232,8 +220,8 @@ def _ir_printing(options: Options) -> list[Instrumentation]:
         return []
     from pyopt.passes.ir_printing import IRDiffs, IRPrinting
 
-    def selection(lists: Sequence[str], everything: bool) -> Callable[[str], bool]:
-        names = {make_pass(name).info.name for each in lists for name in each.split(",")}
+    def selection(lists: tuple[str, ...], everything: bool) -> Callable[[str], bool]:
+        names = {make_pass(name).info.name for name in listed(lists)}
         return lambda name: everything or name in names
 
     only_changes = options.mlir_print_ir_after_change

@@ -6,59 +6,97 @@ import ctypes
 import os
 import signal
 import sys
+from functools import partial
+from typing import Any
 
 import click
 
-from pyopt import __version__
-from pyopt.cli.command import LLVMCommand
-from pyopt.cli.native_options import code_generation_options, program_in
+from pyopt import __version__, upgrade
+from pyopt.cli.files import read_source, write_output
+from pyopt.cli.flags import choice, flag, listed, switch
+from pyopt.cli.mlir_command import MLIRCommand
+from pyopt.cli.native_options import CodeGeneration
+from pyopt.cli.reporting import Reporter
+from pyopt.ir.core import Op
+from pyopt.ir.diagnostics import CompileError, reporting_to
 
 _LINE_BUFFERED = 1
 _SIGNAL_ON_PARENT_DEATH = 1
 
 
-@click.command("pyopt-run", cls=LLVMCommand, context_settings={"help_option_names": ["--help", "-h"]})
-@click.argument("file", default="-")
-@click.option("-e", "entry", default="main", metavar="FUNCTION", help="The function to call (default: main).")
-@click.option(
-    "--entry-point-result",
-    type=click.Choice(["void", "i32", "i64", "f32", "f64"]),
-    help="The type of its result, which is printed (default: inferred).",
+class Options(CodeGeneration):
+    file: str
+    entry: str = flag("The function to call (default: main).", "-e", default="main", metavar="FUNCTION")
+    entry_point_result: str | None = flag(
+        "The type of its result, which is printed (default: inferred).",
+        type=click.Choice(["void", "i32", "i64", "f32", "f64"]),
+    )
+    shared_libs: tuple[str, ...] = flag("Libraries that define what it calls.", multiple=True, metavar="FILE,...")
+    target: str = choice("Where kernels run.", "cpu", "vulkan")
+    checked: bool = switch("Stop, and say where, at a bad access, size, division or allocation.")
+    march: str | None = flag("The architecture, which must be this machine's.", metavar="NAME")
+    mattr: tuple[str, ...] = flag("Turn features of the processor on or off.", multiple=True, metavar="+A,-B,...")
+    dump_object_file: bool = switch("Also write the compiled code as an object file.")
+    object_filename: str | None = flag("That file (default: the input's name and .o).", metavar="FILE")
+    host_supports_jit: bool = switch("Say whether LLVM can compile for this machine, and exit.")
+
+
+@click.command(
+    "pyopt-run",
+    cls=MLIRCommand,
+    params=Options.parameters(),
+    overview="MLIR CPU execution driver, in Python",
+    lacking="link-nested-modules",
 )
-@click.option("--shared-libs", multiple=True, metavar="FILE,...", help="Libraries that define what it calls.")
-@click.option("--target", type=click.Choice(["cpu", "vulkan"]), default="cpu", help="Where kernels run.")
-@click.option("--checked", is_flag=True, help="Stop, and say where, at a bad access, size, division or allocation.")
-@code_generation_options
+@click.argument("file", default="-")
 @click.version_option(__version__, message="%(prog)s %(version)s")
-def command(
-    file: str,
-    entry: str,
-    entry_point_result: str | None,
-    shared_libs: tuple[str, ...],
-    target: str,
-    checked: bool,
-    opt_level: int | None,
-    threads: int | None,
-    fast_math: bool,
-) -> int:
+def command(**flags: Any) -> int:
     """Lower the MLIR in FILE or standard input, compile it for this machine, and run it.
 
-    MLIR's runner functions (printMemrefF32, printI64, ...) are built in. Flags take one dash or two.
+    MLIR's runner functions (printMemrefF32, printI64, ...) are built in.
     """
+    options = Options(**flags)
     # The child does all the work: neither LLVM nor a Vulkan driver survives a fork.
     if (status := _wait_for_child()) is not None:
         return status
+    if options.host_supports_jit:
+        from pyopt.backend.codegen.targets import can_compile_for_host
+
+        click.echo(str(can_compile_for_host()).lower())
+        return 0
+    source = read_source(options.file)
+    reporter = Reporter(source, show_op=False)
+    try:
+        with reporting_to(reporter.report):
+            _run(upgrade.read(source).root, options)
+    except CompileError as error:
+        reporter.report_all(error.diagnostics)
+        return 1
+    return 0
+
+
+def _run(module: Op, options: Options) -> None:
+    from pyopt.backend.codegen.targets import adjusted_host
     from pyopt.backend.entry import run_entry
     from pyopt.backend.hosting.symbols import load_libraries
     from pyopt.backend.lowering import Settings, processor_count
 
-    with program_in(file) as module:
-        libraries = load_libraries([path for paths in shared_libs for path in paths.split(",") if path])
-        level = 3 if opt_level is None else opt_level
-        settings = Settings(level, threads or processor_count(), fast_math, guarded=checked, checked=checked)
-        with run_entry(module, entry, entry_point_result, settings, target, libraries) as result:
-            click.echo(result, nl=False)
-    return 0
+    machine = adjusted_host(options.march, listed(options.mattr))
+    libraries = load_libraries(listed(options.shared_libs))
+    threads = options.threads or processor_count()
+    settings = Settings(options.level, threads, options.fast_math, guarded=options.checked, checked=options.checked)
+    object_path = options.object_filename or f"{options.file}.o"
+    with run_entry(
+        module,
+        options.entry,
+        options.entry_point_result,
+        settings,
+        options.target,
+        libraries,
+        machine=machine,
+        on_compiled=partial(write_output, object_path) if options.dump_object_file else None,
+    ) as result:
+        click.echo(result, nl=False)
 
 
 def _wait_for_child() -> int | None:

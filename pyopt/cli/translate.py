@@ -4,61 +4,89 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
+from typing import Any
 
 import click
 
-from pyopt import __version__
-from pyopt.cli.command import LLVMCommand
-from pyopt.cli.files import write_output
-from pyopt.cli.native_options import code_generation_options, program_in
+from pyopt import __version__, upgrade
+from pyopt.cli.chunks import Chunks
+from pyopt.cli.files import read_source, write_output
+from pyopt.cli.flags import flag, switch
+from pyopt.cli.mlir_command import MLIRCommand
+from pyopt.cli.native_options import CodeGeneration
+from pyopt.cli.shared_options import SharedOptions
+from pyopt.ir.locations import Source
+from pyopt.passes.timers import timed
 from pyopt.support.text import to_bytes
 
 _BINARY = ("obj", "shared", "exe")
+_LACKING = (
+    "import-llvm convert-debug-rec-to-intrinsics drop-di-composite-type-elements emit-expensive-warnings "
+    "import-structs-as-literals prefer-unregistered-intrinsics mlir-to-cpp declare-variables-at-top file-id "
+    "deserialize-spirv spirv-structurize-control-flow spirv-save-validation-files-with-prefix test-spirv-roundtrip "
+    "test-spirv-roundtrip-debug export-smtlib smtlibexport-inline-single-use-values import-wasm irdl-to-cpp"
+)
 
 
-@click.command("pyopt-translate", cls=LLVMCommand, context_settings={"help_option_names": ["--help", "-h"]})
+class Options(CodeGeneration, SharedOptions):
+    mlir_to_llvmir: bool = switch("Write the LLVM dialect as LLVM IR, as it is.")
+    serialize_spirv: bool = switch("Write the file's one spirv.module as a SPIR-V binary.")
+    emit: str | None = flag("Lower, optimize and write this.", type=click.Choice(["llvm", "asm", *_BINARY]))
+    target: str | None = flag("The system to compile for (default: this one).", metavar="TRIPLE")
+    cpu: str | None = flag("The processor to compile for (default: this one, or the target's base).", metavar="NAME")
+    error_diagnostics_only: bool = switch("Show no warnings or remarks.")
+
+
+@click.command(
+    "pyopt-translate",
+    cls=MLIRCommand,
+    params=Options.parameters(),
+    overview="MLIR Translation Testing Tool, in Python",
+    lacking=_LACKING,
+)
 @click.argument("file", default="-")
-@click.option("-o", "output", default="-", metavar="FILE", help="Write here, if all goes well.")
-@click.option("--mlir-to-llvmir", is_flag=True, help="Write the LLVM dialect as LLVM IR, as it is.")
-@click.option("--serialize-spirv", is_flag=True, help="Write the file's one spirv.module as a SPIR-V binary.")
-@click.option("--no-implicit-module", is_flag=True, expose_value=False, help="Accepted for mlir-translate's sake.")
-@click.option("--emit", type=click.Choice(["llvm", "asm", *_BINARY]), help="Lower, optimize and write this.")
-@click.option("--target", metavar="TRIPLE", help="The system to compile for (default: this one).")
-@click.option("--cpu", metavar="NAME", help="The processor to compile for (default: this one, or the target's base).")
-@code_generation_options
 @click.version_option(__version__, message="%(prog)s %(version)s")
-def command(
-    file: str,
-    output: str,
-    mlir_to_llvmir: bool,
-    serialize_spirv: bool,
-    emit: str | None,
-    target: str | None,
-    cpu: str | None,
-    opt_level: int | None,
-    threads: int | None,
-    fast_math: bool,
-) -> None:
-    """Translate the MLIR in FILE or standard input. Flags take one dash or two."""
-    if mlir_to_llvmir + serialize_spirv + bool(emit) != 1:
+def command(**flags: Any) -> int:
+    """Translate the MLIR in FILE or standard input."""
+    options = Options(**flags)
+    if options.mlir_to_llvmir + options.serialize_spirv + bool(options.emit) != 1:
         raise click.ClickException("choose one of --mlir-to-llvmir, --serialize-spirv and --emit")
-    if (serialize_spirv or emit in _BINARY) and output == "-" and sys.stdout.isatty():
+    if (options.serialize_spirv or options.emit in _BINARY) and options.output == "-" and sys.stdout.isatty():
         raise click.ClickException("refusing to write binary output to a terminal; use -o")
+    if options.split_input_file and options.emit in _BINARY:
+        raise click.ClickException(f"--emit={options.emit} writes one file, and cannot be used with --split-input-file")
+    if options.error_diagnostics_only:
+        options.mlir_diagnostic_verbosity_level = "errors"
+    chunks = Chunks(options, read_source(options.file))
+    data = chunks.output(partial(_translate, options), options.output_split_marker or "")
+    if chunks.succeeded or options.output == "-":
+        write_output(options.output, data)
+    if chunks.succeeded and options.emit in ("shared", "exe") and os.path.isfile(options.output):
+        mode = os.stat(options.output).st_mode
+        os.chmod(options.output, mode | (mode & 0o444) >> 2)
+    return 0 if chunks.succeeded else 1
+
+
+def _translate(options: Options, chunk: Source) -> bytes:
     from pyopt.backend.codegen.compiler import llvm_ir
     from pyopt.backend.codegen.targets import machine_for
     from pyopt.backend.emission import emit_code, spirv_binary
     from pyopt.backend.lowering import Settings
 
-    settings = Settings(3 if opt_level is None else opt_level, threads or 0, fast_math)
-    with program_in(file) as module:
-        if emit:
-            data = emit_code(module, emit, settings, machine_for(target, cpu))
-        else:
-            data = spirv_binary(module) if serialize_spirv else to_bytes(llvm_ir(module))
-    write_output(output, data)
-    if emit in ("shared", "exe") and os.path.isfile(output):
-        mode = os.stat(output).st_mode
-        os.chmod(output, mode | (mode & 0o444) >> 2)
+    with timed(_title(options)):
+        strict = bool(options.verify_diagnostics)
+        module = upgrade.read(chunk, allow_unregistered=options.allow_unregistered_dialect, strict=strict).root
+        if options.emit:
+            settings = Settings(options.level, options.threads or 0, options.fast_math)
+            return emit_code(module, options.emit, settings, machine_for(options.target, options.cpu))
+        return spirv_binary(module) if options.serialize_spirv else to_bytes(llvm_ir(module))
+
+
+def _title(options: Options) -> str:
+    if options.emit:
+        return f"Emit {options.emit}"
+    return "serialize SPIR-V dialect" if options.serialize_spirv else "Translate MLIR to LLVMIR"
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ func.func @main() {
 }
 
 // CHECK:     unresolved.mlir:8:3: error: unresolved symbol 'nowhere'
-// UNLOWERED: error: cannot be converted to LLVM IR: 'func.func' is not an op of LLVM IR
+// UNLOWERED: error: cannot be converted to LLVM IR: missing {{.*}} for op: func.func
 // UNLOWERED: try pyopt --lower-to-llvm
 // TARGET:    error: LLVM has no code generator for target 'toaster'
 // ARM:       b nowhere

@@ -10,9 +10,7 @@ import pytest
 
 EXAMPLE = str(Path(__file__).parents[2] / "examples" / "matmul.mlir")
 TEXT = 'func.func private @f(i32) attributes {note = "é"}\n'
-BREAK_CSE = (
-    "import pyopt.transforms.generic.cse as module; module.eliminate_common_subexpressions = lambda root: 1 // 0"
-)
+BREAK_CSE = "import pyopt.transforms.generic.cse as module; module._Eliminator = lambda dominance: 1 // 0"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
 

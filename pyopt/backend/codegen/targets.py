@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from llvmlite import binding
@@ -13,6 +14,7 @@ from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
 
 _VECTOR_UNITS = {"+avx512f": (512, 32), "+avx": (256, 16), "+neon": (128, 32), "-avx": (128, 16)}
+_ARCHITECTURES = {"x86-64": "x86_64", "amd64": "x86_64", "arm64": "aarch64"}
 _UNKNOWN = "unknown"
 _OBJECT_FORMATS = ("elf", "coff", "macho")
 # Names of a system that also say which environment is meant.
@@ -53,6 +55,23 @@ _BASELINES = {
 def host_machine() -> Machine:
     """This machine, with all the vector instructions that it has."""
     return Machine(binding.get_process_triple(), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten())
+
+
+def adjusted_host(architecture: str | None, features: Sequence[str]) -> Machine:
+    """This machine, with `features` turned on or, after a `-`, off. It must have any `architecture` that is named."""
+    host = host_machine()
+    own = host.triple.partition("-")[0]
+    if architecture and _ARCHITECTURES.get(architecture, architecture) != _ARCHITECTURES.get(own, own):
+        error = error_at(UNKNOWN_LOCATION, f"cannot run code for '{architecture}' on this machine, which is {own}")
+        raise error.hint("pyopt-translate --emit and --target compile for another")
+    changes = [feature if feature[0] in "+-" else f"+{feature}" for feature in features]
+    changed = {change[1:] for change in changes}
+    kept = [feature for feature in host.features.split(",") if feature and feature[1:] not in changed]
+    return host._replace(features=",".join(kept + changes))
+
+
+def can_compile_for_host() -> bool:
+    return run_in_child(host_machine().data_layout).value is not None
 
 
 def vector_unit(machine: Machine) -> tuple[int, int]:

@@ -42,7 +42,8 @@ def _require_llvm_dialect(module: Op) -> None:
         return
     culprit = next((op for op in others if not isinstance(op, UnrealizedCast)), others[0])
     counts = ", ".join(f"{name} ({count})" for name, count in Counter(op.name for op in others).most_common(8))
-    error = culprit.plain_error(f"cannot be converted to LLVM IR: '{culprit.name}' is not an op of LLVM IR")
+    reason = "missing `LLVMTranslationDialectInterface` registration for dialect for op"
+    error = culprit.plain_error(f"cannot be converted to LLVM IR: {reason}: {culprit.name}")
     error.diagnostics[0].op = None
     cure = "--reconcile-unrealized-casts" if isinstance(culprit, UnrealizedCast) else "--lower-to-llvm"
     raise error.hint(f"the ops that remain are {counts}; try pyopt {cure}")
