@@ -26,7 +26,7 @@ class Dialect:
     when something first folds. `interfaces` names, for each topic, the module that implements it for these ops.
 
     With `keeps_unknown`, ops that it does not define count as unregistered. Types and attributes that start with one
-    of `verbatim`, such as "#di_", come back as they were written.
+    of `verbatim`, such as "#di_", come back as they were written. One that irdl defines `is_dynamic`.
 
     `verify_attribute` checks discardable attributes that carry its prefix. `verify_parameter` checks those on a
     function's arguments and results: it gets the function, the type, the name, the value, and whether it is a result's.
@@ -41,6 +41,7 @@ class Dialect:
         interfaces: Mapping[str, str] = {},
         keeps_unknown: bool = False,
         verbatim: tuple[str, ...] = (),
+        is_dynamic: bool = False,
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
         verify_parameter: Callable[[Op, Type, str, Attribute, bool], None] | None = None,
     ) -> None:
@@ -50,6 +51,7 @@ class Dialect:
         self.interfaces = interfaces
         self.keeps_unknown = keeps_unknown
         self.verbatim = verbatim
+        self.is_dynamic = is_dynamic
         self.verify_attribute = verify_attribute
         self.verify_parameter = verify_parameter
         registry.register_dialect(self)

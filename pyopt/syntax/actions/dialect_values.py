@@ -87,6 +87,9 @@ class DialectValueActions:
             if dialect_name == "llvm" and sigil == "!":
                 raise p.syntax_error(f"unknown LLVM type: {mnemonic}", start)
             noun = "type" if sigil == "!" else "attribute"
+            if dialect.is_dynamic:
+                error = p.syntax_error(f"expected dynamic {noun}", start)
+                raise error.hint(f"the dialect '{dialect_name}' defines no {noun} '{mnemonic}'")
             raise p.syntax_error(f"unknown {noun} `{mnemonic}` in dialect `{dialect_name}`", start)
         enclosing, p.custom_op = p.custom_op, ""
         p.check_nesting()
