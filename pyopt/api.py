@@ -2,31 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pyopt import upgrade
 from pyopt.backend.failures import RunError
-from pyopt.ir.core import Op
+from pyopt.ir import builtin
+from pyopt.ir.core import Block, Op, Region
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.locations import Source
+from pyopt.ir.verifier import is_valid, verify
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
+from pyopt.passes.registration import check_parts
 from pyopt.support.hosting import working
-from pyopt.syntax.printer import print_file
+from pyopt.syntax.printer import PrintOptions, print_file
 
 __all__ = ["CompileError", "CompiledModule", "Module", "RunError", "compile", "parse", "run_pipeline"]
 
 
 class Module:
-    """Verified IR, from `parse`. `str` gives its text."""
+    """IR, from `parse`; or without an argument an empty `builtin.module`, to build in. `str` gives its text."""
 
-    def __init__(self, op: Op) -> None:
-        self._op = op
+    def __init__(self, op: Op | None = None) -> None:
+        self._op = op or builtin.Module(Region(Block()))
+        self._may_be_invalid = False
+
+    @property
+    def op(self) -> Op:
+        """The root op, to walk and change with the classes of `pyopt.plugin`."""
+        self._may_be_invalid = True
+        return self._op
+
+    @working()
+    def verify(self) -> None:
+        """Raise `CompileError` if changes through `op` have left it invalid."""
+        if self._may_be_invalid:
+            check_parts(self._op, "the module is malformed")
+            verify(self._op)
 
     @working()
     def __str__(self) -> str:
-        return print_file(self._op)
+        """In generic form if it is invalid."""
+        if not self._may_be_invalid:
+            return print_file(self._op)
+        check_parts(self._op, "the module is malformed")
+        return print_file(self._op, PrintOptions(generic=not is_valid(self._op)))
+
+    def _repr_html_(self) -> str:
+        from pyopt.tools.highlighting import as_html
+
+        return as_html(str(self))
 
 
 class CompiledModule:
@@ -58,7 +85,7 @@ def parse(text: str, *, allow_unregistered: bool = False) -> Module:
 def run_pipeline(module: Module, pipeline: str) -> Module:
     """Run passes such as `builtin.module(func.func(cse))` or just `canonicalize,cse`, and return `module`.
 
-    The module changes in place, unless a `CompileError` is raised.
+    The module changes in place. If a `CompileError` is raised, it is a copy of what it was, with a new `op`.
     """
     steps = parse_steps(pipeline)
     if len(steps) == 1 and isinstance(steps[0], Pipeline) and steps[0].anchor == module._op.name:
@@ -70,9 +97,13 @@ def run_pipeline(module: Module, pipeline: str) -> Module:
                 whole.add(step)
             else:
                 whole.steps.append(step)
-    copy = module._op.clone()
-    PassManager().run(whole, copy)
-    module._op = copy
+    module.verify()
+    original = module._op.clone()
+    try:
+        PassManager().run(whole, module._op)
+    except BaseException:
+        module._op = original
+        raise
     return module
 
 
@@ -85,13 +116,16 @@ def compile(
     *,
     target: str = "cpu",
     checked: bool = False,
+    shared_libs: Sequence[str | os.PathLike[str]] = (),
 ) -> CompiledModule:
     """Compile for this machine, leaving a given module as it is. By default each processor may get a thread.
 
     With the `target` "vulkan", kernels run on a Vulkan device. With `checked`, an access out of bounds raises
-    `RunError`, as a failed assertion, allocation or division always does.
+    `RunError`, as a failed assertion, allocation or division always does. `shared_libs` define the functions that
+    the module only declares.
     """
     from pyopt.backend.functions import compile_functions
+    from pyopt.backend.hosting.symbols import load_libraries
     from pyopt.backend.lowering import Settings, processor_count
 
     if opt_level not in range(4):
@@ -100,6 +134,11 @@ def compile(
         raise ValueError(f"threads must be at least 1, not {threads!r}")
     if target not in ("cpu", "vulkan"):
         raise ValueError(f"target must be 'cpu' or 'vulkan', not {target!r}")
-    op = parse(module_or_text)._op if isinstance(module_or_text, str) else module_or_text._op.clone()
+    if isinstance(shared_libs, str):
+        raise TypeError("shared_libs is a list of paths, not one path")
+    module = parse(module_or_text) if isinstance(module_or_text, str) else module_or_text
+    module.verify()
+    op = module._op.clone() if module is module_or_text else module._op
+    libraries = load_libraries([os.fspath(path) for path in shared_libs])
     settings = Settings(opt_level, threads or processor_count(), fast_math, guarded=True, checked=checked)
-    return CompiledModule(compile_functions(op, settings, target))
+    return CompiledModule(compile_functions(op, settings, target, libraries))

@@ -58,6 +58,7 @@ class Aliases:
         return self._origins[buffer]
 
     def may_alias(self, first: Value, second: Value) -> bool:
+        """Whether two memrefs may share an element."""
         pending = list(product(self.origins(first), self.origins(second)))
         seen = set(pending)
         for one, other in pending:

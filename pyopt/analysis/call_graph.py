@@ -31,6 +31,7 @@ class CallGraph:
         return callee if self._root is None or self._root.contains(callee) else None
 
     def calls_of(self, function: FunctionLike) -> Sequence[CallLike]:
+        """The calls that name `function`."""
         self._read(function)
         return self._calls[function]
 

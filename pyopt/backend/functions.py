@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -25,7 +26,9 @@ class _Signature(NamedTuple):
     holdings: Holdings
 
 
-def compile_functions(module: Op, settings: Settings, target: str) -> dict[str, Callable[..., Any]]:
+def compile_functions(
+    module: Op, settings: Settings, target: str, libraries: Sequence[ctypes.CDLL] = ()
+) -> dict[str, Callable[..., Any]]:
     """Lowers `module` in place."""
     ownership = Ownership(module)
     is_confined = ownership.is_confined
@@ -43,7 +46,15 @@ def compile_functions(module: Op, settings: Settings, target: str) -> dict[str, 
     lowered = {op.sym_name: op for op in module.regions[0].entry if isinstance(op, llvm.Func)}
     obstacles = {name: _obstacle(lowered.get(name), signature) for name, signature in signatures.items()}
     callables = [lowered[name] for name, obstacle in obstacles.items() if not obstacle]
-    code = LoadedModule(module, callables, settings.opt_level, offload, frees_on_failure=is_confined, run=run_in_helper)
+    code = LoadedModule(
+        module,
+        callables,
+        settings.opt_level,
+        offload,
+        libraries=libraries,
+        frees_on_failure=is_confined,
+        run=run_in_helper,
+    )
     return {
         name: _refusal(name, obstacle) if obstacle else _Function(code, lowered[name], signatures[name])
         for name, obstacle in obstacles.items()

@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
-from pyopt.cli.command import LLVMCommand
+from pyopt.cli.plugins import PluginCommand
 from pyopt.support.text import listed_words
 
 _TYPED = "pyopt.typed_parameters"
 _HELP_FLAGS = ("help-hidden", "help-list", "help-list-hidden")
 
 
-class MLIRCommand(LLVMCommand):
+class MLIRCommand(PluginCommand):
     """It takes the flags that MLIR's programs inherit from LLVM, and refuses by name those in `lacking`.
 
     Its function is given only the flags that were typed, as fields for a record of `Flags`.

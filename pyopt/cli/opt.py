@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyopt import __version__, upgrade
-from pyopt.cli import plugins
 from pyopt.cli.chunks import Chunks
-from pyopt.cli.files import read_source, with_response_files, write_output, write_text
+from pyopt.cli.files import read_source, write_output, write_text
 from pyopt.cli.flags import listed
 from pyopt.cli.mlir_command import MLIRCommand
 from pyopt.cli.opt_options import Options
@@ -37,23 +36,12 @@ if TYPE_CHECKING:
 class OptCommand(MLIRCommand):
     """Every pass is a flag too."""
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        args = with_response_files(args)
-        plugins.load_plugins(args)
-        return super().parse_args(ctx, args)
-
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
         names = [name for name in catalog.pass_names() if incomplete and f"--{name}".startswith(incomplete)]
         passes = [CompletionItem(f"--{name}", help=make_pass(name).info.summary) for name in names]
         return [*passes, *super().shell_complete(ctx, incomplete)]
-
-    def _report_internal_error(self, error: Exception) -> None:
-        if failure := plugins.describe_plugin_failure(error):
-            click.echo(f"{self.name}: error: a plug-in failed\n{failure}", err=True, nl=False)
-        else:
-            super()._report_internal_error(error)
 
     def other_flag(self, ctx: click.Context, name: str, value: str | None, rest: Iterator[str]) -> list[str]:
         if name in catalog.pass_names():
@@ -92,7 +80,7 @@ def describe_passes(formatter: click.HelpFormatter, *, with_options: bool) -> No
     cls=OptCommand,
     params=Options.parameters(),
     overview="MLIR modular optimizer driver, in Python",
-    lacking="emit-bytecode emit-bytecode-version elide-resource-data-from-bytecode irdl-file",
+    lacking="emit-bytecode emit-bytecode-version elide-resource-data-from-bytecode",
 )
 @click.argument("file", default="-", type=click.Path(readable=False))
 @click.version_option(__version__, message="%(prog)s %(version)s (MLIR 22 syntax)")
@@ -109,6 +97,10 @@ def command(**flags: Any) -> int:
         return 0
     if options.update_golden and not options.golden:
         raise click.ClickException("--update-golden needs --golden=FILE")
+    if options.irdl_file:
+        from pyopt.dialects.irdl.loading import load_dialects
+
+        load_dialects(upgrade.read(read_source(options.irdl_file)).root)
     source = read_source(options.file)
     if options.remark_format != "emitRemark":
         write_text(options.remarks_output_file or f"mlir-remarks.{options.remark_format}", "")

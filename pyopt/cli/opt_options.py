@@ -13,10 +13,7 @@ class Transforming(Flags):
     pass_pipeline: str | None = flag(
         "Run e.g. 'builtin.module(func.func(cse))'.", "--pass-pipeline", "-p", metavar="PIPELINE"
     )
-    load_pass_plugin: tuple[str, ...] = flag("Load passes from a file or module.", multiple=True, metavar="FILE.py")
-    load_dialect_plugin: tuple[str, ...] = flag(
-        "Load dialects from a file or module.", multiple=True, metavar="FILE.py"
-    )
+    irdl_file: str | None = flag("Register the dialects that this file defines.", metavar="FILE")
     no_implicit_module: bool = switch("Do not wrap the input in a module.")
     strict_syntax: bool = switch("Refuse the spellings of older MLIR, as mlir-opt 22 does.")
     keep_names: bool = switch("Keep the input's names of values and blocks.")

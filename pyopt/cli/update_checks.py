@@ -8,15 +8,15 @@ from pathlib import Path
 import click
 
 from pyopt import __version__
-from pyopt.cli.command import LLVMCommand
 from pyopt.cli.files import write_output
+from pyopt.cli.plugins import PLUGINS_NAMED, PluginCommand
 from pyopt.lit.check_lines import CheckError, with_checks
 from pyopt.lit.recording import LitTest, UnsupportedError
 from pyopt.lit.suite import remove_programs_folders
 from pyopt.support.text import from_bytes, to_bytes
 
 
-@click.command("pyopt-update-checks", cls=LLVMCommand, context_settings={"help_option_names": ["--help", "-h"]})
+@click.command("pyopt-update-checks", cls=PluginCommand, context_settings={"help_option_names": ["--help", "-h"]})
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
 @click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file is out of date.")
 @click.option("--param", "-D", multiple=True, metavar="NAME=VALUE", help="A parameter for the suite, as lit takes it.")
@@ -25,12 +25,13 @@ def command(files: tuple[str, ...], check: bool, param: tuple[str, ...]) -> int:
     """Run each lit test in FILES as lit would, and rewrite its CHECK lines to match what FileCheck is given."""
     parameters = {name: value for name, _, value in (each.partition("=") for each in param)}
     # The program ends without running exit handlers.
-    click.get_current_context().call_on_close(remove_programs_folders)
+    context = click.get_current_context()
+    context.call_on_close(remove_programs_folders)
     status = 0
     for path in files:
         try:
             with tempfile.TemporaryDirectory() as scratch:
-                status |= _update(path, LitTest(path, scratch, parameters), check)
+                status |= _update(path, LitTest(path, scratch, parameters, context.meta[PLUGINS_NAMED]), check)
         except UnsupportedError as reason:
             click.echo(f"{path}: skipped: {reason}", err=True)
         except CheckError as error:

@@ -1,7 +1,8 @@
 """Interface methods that stand outside the class of their op or type, and are loaded on the first question.
 
 An interface derives from `Interface`. An implementation derives from one or more interfaces, wraps the op or type,
-its `subject`, and is attached with `@implements(...)`. A `Dialect` names the module that has those for its ops.
+its `subject`, and is attached with `@implements(...)`. A `Dialect` names the module that has those for its ops;
+a base class for other dialects to derive from names its own in `interface_modules`.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ SubjectT = TypeVar("SubjectT")
 class Interface(Generic[SubjectT]):
     #: The key in `Dialect.interfaces` under which its implementations are found. Related interfaces share one.
     topic: ClassVar[str]
+
+    subject: SubjectT
 
     def __init__(self, subject: SubjectT) -> None:
         self.subject = subject
@@ -60,6 +63,9 @@ def _find(interface: type[Interface[Any]], subject_class: type) -> Any:
     if dialect and getattr(subject_class, "registered", True):
         owners.append(dialect.name)
         if module := dialect.interfaces.get(interface.topic):
+            import_module(module)
+    for base in subject_class.__mro__:
+        if module := vars(base).get("interface_modules", {}).get(interface.topic):
             import_module(module)
     candidates = [implementation for owner in owners for implementation in _attached.get(owner, ())]
     return next((each for each in candidates if issubclass(each, interface)), None)

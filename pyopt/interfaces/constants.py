@@ -17,6 +17,7 @@ class ConstantLike(Op):
 
 
 def constant_of(value: Value) -> Attribute | None:
+    """The attribute of the constant op that defines `value`, if one does."""
     op = value.op
     return op.constant if isinstance(op, ConstantLike) else None
 

@@ -87,6 +87,7 @@ class FloatAttr(Attribute):
 
     @staticmethod
     def of(value: float, type: FloatType) -> FloatAttr:
+        """The nearest number of that type."""
         return FloatAttr(type.format.from_float(value), type)
 
     @property
@@ -110,6 +111,8 @@ class FloatAttr(Attribute):
 
 
 class StringAttr(Attribute):
+    """`"text"`, in double quotes."""
+
     value: str
     type: Type = NONE
 
@@ -137,6 +140,8 @@ class TypeAttr(Attribute):
 
 
 class ArrayAttr(Attribute):
+    """`[1, "two"]`"""
+
     elements: tuple[Attribute, ...]
 
     def spell(self, s: Speller) -> str:

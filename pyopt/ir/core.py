@@ -5,6 +5,7 @@ These methods change the IR without telling anyone. Inside a rewrite pattern, go
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
@@ -102,6 +103,7 @@ class Op:
     name: ClassVar[str]
     schema: ClassVar[Schema] = Schema.on_first_use()
     #: The custom form, in MLIR's assembly-format language. Irregular ops define `parse` and `print`.
+    #: With neither, an op that has fields is written in generic form.
     syntax: ClassVar[str] = ""
     #: False for an op that is only ever written in generic form.
     custom_form: ClassVar[bool] = True
@@ -140,9 +142,14 @@ class Op:
     default_dialect: ClassVar[str] = ""
 
     def __init_subclass__(cls, name: str = "") -> None:
+        for reserved in _RESERVED_NAMES.intersection(vars(cls)):
+            if isinstance(vars(cls)[reserved], fields.Field):
+                _rename_field(cls, reserved)
         cls.schema = Schema.on_first_use()
         if name:
             cls.name = name
+            if not cls.syntax and cls.print is Op.print and _has_fields(cls):
+                cls.custom_form = False
             registry.register_op(cls)
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
@@ -252,6 +259,7 @@ class Op:
 
     @property
     def parent(self) -> Op | None:
+        """The op that holds it."""
         return self.block.parent if self.block else None
 
     def ancestors(self) -> Iterator[Op]:
@@ -310,6 +318,7 @@ class Op:
         return found
 
     def find_all(self, kind: type[OpT]) -> list[OpT]:
+        """The ops of that class, among this one and those inside it."""
         return [op for op in self.walk() if isinstance(op, kind)]
 
     @property
@@ -357,8 +366,10 @@ class Op:
         changed = dict(self.properties if inherent else self.attributes)
         if value is None:
             changed.pop(name, None)
-        else:
+        elif isinstance(value, Attribute):
             changed[name] = value
+        else:
+            raise TypeError(f"{value!r} is no attribute, so '{name}' cannot be set to it")
         if inherent:
             self.properties = changed
         else:
@@ -428,11 +439,31 @@ class Op:
         """An advisory warning, to be given notes and passed to `report`."""
         return Diagnostic("warning", self.loc, message, advisory=True)
 
+    def remark(self, message: str) -> Diagnostic:
+        """A remark, to be passed to `report`."""
+        return Diagnostic("remark", self.loc, message)
+
     def __str__(self) -> str:
         return registry.op_text(self)
 
     def __repr__(self) -> str:
         return f"<{self.name} op>"
+
+
+_RESERVED_NAMES = frozenset((*Op.__slots__, "name", "schema"))
+
+
+def _has_fields(op_class: type[Op]) -> bool:
+    return any(isinstance(member, fields.Field) for base in op_class.__mro__ for member in vars(base).values())
+
+
+def _rename_field(op_class: type[Op], reserved: str) -> None:
+    """A field such as `name` would hide what every op has. In Python it becomes `name_`; in the text it stays."""
+    field = vars(op_class)[reserved]
+    delattr(op_class, reserved)
+    field.python_name = f"{reserved}_"
+    setattr(op_class, field.python_name, field)
+    op_class.syntax = re.sub(rf"\${reserved}\b", f"${field.python_name}", op_class.syntax)
 
 
 class Block:
@@ -466,6 +497,7 @@ class Block:
 
     @property
     def parent(self) -> Op | None:
+        """The op that holds it."""
         return self.region.op if self.region else None
 
     @property
@@ -580,6 +612,7 @@ class Region:
 
     @property
     def arguments(self) -> Sequence[BlockArgument]:
+        """Those of its entry block."""
         return self.first.arguments if self.first else ()
 
     @property

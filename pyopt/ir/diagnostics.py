@@ -69,10 +69,12 @@ class CompileError(Exception):
         self.diagnostics = diagnostics
 
     def note(self, message: str, loc: Location | None = None) -> Self:
+        """Add a note, by default at the error's place."""
         self.diagnostics[-1].note(message, loc)
         return self
 
     def hint(self, message: str, loc: Location | None = None) -> Self:
+        """Add advice: a note that `--verify-diagnostics` does not ask to be expected."""
         self.diagnostics[-1].hint(message, loc)
         return self
 

@@ -11,6 +11,8 @@ EffectKind = Literal["read", "write", "allocate", "free"]
 
 
 class Effect(NamedTuple):
+    """A "read", "write", "allocate" or "free" of the memory of `value`, or without one of any memory."""
+
     kind: EffectKind
     #: The memory affected; None for any.
     value: Value | None = None

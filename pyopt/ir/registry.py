@@ -66,6 +66,7 @@ def is_lacking(dialect: str) -> bool:
 
 
 def find_op(name: str) -> type[Op] | None:
+    """The class of the op with a name such as `arith.addi`."""
     if name not in _ops:
         find_dialect(name.partition(".")[0])
     return _ops.get(name)
@@ -76,6 +77,11 @@ def find_value(name: str) -> type[DialectValue] | None:
     if name not in _values:
         find_dialect(name[1:].partition(".")[0])
     return _values.get(name)
+
+
+def declared_classes() -> list[type]:
+    """The ops, types and attributes of the dialects loaded so far."""
+    return [*_ops.values(), *_values.values()]
 
 
 def ops_of(dialect: str) -> list[type[Op]]:

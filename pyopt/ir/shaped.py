@@ -76,6 +76,8 @@ class UnrankedType(Type):
 
 
 class VectorType(ShapedType):
+    """`vector<4xf32>`"""
+
     #: A flag for each dimension; left empty, none is scalable.
     scalable: tuple[bool, ...] = ()
     is_memref_element = True
@@ -96,6 +98,8 @@ class VectorType(ShapedType):
 
 
 class TensorType(ShapedType):
+    """`tensor<2x?xf32>`"""
+
     encoding: Attribute | None = None
 
     def spell(self, s: Speller) -> str:
@@ -131,6 +135,8 @@ class StridedLayout(Attribute):
 
 
 class MemRefType(ShapedType):
+    """`memref<2x?xf32>`"""
+
     #: None is the identity layout, and the default memory space.
     layout: StridedLayout | AffineMap | None = None
     memory_space: Attribute | None = None

@@ -53,6 +53,7 @@ class SymbolUser(Op):
     """An op whose references to symbols need checking."""
 
     def verify_symbol_uses(self, symbols: SymbolTables) -> None:
+        """Raise an error if a reference leads nowhere, or to the wrong kind of op."""
         raise NotImplementedError
 
 

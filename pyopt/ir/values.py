@@ -47,6 +47,7 @@ class Value:
         return len(self.uses) == 1
 
     def defined_by(self, kind: type[OpT]) -> OpT | None:
+        """The op of which it is a result, if that is of this class."""
         return self.op if isinstance(self.op, kind) else None
 
     def replace_all_uses_with(self, other: Value) -> None:

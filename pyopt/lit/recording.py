@@ -38,7 +38,9 @@ class UnsupportedError(Exception):
 class LitTest:
     """A file in its suite. One that lies in none gets a suite with pyopt's programs, which works in `scratch`."""
 
-    def __init__(self, path: str, scratch: str, parameters: dict[str, str]) -> None:
+    def __init__(self, path: str, scratch: str, parameters: dict[str, str], plugins: list[str]) -> None:
+        """Each of pyopt's programs that it runs also loads `plugins`."""
+        self._plugin_flags = [f"--load-dialect-plugin={plugin}" for plugin in plugins]
         self._path = Path(path).absolute()
         self._lit = _lit_config(parameters)
         suite, place = lit.discovery.getTestSuite(path, self._lit, {})
@@ -68,7 +70,7 @@ class LitTest:
                 if self._is_at(os.path.join(settings["cwd"], options.check_file)):
                     runs.append(self._run_of(options, settings["stdin"], settings["cwd"]))
                     words, settings["executable"] = ["sh", "-c", ":"], "/bin/sh"
-            return subprocess.Popen(words, **settings)
+            return self._start(words, **settings)
 
         if failure := self._failure(start):
             raise CheckError(f"a RUN line failed\n{failure}")
@@ -81,7 +83,11 @@ class LitTest:
     def failure(self) -> str | None:
         """lit's log if the test fails. None too where there is no checker to run it with."""
         has_checker = find_spec("filecheck") or llvm_filecheck(self._test.config.environment["PATH"])
-        return self._failure(subprocess.Popen) if has_checker else None
+        return self._failure(self._start) if has_checker else None
+
+    def _start(self, words: list[str], **settings: Any) -> subprocess.Popen[Any]:
+        is_ours = os.path.basename(settings["executable"]).startswith(("pyopt", "mlir-"))
+        return subprocess.Popen([words[0], *self._plugin_flags, *words[1:]] if is_ours else words, **settings)
 
     def _failure(self, start: Callable[..., Any]) -> str | None:
         test = lit.Test.Test(self._test.suite, self._test.path_in_suite, self._test.config)

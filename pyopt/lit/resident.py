@@ -56,7 +56,8 @@ def _serve(connection: socket.socket) -> None:
         os.chdir(request.folder)
         _adopt(streams)
         program = PROGRAMS[request.program]
-        runs_foreign_code = program is OPT and (has_plugins or any("-check-" in word for word in request.arguments))
+        checks_by_running = program is OPT and any("-check-" in word for word in request.arguments)
+        runs_foreign_code = checks_by_running or (has_plugins and program.module.startswith("pyopt.cli."))
         run = _run_in_child if program.spoils_process or runs_foreign_code else _run_here
         status = run(program, request.arguments)
         # Whoever reads a pipe waits until every writer has closed it.

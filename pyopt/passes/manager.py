@@ -104,8 +104,10 @@ class PassManager:
     def _run_plan(self, step: Pass, text: str, op: Op) -> None:
         plan = Pipeline(op.name, [])
         for chosen in parse_steps(text):
-            assert isinstance(chosen, Pass)
-            plan.add(chosen)
+            if isinstance(chosen, Pass):
+                plan.add(chosen)
+            else:
+                plan.steps.append(chosen)
         for instrumentation in self.instrumentations:
             instrumentation.on_plan(step, plan)
         self._run_steps(plan, op)

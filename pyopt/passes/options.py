@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
-OptionValue = bool | int | str | tuple[int, ...] | tuple[str, ...]
+OptionValue = bool | int | float | str | tuple[int, ...] | tuple[str, ...]
 ValueT = TypeVar("ValueT", bound=OptionValue)
 
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
@@ -29,7 +29,7 @@ class Option(NamedTuple):
             return "|".join(self.choices)
         if isinstance(self.default, tuple):
             return "N,..." if self.item is int else "TEXT,..."
-        return {bool: "true|false", int: "N", str: "TEXT"}[type(self.default)]
+        return {bool: "true|false", int: "N", float: "NUMBER", str: "TEXT"}[type(self.default)]
 
     def parse(self, text: str) -> OptionValue:
         """Raises a ValueError if `text` is no value of this option."""
@@ -42,9 +42,18 @@ class Option(NamedTuple):
             return tuple(map(self._integer, items)) if self.item is int else tuple(items)
         if isinstance(self.default, int):
             return self._integer(text)
+        if isinstance(self.default, float):
+            return self._number(text)
         if self.choices and text not in self.choices:
             raise ValueError(f"expected {self.expected}")
         return text
+
+    @staticmethod
+    def _number(text: str) -> float:
+        try:
+            return float(text)
+        except ValueError:
+            raise ValueError("expected a number") from None
 
     def _integer(self, text: str) -> int:
         try:

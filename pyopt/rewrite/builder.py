@@ -89,6 +89,7 @@ class Builder:
             last.loc = self.loc
 
     def insert(self, op: OpT) -> OpT:
+        """Put `op` at the builder's place, and give it back."""
         self._place(op)
         self.listener.inserted(op)
         return op
@@ -116,6 +117,7 @@ class Builder:
         return values
 
     def clone(self, op: OpT, mapping: CloneMap | None = None) -> OpT:
+        """Insert a copy of `op`."""
         copy = op.clone(mapping)
         self.current_block.insert(copy, self.following)
         for inserted in copy.walk():

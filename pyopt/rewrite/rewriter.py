@@ -10,6 +10,8 @@ from pyopt.rewrite.builder import Builder
 
 
 class Rewriter(Builder):
+    """A builder that also replaces and erases ops, and tells the driver of each change."""
+
     @contextmanager
     def modifying(self, op: Op) -> Iterator[None]:
         """Wraps changes to an op's own operands, properties or types."""
@@ -37,6 +39,7 @@ class Rewriter(Builder):
         return new
 
     def erase(self, op: Op) -> None:
+        """Remove an op whose results are unused, with all inside it."""
         for region in reversed(op.regions):
             for block in reversed(list(region)):
                 self.erase_block(block)

@@ -1,6 +1,7 @@
 """Describes pyopt's public surface, a line for each promise. Run as a program, it adds what is new to promised.txt."""
 
 import inspect
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -9,17 +10,13 @@ from pyopt.ir.declare.fields import REQUIRED
 from pyopt.passes.catalog import find_pass, pass_names
 from pyopt.plugin import Op
 
+sys.path.append(str(Path(__file__).parents[1]))
+from surface.members import constructor, members
+
 PROMISED = Path(__file__).with_name("promised.txt")
 
 PROGRAMS = ("opt", "run", "translate", "update_checks")
 MODULES = ("pyopt", "pyopt.plugin", "pyopt.lit")
-#: The members that are public, of the classes that have others too.
-MEMBERS = {
-    "Op": "walk find_all operands results regions error warning",
-    "Value": "type users defined_by",
-    "Builder": "insert emit before after clone",
-    "Rewriter": "insert emit before after clone replace replace_with erase modifying preceding",
-}
 
 
 def surface():
@@ -52,15 +49,19 @@ def _names(path, module):
             yield from _names(f"{path}.{name}", value)
             continue
         yield _named(f"{path}.{name}", value)
-        for member in MEMBERS.get(name, "").split():
-            yield _named(f"{path}.{name}.{member}", getattr(value, member))
+        if inspect.isclass(value):
+            if (signature := constructor(value)) is not None:
+                yield _call_of(f"{path}.{name}", signature)
+            yield from [_named(f"{path}.{name}.{member}", each) for member, each in members(value).items()]
 
 
 def _named(path, value):
-    if not (inspect.isfunction(value) or inspect.ismethod(value)):
-        return f"name {path}"
+    return _call_of(path, inspect.signature(value)) if inspect.isroutine(value) else f"name {path}"
+
+
+def _call_of(path, signature):
     positional, keywords = [], []
-    for parameter in inspect.signature(value).parameters.values():
+    for parameter in signature.parameters.values():
         if parameter.kind is parameter.VAR_POSITIONAL:
             positional.append("...=")
         elif parameter.kind is parameter.VAR_KEYWORD:

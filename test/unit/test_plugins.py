@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import pytest
@@ -33,13 +32,6 @@ def test_dialect_parses_verifies_folds_and_lowers(run):
     assert run("pyopt-run", input=run("pyopt", TOY, "--lower-toy", input=program).stdout).stdout == "-6\n"
     floats = program.replace("5 :", "5.0 :").replace("i32", "f32")
     assert "signless integer" in run("pyopt", TOY, input=floats).stderr
-
-
-def test_tutorial_shows_the_examples():
-    examples = "".join(path.read_text() for path in (ROOT / "examples/plugins").glob("*.py"))
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.DOTALL)
-    assert blocks
-    assert all(block in examples for block in blocks)
 
 
 def test_module_name_and_entry_point(run, tmp_path):

@@ -23,6 +23,8 @@ VARYING = Constancy(None, None)
 
 
 class ConstantPropagation(SparseForward[Constancy]):
+    """Finds constants by folding. As the first analysis of `solve`, it rules out the branches not taken."""
+
     def unknown(self, value: Value) -> Constancy:
         return VARYING
 

@@ -19,9 +19,11 @@ Fact = TypeVar("Fact")
 
 
 class Sparse(Analysis, Generic[Fact]):
+    facts: dict[Value, Fact]
+
     def __init__(self) -> None:
         super().__init__()
-        self.facts: dict[Value, Fact] = {}
+        self.facts = {}
         #: Each value, with those that get whatever is learned of it.
         self._flows: defaultdict[Value, dict[Value, None]] = defaultdict(dict)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 
+from pyopt.conversions.to_llvm.extensions import patterns_of_self_lowering
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.dialects.dlti import DataLayout
@@ -39,6 +40,17 @@ def dialects_in(root: Op) -> list[str]:
     present = {name.partition(".")[0] for name in {op.name for op in root.walk()}}
     present.update([created for dialect in _CREATED if dialect in present for created in _CREATED[dialect]])
     return [dialect for dialect in LOWERED_DIALECTS if dialect in present]
+
+
+def patterns_for(root: Op, *, complete: bool = False) -> PatternSet:
+    """Those that `root` needs. An op that lowers itself may make ops of any dialect."""
+    if own := patterns_of_self_lowering(root):
+        return PatternSet(own, patterns_of(LOWERED_DIALECTS, complete=complete))
+    dialects = dialects_in(root)
+    if complete and "math" in dialects and "arith" not in dialects:
+        # A narrow float is widened with it.
+        dialects.append("arith")
+    return patterns_of(dialects, complete=complete)
 
 
 def _stays_if_implied(op: Op) -> bool | None:
@@ -141,7 +153,7 @@ def convert_to_llvm(
             error = root.plain_error(f"dialect does not implement ConvertToLLVMPatternInterface: {dialect}")
             raise error.hint(f"these can be lowered: {', '.join(LOWERED_DIALECTS)}")
     options = Options(DataLayout.at(root).index_width if dynamic else 64)
-    patterns = patterns_of(filter_dialects or dialects_in(root))
+    patterns = patterns_of(filter_dialects) if filter_dialects else patterns_for(root)
     LLVMRewriter(options).convert(root, patterns, _target(legal=()))
     if "arith" in (filter_dialects or LOWERED_DIALECTS):
         _warn_of_narrow_floats(root)

@@ -8,7 +8,7 @@ from pyopt.conversions.to_llvm.guards import CHECKED, GUARDED
 from pyopt.conversions.to_llvm.lifetimes import may_be_freed
 from pyopt.conversions.to_llvm.loop_stack import bound_stack_in_loops
 from pyopt.conversions.to_llvm.memref_access import is_contiguous
-from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, dialects_in, patterns_of
+from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, patterns_for
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
 from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter
 from pyopt.conversions.to_llvm.stack_buffers import move_buffers_to_stack
@@ -95,11 +95,7 @@ def convert_std_to_llvm(
         erase_unreachable_blocks(region)
     if use_alloca:
         move_buffers_to_stack(root)
-    dialects = dialects_in(root)
-    if "math" in dialects and "arith" not in dialects:
-        # A narrow float is widened with it.
-        dialects.append("arith")
-    patterns = PatternSet(*filter(None, [extra_patterns]), patterns_of(dialects, complete=True))
+    patterns = PatternSet(*filter(None, [extra_patterns]), patterns_for(root, complete=True))
     target = ConversionTarget(legal=["llvm", Module, UnrealizedCast], full=True)
     _Rewriter(options).convert(root, patterns, target)
     _erase_leftovers(root)

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from pyopt.conversions.to_llvm.extensions import LLVMRepresentation
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
 from pyopt.dialects import llvm
+from pyopt.interfaces.attached import implementation_of
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
@@ -75,7 +77,10 @@ class LLVMTypes(TypeConverter):
             if isinstance(type, ComplexType):
                 return llvm.StructType((element, element))
             return type.replace(element=element)
-        return self._struct(type) if isinstance(type, llvm.StructType) else None
+        if isinstance(type, llvm.StructType):
+            return self._struct(type)
+        own = implementation_of(LLVMRepresentation, type)
+        return self.convert(own.stands_for()) if own else None
 
     def _struct(self, type: llvm.StructType) -> Type | None:
         if type.definition is None:

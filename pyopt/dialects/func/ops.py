@@ -36,7 +36,9 @@ from pyopt.syntax.printer import Printer
 Dictionaries = tuple[DictionaryAttr, ...] | None
 
 
-class Func(FunctionLike, name="func.func"):
+class FunctionOp(FunctionLike):
+    """A function that is written as `func.func` is. A dialect's own derives from it, and adds its name."""
+
     sym_name: Property[str] = prop(SYMBOL_NAME)
     function_type: Property[FunctionType] = prop(FUNCTION_TYPE)
     body: Body = region()
@@ -44,7 +46,6 @@ class Func(FunctionLike, name="func.func"):
     arg_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
     res_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
     no_inline: Property[bool] = prop(FLAG, default=False)
-    default_dialect = "func"
 
     def has_exclusive_argument(self, index: int) -> bool:
         return self.argument_attributes[index].get("llvm.noalias") is not None
@@ -81,15 +82,21 @@ class Func(FunctionLike, name="func.func"):
         print_body(p, self)
 
 
-class Return(Op, name="func.return"):
+class Func(FunctionOp, name="func.func"):
+    default_dialect = "func"
+
+
+class ReturnOp(Op):
+    """Ends a `FunctionOp`, whose results it gives."""
+
     values: Operands = operands(default=())
     syntax = "attr-dict ($values^ `:` type($values))?"
     pure = terminator = return_like = True
-    parents = ("func.func",)
 
     def verify(self) -> None:
         function = self.parent
-        assert isinstance(function, Func)
+        if not isinstance(function, FunctionOp):
+            raise self.error("expects a function as its parent")
         name, declared = function.sym_name, function.result_types
         if len(self.values) != len(declared):
             raise self.error(
@@ -103,7 +110,13 @@ class Return(Op, name="func.return"):
                 )
 
 
-class Call(CallLike, SymbolUser, name="func.call"):
+class Return(ReturnOp, name="func.return"):
+    parents = ("func.func",)
+
+
+class CallOp(CallLike, SymbolUser):
+    """Calls a `FunctionOp` of its own dialect by name."""
+
     callee: Property[str] = prop(FLAT_SYMBOL)
     arguments: Operands = operands()
     outputs: Results = results()
@@ -111,6 +124,7 @@ class Call(CallLike, SymbolUser, name="func.call"):
     res_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
     no_inline: Property[bool] = prop(FLAG, default=False)
     syntax = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)"
+    interface_modules = {"inlining": "pyopt.dialects.func.inlining"}
 
     @property
     def call_target(self) -> SymbolRefAttr:
@@ -122,7 +136,7 @@ class Call(CallLike, SymbolUser, name="func.call"):
 
     def verify_symbol_uses(self, symbols: SymbolTables) -> None:
         function = symbols.lookup(self, self.callee)
-        if not isinstance(function, Func):
+        if not (isinstance(function, FunctionOp) and function.dialect == self.dialect):
             raise self.error(f"'{self.callee}' does not reference a valid function")
         if len(self.arguments) != len(function.argument_types):
             raise self.error("incorrect number of operands for callee")
@@ -137,6 +151,9 @@ class Call(CallLike, SymbolUser, name="func.call"):
                 error = self.error(f"result type mismatch at index {index}")
                 error.note(f"      op result types: {_quoted(types_of(self.outputs))}")
                 raise error.note(f"function result types: {_quoted(function.result_types)}")
+
+
+class Call(CallOp, name="func.call"): ...
 
 
 def _quoted(types: Sequence[Type]) -> str:

@@ -115,6 +115,8 @@ class AffineConstant(AffineExpr):
 
 
 class AffineDim(AffineExpr):
+    """`d0`. With `+`, `-`, `*`, `//` and `%` it gives the results of a map."""
+
     position: int
 
     @property

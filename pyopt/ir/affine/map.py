@@ -35,8 +35,11 @@ class AffineFunction(Attribute):
 
 
 class AffineMap(AffineFunction):
+    """`(d0, d1)[s0] -> (d0 + s0, d1)`"""
+
     @staticmethod
     def identity(rank: int) -> AffineMap:
+        """`(d0, d1) -> (d0, d1)`"""
         return AffineMap(rank, 0, affine_dims(rank))
 
     @staticmethod

@@ -101,6 +101,8 @@ class OperandField(ValueField):
 
 
 class Operand(OperandField):
+    """A field that gives a `Value`."""
+
     def __get__(self, op: Op, owner: object = None) -> Value:
         return self.values(op)[0] if self.after_variable else op.operands[self.position]
 
@@ -119,6 +121,8 @@ class OptionalOperand(OperandField):
 
 
 class Operands(OperandField):
+    """A field that gives a tuple of values."""
+
     arity = "variadic"
 
     def __get__(self, op: Op, owner: object = None) -> tuple[Value, ...]:
@@ -151,6 +155,8 @@ class ResultField(ValueField):
 
 
 class Result(ResultField):
+    """A field that gives a `Value`; the constructor takes its type."""
+
     def __get__(self, op: Op, owner: object = None) -> OpResult:
         return self.values(op)[0] if self.after_variable else op.results[self.position]
 
@@ -170,6 +176,8 @@ class OptionalResult(ResultField):
 
 
 class Results(ResultField):
+    """A field that gives a tuple of values; the constructor takes their types."""
+
     arity = "variadic"
 
     def __get__(self, op: Op, owner: object = None) -> tuple[OpResult, ...]:
@@ -196,6 +204,8 @@ class PropertyField(Field):
 
 
 class Property(PropertyField, Generic[T]):
+    """A field that gives an attribute, or the Python value for which its kind says it stands."""
+
     def __get__(self, op: Op, owner: object = None) -> T:
         attribute = op.properties.get(self.name)
         value: T = self.default if attribute is None else self.kind.decode(attribute)
@@ -215,6 +225,8 @@ class RegionField(Field):
 
 
 class Body(RegionField):
+    """A field that gives a `Region`."""
+
     def __get__(self, op: Op, owner: object = None) -> Region:
         return op.regions[self.position]
 
@@ -274,6 +286,7 @@ def optional_operand(constraint: Constraint = AnyType, *, effect: Effects = (), 
 
 
 def operands(constraint: Constraint = AnyType, *, effect: Effects = (), **options: Any) -> Operands:
+    """Any number of operands."""
     return Operands(constraint, effect, **options)
 
 
@@ -293,6 +306,7 @@ def optional_result(constraint: Constraint = AnyType, **options: Any) -> Optiona
 
 
 def results(constraint: Constraint = AnyType, **options: Any) -> Results:
+    """Any number of results."""
     return Results(constraint, (), **options)
 
 
@@ -319,6 +333,7 @@ def prop(kind: Kind[Any], *, stored: bool = True, **options: Any) -> Property[An
 
 
 def region(*, blocks: int | None = None, max_blocks: int | None = None, **options: Any) -> Body:
+    """A region, with exactly `blocks` blocks if that is given."""
     field = Body(**options)
     field.blocks, field.max_blocks = blocks, max_blocks
     return field

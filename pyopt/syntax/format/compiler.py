@@ -111,7 +111,9 @@ class _FormatActions:
 
 def _read_elements(op_class: type[Op]) -> list[e.Element]:
     import_module("pyopt.syntax.index_lists")
-    return read_format(op_class.syntax, op_class.name, "elements", _FormatActions(op_class.schema))
+    # Without a place for them, attributes would be lost.
+    syntax = op_class.syntax if "attr-dict" in op_class.syntax else f"{op_class.syntax} attr-dict"
+    return read_format(syntax, op_class.name, "elements", _FormatActions(op_class.schema))
 
 
 def _with_literals_merged(elements: Sequence[e.Element]) -> list[e.Element]:

@@ -31,20 +31,22 @@ class DeclaredValue(DialectValue):
     @classmethod
     def parse(cls, p: Parser) -> Self:
         start, values = p.position, Values()
-        _format_of(cls).parse(p, values)
+        format_of_value(cls).parse(p, values)
         value = cls(**values)
         if problem := value.problem():
             raise p.error(problem, start)
         return value
 
     def spell_stripped(self, s: Speller) -> str:
-        return _format_of(type(self)).spell(s, self)
+        return format_of_value(type(self)).spell(s, self)
 
 
-class DeclaredType(DeclaredValue, DialectType): ...
+class DeclaredType(DeclaredValue, DialectType):
+    """Base of a dialect's types: a subclass has a `name=`, and an annotated field for each parameter."""
 
 
-class DeclaredAttribute(DeclaredValue, DialectAttribute): ...
+class DeclaredAttribute(DeclaredValue, DialectAttribute):
+    """Base of a dialect's attributes, which are declared as its types are."""
 
 
 class _Element:
@@ -221,6 +223,6 @@ def _compile(value_class: type[DeclaredValue]) -> _Sequence:
     return body
 
 
-def _format_of(value_class: type[DeclaredValue]) -> _Sequence:
+def format_of_value(value_class: type[DeclaredValue]) -> _Sequence:
     key: type = value_class
     return _compile(key)
