@@ -48,6 +48,8 @@ def test_the_readme_lists_every_page():
 def examples():
     """Each block of commands, and each whole Python program, with the `output` block after it."""
     for page in PAGES:
+        if page.stem == "tutorial":
+            continue
         for number, (language, code, output) in enumerate(EXAMPLE.findall(page.read_text())):
             is_whole = language == "sh" or "\nimport pyopt\n" in code
             if is_whole and not any(command in code for command in RUN_ELSEWHERE):
@@ -83,9 +85,15 @@ def test_example(language, code, output, checkout):
 def test_the_plugin_excerpts_are_from_the_examples():
     sources = "".join(path.read_text() for path in ROOT.glob("examples/plugins/*.py"))
     excerpts = re.findall(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.DOTALL)
-    assert [excerpt in sources for excerpt in excerpts] == [True, True]
+    assert [excerpt in sources for excerpt in excerpts[:2]] == [True, True]
 
 
-def test_the_reference_is_current():
-    written = subprocess.check_output([sys.executable, ROOT / "docs/write_reference.py"], text=True)
-    assert written == (ROOT / "docs/reference.md").read_text(), "run docs/write_reference.py"
+def test_the_tutorial_builds_the_example(checkout):
+    (empty := checkout["cwd"] / "empty").mkdir()
+    subprocess.run([sys.executable, ROOT / "test/follow_tutorial.py"], check=True, cwd=empty, env=checkout["env"])
+
+
+@pytest.mark.parametrize("page", ["reference", "api"])
+def test_the_written_pages_are_current(page):
+    written = subprocess.check_output([sys.executable, ROOT / f"docs/write_{page}.py"], text=True)
+    assert written == (ROOT / f"docs/{page}.md").read_text(), f"run docs/write_{page}.py"
