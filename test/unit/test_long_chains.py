@@ -110,8 +110,7 @@ def test_a_nest_of_too_many_loops_is_refused():
         after("convert-linalg-to-loops", text)
 
 
-def test_freeing_too_many_buffers_at_once_is_refused():
+def test_freeing_many_buffers_at_once_takes_linear_space():
     buffers, types, conditions = (", ".join([each] * 200) for each in ("%m", "memref<f32>", "%c"))
     text = f"func.func @f(%m: memref<f32>, %c: i1) {{ bufferization.dealloc ({buffers} : {types}) if ({conditions})"
-    with pytest.raises(pyopt.CompileError, match="more than 10000 comparisons"):
-        after("convert-bufferization-to-memref", text + " return }")
+    assert str(after("convert-bufferization-to-memref", text + " return }")).count("\n") < 200 * 20

@@ -5,6 +5,8 @@ import gc
 import itertools
 import os
 import random
+import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -172,10 +174,10 @@ class Block:
     def switch(self):
         self.choice(f"scf.index_switch %n -> {T}, {T} case 3", "default", lambda env: env["%n"] == 3)
 
-    def iterate(self, arguments, inits, body, results):
+    def iterate(self, arguments, inits, body, results, trips="%n"):
         def compute(env):
             carried = [env[name] for name in inits]
-            for _ in range(env["%n"]):
+            for _ in range(env[trips]):
                 env.update(zip(arguments, carried, strict=True))
                 carried = body.run(env, results)
             return carried
@@ -220,14 +222,19 @@ def updated(array, place, value):
     return array
 
 
+def rename(text):
+    return text.replace("%p", "%r").replace("%q", "%s")
+
+
 class Program:
-    def __init__(self, seed):
+    def __init__(self, seed, loops_of_blocks=True):
+        self.loops_of_blocks = loops_of_blocks
         self.rng, self.numbers, self.functions, self.text = random.Random(seed), itertools.count(), {}, ""
         self.add_function("private", "helper", 3)
         self.add_function("", "entry", 5)
 
     def add_function(self, visibility, name, size):
-        """Its body is one block, or a loop of blocks."""
+        """Its body is one block, or a loop of blocks, or else blocks of which one may be skipped."""
         entry = Block(self, ["%x", "%y"], 0).grow(size)
         first = [entry.pick(), entry.pick()]
         is_loop = self.rng.random() < 0.4
@@ -242,6 +249,13 @@ class Program:
                 ^body: %next = arith.addi %i, %c1 : index {chr(10).join(body.lines)}
                 cf.br ^head(%next, {", ".join(passed)} : index, {T}, {T})
                 ^end: {end.text("return", results)}"""
+        if is_loop and not self.loops_of_blocks:
+            initial, types = ", ".join(first), f"{T}, {T}"
+            text = f"""{chr(10).join(entry.lines)}
+                cf.cond_br %flag, ^body({initial} : {types}), ^end({initial} : {types})
+                ^body(%r: {T}, %s: {T}): {rename(chr(10).join(body.lines))}
+                cf.br ^end({rename(", ".join(passed))} : {types})
+                ^end(%p: {T}, %q: {T}): {end.text("return", results)}"""
         constants = "\n".join(f"%c{number} = arith.constant {number} : index" for number in range(8))
         self.text += f"""func.func {visibility} @{name}(%x: {T}, %y: {T}, %flag: i1, %n: index) -> ({T}, {T}) {{
             {constants} %seven = arith.constant 7 : i64 {text} }}\n"""
@@ -251,7 +265,8 @@ class Program:
             values = entry.run(env, first)
             if not is_loop:
                 return values
-            env["%p"], env["%q"] = entry.iterate(("%p", "%q"), first, body, passed)(env)
+            trips = "%n" if self.loops_of_blocks else "%flag"
+            env["%p"], env["%q"] = entry.iterate(("%p", "%q"), first, body, passed, trips)(env)
             return end.run(env, results)
 
         self.functions[name] = evaluate
@@ -292,3 +307,92 @@ def test_bufferized_program_is_right_and_frees_its_temporaries(seed):
 def test_optimized_program_is_right(seed, pipeline):
     program = Program(seed)
     check(program, pyopt.compile(pyopt.run_pipeline(pyopt.parse(program.text), pipeline), opt_level=0, threads=1))
+
+
+BUFFER = "memref<8xi64>"
+CALLER = f"""
+func.func @main(%x: {BUFFER}, %y: {BUFFER}, %flag: i1, %n: index, %u: {BUFFER}, %v: {BUFFER}) {{
+  %a = bufferization.to_tensor %x restrict writable : {BUFFER} to {T}
+  %b = bufferization.to_tensor %y restrict : {BUFFER} to {T}
+  %c, %d = call @entry(%a, %b, %flag, %n) : ({T}, {T}, i1, index) -> ({T}, {T})
+  bufferization.materialize_in_destination %c in writable %u : ({T}, {BUFFER}) -> ()
+  bufferization.materialize_in_destination %d in writable %v : ({T}, {BUFFER}) -> ()
+  return
+}}"""
+LEDGER = """
+memref.global "private" @count : memref<index> = dense<0>
+memref.global "private" @events : memref<100000xindex> = dense<0>
+func.func private @note(%event: index) {
+  %count = memref.get_global @count : memref<index>
+  %events = memref.get_global @events : memref<100000xindex>
+  %one = arith.constant 1 : index
+  %at = memref.load %count[] : memref<index>
+  %next = arith.addi %at, %one : index
+  memref.store %event, %events[%at] : memref<100000xindex>
+  memref.store %next, %count[] : memref<index>
+  return
+}
+func.func @read_ledger(%out: memref<100000xindex>) {
+  %events = memref.get_global @events : memref<100000xindex>
+  memref.copy %events, %out : memref<100000xindex> to memref<100000xindex>
+  return
+}"""
+
+
+def with_ledger(text):
+    """An allocation notes its address. A deallocation notes the negative and spoils the buffer, but frees nothing."""
+
+    def note(match):
+        at, buffer, type = match.start(), match["new"] or match["old"], match["type"]
+        lines = [f"%at{at} = memref.extract_aligned_pointer_as_index {buffer} : {type} -> index"]
+        if match["new"]:
+            return "\n".join([match[0], *lines, f"func.call @note(%at{at}) : (index) -> ()"])
+        lines.append(f"%minus{at} = affine.apply affine_map<(i) -> (-i)>(%at{at})")
+        lines.append(f"func.call @note(%minus{at}) : (index) -> ()")
+        if "i64" in type:
+            lines.append(f"%junk{at} = arith.constant 123456789 : i64")
+            lines.append(f"linalg.fill ins(%junk{at} : i64) outs({buffer} : {type})")
+        return "\n".join(lines)
+
+    pattern = r"(?:(?P<new>%\S+) = memref\.alloc\(.*|memref\.dealloc (?P<old>%\S+)) : (?P<type>memref<.*)"
+    return re.sub(pattern, note, text).rstrip().removesuffix("}") + LEDGER + "}"
+
+
+BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"
+DEALLOCATE = "buffer-deallocation-pipeline,convert-bufferization-to-memref"
+FREEING = {
+    "plain": f"{BUFFERIZE},{DEALLOCATE}",
+    "dynamic": f"{BUFFERIZE},{DEALLOCATE.replace(',', '{private-function-dynamic-ownership},')}",
+    "unsimplified": f"{BUFFERIZE},ownership-based-buffer-deallocation,convert-bufferization-to-memref",
+    "hoisted": f"eliminate-empty-tensors,{BUFFERIZE},func.func(buffer-hoisting,buffer-loop-hoisting),{DEALLOCATE}",
+    "fewer results": f"{BUFFERIZE},drop-equivalent-buffer-results,buffer-results-to-out-params{{hoist-static-allocs}},"
+    + DEALLOCATE,
+    "short lives": f"{BUFFERIZE},func.func(promote-buffers-to-stack{{max-alloc-size-in-bytes=32}}),{DEALLOCATE},"
+    "func.func(optimize-allocation-liveness)",
+}
+
+
+def unbalanced_buffers(program, pipeline):
+    """Check the results, and give the addresses that were not allocated once and freed once."""
+    if "out-params" in pipeline:
+        pipeline = pipeline.replace("boundaries", "boundaries function-boundary-type-conversion=identity-layout-map")
+    text = str(pyopt.run_pipeline(pyopt.parse(program.text + CALLER), pipeline))
+    compiled = pyopt.compile(with_ledger(text), opt_level=0, threads=1)
+    for flag, count in ((True, 0), (False, 3), (True, 2)):
+        x, y, results = np.arange(8) * 3 + 1, np.arange(8) * -5 + 2, np.zeros((2, 8), np.int64)
+        expected = program.functions["entry"](x.copy(), y.copy(), flag, count)
+        compiled.main(x, y, flag, count, *results)
+        np.testing.assert_array_equal(results, expected, program.text)
+    compiled.read_ledger(events := np.zeros(100_000, np.int64))
+    seen = Counter(events[events != 0].tolist())
+    return [address for address in map(abs, seen) if (seen[address], seen[-address]) != (1, 1)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_deallocation_frees_each_buffer_exactly_once(seed):
+    program, pipelines = Program(seed, loops_of_blocks=False), list(FREEING.values())
+    assert unbalanced_buffers(program, pipelines[seed % len(pipelines)]) == [], program.text
+
+
+def test_a_leak_is_caught():
+    assert unbalanced_buffers(Program(0, loops_of_blocks=False), BUFFERIZE)

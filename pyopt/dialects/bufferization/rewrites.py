@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.analysis.aliases import Aliases
+from pyopt.analysis.buffer_flow import freeing_ops, is_allocation
 from pyopt.dialects import arith, bufferization, memref, tensor
 from pyopt.dialects.bufferization.buffers import cast_buffer, contiguous_type, memory_space_of, skip_round_trip
 from pyopt.dialects.memref.folds import bypass_casts
@@ -113,14 +114,7 @@ def buffer_of_cast(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
 @canonical(bufferization.ToBuffer)
 def buffer_of_tensor_of_buffer(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
     """to_buffer(to_tensor(x))  ->  cast(x), or a copy if the layouts might differ"""
-    inner = op.tensor.defined_by(bufferization.ToTensor)
-    if inner is None or memory_space_of(inner.buffer.type) is not memory_space_of(op.buffer.type):
-        return False
     return skip_round_trip(op, rewriter)
-
-
-def _freeing_ops(buffer: Value) -> list[Op]:
-    return [user for user in buffer.users if ("free", buffer) in (user.effects() or ())]
 
 
 def _frees_or_writes(op: Op, buffers: Sequence[Value]) -> bool:
@@ -140,12 +134,12 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
         rewriter.erase(op)
         return True
     source = behind_views(op.input)
-    own, original = _freeing_ops(op.output), _freeing_ops(source)
-    if len(own) > 1 or len(original) > 1 or not memref.Cast.can_cast(op.input.type, op.output.type):
+    own, original = freeing_ops(op.output), freeing_ops(source)
+    is_castable = op.input.type is op.output.type or memref.Cast.can_cast(op.input.type, op.output.type)
+    if len(own) > 1 or len(original) > 1 or not is_castable:
         return False
-    if own and original and own[0].block is original[0].block:
-        # The earlier of the two goes, so that the buffer lives as long as either did.
-        own, original = (own, []) if own[0].is_before(original[0]) else ([], original)
+    if any(each.results for each in own + original) or (own and original and own[0].block is original[0].block):
+        return False
     redundant = next((each for each in own + original if each.block is op.block and op.is_before(each)), None)
     if redundant is None:
         return False
@@ -159,7 +153,7 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
     return True
 
 
-def _set_claims(op: bufferization.Dealloc, claims: Sequence[tuple[Value, Value]], rewriter: Rewriter) -> bool:
+def set_claims(op: bufferization.Dealloc, claims: Sequence[tuple[Value, Value]], rewriter: Rewriter) -> bool:
     """Give it these buffers and conditions, if they are not the ones that it has."""
     if list(claims) == list(zip(op.memrefs, op.conditions, strict=True)):
         return False
@@ -176,7 +170,7 @@ def dealloc_each_once(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     for buffer, condition in zip(op.memrefs, op.conditions, strict=True):
         earlier = merged.get(buffer, condition)
         merged[buffer] = condition if earlier is condition else rewriter.emit(arith.OrI(earlier, condition))
-    return _set_claims(op, list(merged.items()), rewriter)
+    return set_claims(op, list(merged.items()), rewriter)
 
 
 @canonical(bufferization.Dealloc)
@@ -203,11 +197,7 @@ def dealloc_nothing(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
 def dealloc_never(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(x if false, rest)  ->  dealloc(rest)"""
     claims = zip(op.memrefs, op.conditions, strict=True)
-    return _set_claims(op, [claim for claim in claims if constant_integer(claim[1]) != 0], rewriter)
-
-
-def _allocates(value: Value) -> bool:
-    return value.op is not None and ("allocate", value) in (value.op.effects() or ())
+    return set_claims(op, [claim for claim in claims if constant_integer(claim[1]) != 0], rewriter)
 
 
 @canonical(bufferization.Dealloc)
@@ -216,9 +206,9 @@ def dealloc_base_of_allocation(op: bufferization.Dealloc, rewriter: Rewriter) ->
 
     def allocation(buffer: Value) -> Value:
         metadata = buffer.defined_by(memref.ExtractStridedMetadata)
-        return metadata.source if metadata and _allocates(metadata.source) else buffer
+        return metadata.source if metadata and is_allocation(metadata.source) else buffer
 
-    return _set_claims(op, list(zip(map(allocation, op.memrefs), op.conditions, strict=True)), rewriter)
+    return set_claims(op, list(zip(map(allocation, op.memrefs), op.conditions, strict=True)), rewriter)
 
 
 @canonical(bufferization.Dealloc)
@@ -226,7 +216,7 @@ def dealloc_of_unused(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(alloc, rest)  ->  dealloc(rest), if that is the only use of the buffer"""
     unused = [buffer for buffer in op.memrefs if buffer.has_one_use and isinstance(buffer.op, memref.AllocLike)]
     claims = zip(op.memrefs, op.conditions, strict=True)
-    changed = _set_claims(op, [claim for claim in claims if claim[0] not in unused], rewriter)
+    changed = set_claims(op, [claim for claim in claims if claim[0] not in unused], rewriter)
     for buffer in unused:
         assert buffer.op
         rewriter.erase(buffer.op)

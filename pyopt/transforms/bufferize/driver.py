@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pyopt.dialects import bufferization, func, tensor
 from pyopt.interfaces.destination import is_tensor
@@ -26,15 +26,24 @@ from pyopt.transforms.bufferize.rewriting import Bufferizer
 def one_shot_bufferize(root: Op, options: Options) -> None:
     """Turn tensors into buffers, in place wherever that is safe."""
     _check_options(root, options)
+    for units, recursive in unit_groups(root, options):
+        _bufferize_units(options, units, recursive)
+
+
+def unit_groups(root: Op, options: Options) -> Iterator[tuple[list[Op], set[func.Func]]]:
+    """The ops that are analyzed together, and the recursive functions among them.
+
+    A function comes before its callers unless it is recursive. The last unit of a group holds the others.
+    """
     if not options.bufferize_function_boundaries:
-        _bufferize_units(options, [root], [])
+        yield [root], set()
         return
     for table in root.walk(post_order=True):
         if table.symbol_table:
             functions.refuse_indirect_calls(table)
             ops = table.regions[0].entry
             ordered, recursive = functions.callees_first([op for op in ops if isinstance(op, func.Func)])
-            _bufferize_units(options, [*ordered, *recursive, table], set(recursive))
+            yield [*ordered, *recursive, table], set(recursive)
 
 
 def _check_options(root: Op, options: Options) -> None:
@@ -50,14 +59,18 @@ def _check_options(root: Op, options: Options) -> None:
         raise root.plain_error("Invalid option: 'buffer-alignment' must be a power of two, or 0 for none")
 
 
-def _bufferize_units(options: Options, units: Sequence[Op], recursive: Collection[func.Func]) -> None:
-    """A function comes before its callers among `units`, unless it is `recursive`. The last unit holds the others."""
+def analyze(options: Options, units: Iterable[Op], recursive: Collection[func.Func]) -> Analysis:
     analysis = Analysis(options)
-    analyzed = dict.fromkeys(unit for unit in units if not _skips_analysis(unit, options))
-    for unit in analyzed:
+    for unit in units:
         analysis.analyze(unit)
         if isinstance(unit, func.Func) and options.bufferize_function_boundaries and unit not in recursive:
             analysis.summaries[unit] = functions.summarize(unit, analysis)
+    return analysis
+
+
+def _bufferize_units(options: Options, units: Sequence[Op], recursive: Collection[func.Func]) -> None:
+    analyzed = dict.fromkeys(unit for unit in units if not _skips_analysis(unit, options))
+    analysis = analyze(options, analyzed, recursive)
     if options.test_analysis_only:
         for unit in analyzed:
             _annotate(unit, analysis)

@@ -1,0 +1,106 @@
+"""`--eliminate-empty-tensors`: computes a tensor in the place into which it will be inserted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pyopt.dialects import bufferization, linalg, tensor
+from pyopt.dialects.tensor.sizes import cast_to
+from pyopt.interfaces.casts import CastLike
+from pyopt.interfaces.destination import is_tensor
+from pyopt.interfaces.effects import is_effect_free
+from pyopt.ir.core import Op, Use, Value
+from pyopt.ir.dominance import Dominance, in_block_order
+from pyopt.ir.shaped import compatible_shapes
+from pyopt.passes.declaration import declare_pass
+from pyopt.rewrite.builder import Builder
+from pyopt.transforms.bufferize.analysis import Analysis
+from pyopt.transforms.bufferize.driver import analyze, unit_groups
+from pyopt.transforms.bufferize.model import operand_at, owner_of
+from pyopt.transforms.bufferize.options import Options
+
+#: Each writes its first operand into its second.
+_INSERTIONS = (tensor.SliceInsertion, bufferization.MaterializeInDestination, linalg.Copy)
+
+
+@declare_pass("eliminate-empty-tensors", title="EmptyTensorEliminationPass")
+def eliminate_empty_tensors(root: Op) -> None:
+    """Replace tensor.empty with the destination into which its contents go."""
+    options = Options(allow_return_allocs_from_loops=True, bufferize_function_boundaries=root.symbol_table)
+    dominance = Dominance()
+    for units, recursive in unit_groups(root, options):
+        analysis = analyze(options, units, recursive)
+        for op in [op for unit in units for op in analysis.ops_in(unit)]:
+            if isinstance(op, _INSERTIONS) and analysis.is_in_place((op, 0)):
+                for use in list(_empty_uses((op, 0), analysis)):
+                    _use_destination(use, op, dominance)
+
+
+def _empty_uses(source: Use, analysis: Analysis) -> Iterator[Use]:
+    """The uses of `tensor.empty` whose whole buffer becomes that of `source`."""
+    pending, seen = [source], {operand_at(source)}
+    while pending:
+        use = pending.pop()
+        value = operand_at(use)
+        if value.defined_by(tensor.Empty):
+            yield use
+            continue
+        for alias in analysis.origins(value) if analysis.model(owner_of(value)) else ():
+            earlier = operand_at(alias.use)
+            keeps_type = earlier.type is value.type or isinstance(value.op, CastLike)
+            if alias.is_equivalent and keeps_type and earlier not in seen:
+                seen.add(earlier)
+                pending.append(alias.use)
+
+
+def _use_destination(use: Use, insertion: Op, dominance: Dominance) -> None:
+    empty, (source, destination, *indices) = operand_at(use), insertion.operands
+    if not (empty.type.scalar is destination.type.scalar and compatible_shapes(empty.type, source.type)):
+        return
+    if destination is empty or not (is_tensor(destination.type) or insertion.get_attribute("restrict")):
+        return
+    needed = [*indices, destination]
+    place = _first_place(use, needed, dominance) or _make_room(use[0], needed, dominance)
+    if place is None:
+        return
+    b = Builder.preceding(place)
+    b.loc = empty.loc
+    if isinstance(insertion, tensor.SliceInsertion):
+        destination = b.emit(tensor.ExtractSlice.build(destination, insertion.slice, source.type))
+    elif isinstance(insertion, bufferization.MaterializeInDestination) and insertion.restrict:
+        # Only one tensor may be made from this memory.
+        insertion.restrict = False
+        type = tensor.type_of(source).with_shape(linalg.shape_of(destination))
+        destination = b.emit(bufferization.ToTensor(destination, type, True, insertion.writable))
+    b.after_value(destination)
+    use[0].set_operand(use[1], cast_to(b, destination, empty.type))
+
+
+def _first_place(use: Use, needed: Sequence[Value], dominance: Dominance) -> Op | None:
+    """An op before `use` that has all of `needed`: the empty tensor's, or the one after some needed value's."""
+    places = [operand_at(use).op]
+    places += [value.op.next if value.op else value.block.first for value in needed if value.block]
+    for place in filter(None, places):
+        is_early = place is use[0] or dominance.properly_dominates(place, use[0])
+        if is_early and all(dominance.is_available(value, place) for value in needed):
+            return place
+    return None
+
+
+def _make_room(user: Op, needed: Sequence[Value], dominance: Dominance) -> Op | None:
+    """Move the ops that compute `needed` before `user`, if they are later in its block and can go anywhere."""
+    moved: set[Op] = set()
+    pending = list(needed)
+    for value in pending:
+        op = value.op
+        if dominance.is_available(value, user) or op in moved:
+            continue
+        if op is None or op is user or op.block is not user.block or op.terminator or not is_effect_free(op):
+            return None
+        moved.add(op)
+        inputs = [operand for inner in op.walk() for operand in inner.operands]
+        pending += [each for each in inputs if not any(region.defines(each) for region in op.regions)]
+    assert user.block
+    for op in in_block_order(moved):
+        user.block.insert(op, user)
+    return user

@@ -1,0 +1,1 @@
+"""What follows bufferization: where buffers are allocated, how functions return them, and who frees them."""

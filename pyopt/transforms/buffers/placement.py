@@ -1,0 +1,185 @@
+"""Moves allocations up, out of loops or onto the stack, and deallocations up to the last use."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+from pyopt.analysis.buffer_flow import BufferFlow, freeing_ops, is_allocation
+from pyopt.analysis.repetition import Repetition
+from pyopt.dialects import bufferization, memref, scf
+from pyopt.interfaces.control_flow import LoopLike, RegionBranch, leaves_region
+from pyopt.ir.core import Block, Op, Value
+from pyopt.ir.dominance import Dominance, in_block_order
+from pyopt.ir.shaped import VectorType
+from pyopt.ir.types import ComplexType, IndexType, NumberType, Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.passes.options import option
+from pyopt.rewrite.rewriter import Rewriter
+
+
+def _users(buffers: Sequence[Value]) -> list[Op]:
+    return [user for buffer in buffers for user in buffer.users]
+
+
+def _is_freed(aliases: Sequence[Value]) -> bool:
+    return any(map(freeing_ops, aliases)) or any(isinstance(user, bufferization.Dealloc) for user in _users(aliases))
+
+
+def _is_stored(aliases: Sequence[Value]) -> bool:
+    """Whether the program keeps the buffer where no analysis follows it."""
+    return any(
+        isinstance(user, memref.ExtractAlignedPointerAsIndex) or (isinstance(user, memref.Store) and position == 0)
+        for buffer in aliases
+        for user, position in buffer.uses
+    )
+
+
+class _Hoisting:
+    """An allocation that the program frees stays, since its deallocation would not move with it."""
+
+    def __init__(self, function: Op) -> None:
+        self.flow, self.dominance, self.repetition = BufferFlow(function), Dominance(), Repetition()
+
+    def _above(self, block: Block) -> Block | None:
+        """Its immediate dominator, or else the block around it."""
+        if block.is_entry:
+            return block.parent.block if block.parent else None
+        assert block.region
+        return self.dominance.tree(block.region).parent.get(block)
+
+    def _dominates(self, first: Block, second: Block | None) -> bool:
+        while second and second.region is not first.region:
+            second = second.parent.block if second.parent else None
+        if second is None or first.region is None:
+            return False
+        return second is first or self.dominance.tree(first.region).dominates(first, second)
+
+    def _steps(self, op: memref.AllocLike) -> Iterator[tuple[Block, Block]]:
+        """Each block on the way up with the one above it, for as long as that has the operands."""
+        block, homes = op.block, {value.block for value in op.operands}
+        while block and block not in homes and (above := self._above(block)):
+            if block.is_entry and not isinstance(block.parent, LoopLike | RegionBranch):
+                return
+            yield block, above
+            block = above
+
+    def _blocks_touching(self, aliases: Sequence[Value]) -> set[Block | None]:
+        return {buffer.block for buffer in aliases} | {user.block for user in _users(aliases)}
+
+    def to_common_dominator(self, op: memref.Alloc) -> None:
+        aliases = self.flow.aliases(op.memref)
+        blocks, target = self._blocks_touching(aliases), op.block
+        for block, above in () if _is_freed(aliases) else self._steps(op):
+            repeats = isinstance(block.parent, LoopLike) if block.is_entry else self._is_on_cycle(block)
+            if repeats or all(self._dominates(block, each) for each in blocks):
+                break
+            target = above
+        _move_up(op, target)
+
+    def _is_on_cycle(self, block: Block) -> bool:
+        return next(self.repetition.loops_around(block.terminator), None) is block
+
+    def out_of_loops(self, op: memref.AllocLike) -> None:
+        aliases = self.flow.aliases(op.memref)
+        blocks, target = self._blocks_touching(aliases), op.block
+        for block, above in () if _is_freed(aliases) or _is_stored(aliases) else self._steps(op):
+            if not block.is_entry:
+                continue
+            loop = block.parent
+            is_sequential = isinstance(loop, LoopLike) and not _is_parallel(loop)
+            if not is_sequential or not all(self._dominates(block, each) for each in blocks):
+                break
+            if any(alias.op is None and alias.block is block for alias in aliases):
+                break
+            target = above
+        _move_up(op, target)
+
+
+def _is_parallel(loop: Op) -> bool:
+    return isinstance(loop, scf.Parallel | scf.Forall) or loop.name == "affine.parallel"
+
+
+def _move_up(op: Op, target: Block | None) -> None:
+    if target and target is not op.block:
+        target.insert(op, target.ancestor_of(op) or target.terminator)
+
+
+@declare_pass("buffer-hoisting", title="BufferHoistingPass", anchor="func.func")
+def hoist_buffers(root: Op) -> None:
+    """Move each allocation to a block that dominates all its aliases."""
+    hoisting = _Hoisting(root)
+    for op in root.find_all(memref.Alloc):
+        hoisting.to_common_dominator(op)
+
+
+@declare_pass("buffer-loop-hoisting", title="BufferLoopHoistingPass", anchor="func.func")
+def hoist_buffers_from_loops(root: Op) -> None:
+    """Move allocations out of the loops that they do not outlive."""
+    hoisting = _Hoisting(root)
+    for op in (*root.find_all(memref.Alloc), *root.find_all(memref.Alloca)):
+        hoisting.out_of_loops(op)
+
+
+def _bits_of(type: Type) -> int | None:
+    if isinstance(type, IndexType):
+        return 64
+    if isinstance(type, NumberType):
+        return type.bits
+    if not isinstance(type, ComplexType | VectorType) or (part := _bits_of(type.element)) is None:
+        return None
+    if isinstance(type, ComplexType):
+        return 2 * part
+    *outer, last = type.shape or (1,)
+    return math.prod(outer) * (1 << (last - 1).bit_length()) * -(-part // 8) * 8
+
+
+def _ends_in_scope(op: Op, aliases: Sequence[Value]) -> bool:
+    """Whether a stack allocation in the place of `op` would outlive all of `aliases`."""
+    left = {user.region for user in _users(aliases) if leaves_region(user)}
+    for inner in (op, *op.ancestors()):
+        parent = inner.parent
+        if parent and parent.allocation_scope:
+            return inner.region not in left
+        if isinstance(parent, LoopLike) or not isinstance(parent, RegionBranch):
+            break
+    return False
+
+
+@declare_pass("promote-buffers-to-stack", title="PromoteBuffersToStackPass", anchor="func.func")
+def promote_to_stack(
+    root: Op,
+    *,
+    max_alloc_size_in_bytes: int = option(1024, "The largest buffer to promote", minimum=0),
+    max_rank_of_allocated_memref: int = option(1, "The highest rank of a buffer sized by memref.rank", minimum=0),
+) -> None:
+    """Turn small allocations that do not escape into memref.alloca."""
+    flow, repetition = BufferFlow(root), Repetition()
+    for op in root.find_all(memref.Alloc):
+        if op.type.is_static:
+            bits = _bits_of(op.type.element)
+            is_small = bits is not None and op.type.element_count * bits <= 8 * max_alloc_size_in_bytes
+        else:
+            are_ranks = all(size.defined_by(memref.Rank) for size in op.operands)
+            is_small = are_ranks and op.type.rank <= max_rank_of_allocated_memref
+        if not is_small or isinstance(next(repetition.loops_around(op), None), Block):
+            continue
+        aliases = flow.aliases(op.memref)
+        if _ends_in_scope(op, aliases) and not (_is_freed(aliases) or _is_stored(aliases)):
+            Rewriter.preceding(op).replace_with(op, memref.Alloca(op.type, op.dynamic_sizes, op.symbols, op.alignment))
+
+
+@declare_pass("optimize-allocation-liveness", title="OptimizeAllocationLivenessPass", anchor="func.func")
+def shorten_lifetimes(root: Op) -> None:
+    """Move each deallocation up to the last use of its buffer."""
+    flow = BufferFlow(root)
+    for buffer in [result for op in root.walk(post_order=True) for result in op.results if is_allocation(result)]:
+        block, frees = buffer.block, freeing_ops(buffer)
+        if block is None or len(frees) != 1 or frees[0].block is not block or not isinstance(frees[0], memref.Dealloc):
+            continue
+        aliases = flow.aliases(buffer)
+        users = [block.ancestor_of(user) for user in _users(aliases) if user is not frees[0]]
+        if users and None not in users and not _is_stored(aliases):
+            last = in_block_order({user for user in users if user})[-1]
+            if not last.terminator:
+                block.insert(frees[0], last.next)
