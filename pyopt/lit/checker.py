@@ -122,7 +122,7 @@ def _directive_lines(
     )
     lines, used = [], set()
     for number, line in enumerate(_read(options.check_file, options).split("\n"), 1):
-        first = mention.search(line)
+        first = mention.search(line) if ":" in line else None
         if first is None or first["comment"]:
             lines.append("")
             continue

@@ -53,6 +53,7 @@ PASSING = {
     "flags do not last": "RUN: pyopt %s --keep-names --mlir-print-op-generic > %t\nRUN: pyopt %s | FileCheck %s\n"
     "CHECK: %0 = arith.addi" + ADD,
     "line numbers": "RUN: echo 2 | filecheck %s\nCHECK: [[@LINE]]",
+    "backtracking": "RUN: echo a1 a22 22 | filecheck %s\nCHECK: a[[N:[0-9]+]]2{{.*}} [[N]]2",
     "like a comment": "RUN: echo COMPUTE CHECK | filecheck %s\nCHECK: COMPUTE CHECK",
 }
 FAILING = {
@@ -66,6 +67,7 @@ FAILING = {
         "Variable V referenced before assignment",
     ),
     "not a comment": ("RUN: echo a | filecheck %s\nCHECK: a\nCHECK: RUNS CHECK", "RUNS CHECK"),
+    "other capture": ("RUN: echo a 1 b 2 | filecheck %s\nCHECK: a [[N:[0-9]]]\nCHECK: b [[N]]", "Couldn't match"),
     "misspelled": ("RUN: echo a | filecheck %s\nCHECK: a\nCHECK_NEXT: b", "misspelled directive"),
     "endless": (f"RUN: echo {'a' * 60} | filecheck %s\nCHECK: {{{{(a*)*b}}}}", "did not finish this check"),
 }
