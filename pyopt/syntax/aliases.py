@@ -121,4 +121,6 @@ class AliasingSpeller(_MarkingSpeller):
         before = "".join(line for value, line in lines.items() if value not in self._deferred)
         after = "".join(line for value, line in lines.items() if value in self._deferred)
         by_number = [names[value] for value in self._definitions]
-        return _MARKER.sub(lambda match: by_number[int(match[1])], before + body + after)
+        pieces = _MARKER.split(before + body + after)
+        pieces[1::2] = [by_number[int(number)] for number in pieces[1::2]]
+        return "".join(pieces)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pyopt.ir import registry
 from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr
+from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.builtin import Module
 from pyopt.ir.core import Block, Op, OpT, Region, Value
 from pyopt.ir.diagnostics import CompileError, error_at
@@ -27,7 +27,7 @@ from pyopt.syntax.actions.operations import Argument, OperationActions
 from pyopt.syntax.actions.types import TypeActions
 from pyopt.syntax.format.compiler import format_of
 from pyopt.syntax.memo import NUMBER_EXTENT, Memo
-from pyopt.syntax.scanner import Scanner
+from pyopt.syntax.scanner import Scanner, symbol_text
 from pyopt.syntax.scopes import Scopes, ValueRef, value_ref
 from pyopt.syntax.tables import Tables
 
@@ -173,6 +173,8 @@ class Parser(Scanner):
         if known := self._types.known.recall():
             type, self.position = known
             return type
+        if self.at("("):
+            return self.function_type()
         parsed: Type = self.read("type")
         return parsed
 
@@ -191,7 +193,10 @@ class Parser(Scanner):
         if known := self._types.known_signatures.recall():
             type, self.position = known
             return type
-        return self._types.known_signatures.remember(self.position, self.type_of(FunctionType, "builtin.function"))
+        start, parsed = self.position, self.read("type")
+        if not isinstance(parsed, FunctionType):
+            raise self.wrong_kind(parsed, "builtin.function", start)
+        return self._types.known_signatures.remember(start, parsed)
 
     def at_type(self) -> bool:
         return self.can_start("type")
@@ -220,6 +225,8 @@ class Parser(Scanner):
         if not type and (known := self._lone_token() or self._numbers.recall()):
             attribute, self.position = known
             return attribute
+        if self.at("@") and (symbol := self._lone_symbol()):
+            return symbol
         start, outer, self._attributes.implied_type = self.position, self._attributes.implied_type, type
         attribute = self.read("untyped_attribute" if type else "attribute")
         self._attributes.implied_type = outer
@@ -233,6 +240,13 @@ class Parser(Scanner):
         token = match[1]
         value = StringAttr(token[1:-1]) if token[0] == '"' else self._definitions.aliases.get(token)
         return (value, match.end()) if isinstance(value, Attribute) else None
+
+    def _lone_symbol(self) -> SymbolRefAttr | None:
+        start, token = self.position, self.accept_token("SYMBOL_ID")
+        if token and not self.at(":"):
+            return SymbolRefAttr(symbol_text(token))
+        self.position = start
+        return None
 
     def attribute_of(self, kind: builtins.type[AttributeT], type: Type | None = None) -> AttributeT:
         start, attribute = self.position, self.attribute(type)
@@ -250,16 +264,20 @@ class Parser(Scanner):
 
     def dictionary(self) -> DictionaryAttr:
         """`{...}`, or an empty dictionary if no brace follows."""
-        if not self.at("{"):
-            return DictionaryAttr()
-        dictionary: DictionaryAttr = self.read("dictionary")
-        return dictionary
+        return self._dictionary() if self.at("{") else _NO_ENTRIES
+
+    def _dictionary(self) -> DictionaryAttr:
+        if known := self._attributes.known.recall():
+            dictionary, self.position = known
+            return dictionary
+        parsed: DictionaryAttr = self.read("dictionary")
+        return parsed
 
     def attr_dict(self, keyword: bool = False) -> DictionaryAttr:
         """An optional dictionary (after `attributes`, if `keyword`), whose entries the op gets once it is built."""
         if not (self.accept_keyword("attributes") if keyword else self.at("{")):
             return _NO_ENTRIES
-        dictionary: DictionaryAttr = self.read("dictionary")
+        dictionary = self._dictionary()
         self._operations.attributes = {**self._operations.attributes, **dictionary.as_dict()}
         return dictionary
 
@@ -293,6 +311,8 @@ class Parser(Scanner):
         return ref
 
     def trailing_location(self) -> ParsedLocation | None:
+        if alias := self._locations.accept_use():
+            return alias
         location: ParsedLocation | None = self.read("trailing_location") if self.peek_keyword() == "loc" else None
         return location
 

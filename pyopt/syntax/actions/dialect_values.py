@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
 
 _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
+#: A body with no brackets inside, as most are.
+_FLAT_BODY = r'<(?:[^-"/<>()\[\]{}]++|"[^"\\\n\r\x0b\f]*+")*+>'
 
 
 class DialectValueActions:
@@ -56,6 +58,8 @@ class DialectValueActions:
 
     def _end_of_body(self, start: int) -> int:
         p = self.p
+        if flat := re.compile(_FLAT_BODY).match(p.text, start):
+            return flat.end()
         awaited: list[str] = []
         significant = re.compile(rf'{p.tables.patterns["STRING"]}|->|//[^\n]*+|["<>()\[\]{{}}]')
         for match in significant.finditer(p.text, start):

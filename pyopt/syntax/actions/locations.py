@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from pyopt.ir.attributes import Attribute
@@ -30,20 +30,21 @@ class LocationActions:
     def __init__(self, scanner: Scanner, aliases: Mapping[str, Interned]) -> None:
         self.p = scanner
         self._aliases = aliases
-        self._waiting: list[tuple[LaterAlias, Callable[[LocationAttr], None]]] = []
+        self._use = scanner.tables.prioritized["LOCATION_USE"].match
+        self._waiting: list[tuple[LaterAlias, object, str]] = []
 
     def assign(self, location: ParsedLocation, owner: object, slot: str) -> None:
         """Store `location` in `owner`, now or when the file has been read."""
         if isinstance(location, LaterAlias):
-            self._waiting.append((location, lambda resolved: setattr(owner, slot, resolved)))
+            self._waiting.append((location, owner, slot))
         else:
             setattr(owner, slot, location)
 
     def finish(self) -> None:
-        for alias, store in self._waiting:
+        for alias, owner, slot in self._waiting:
             if alias.name not in self._aliases:
                 raise self.p.syntax_error("operation location alias was never defined", alias.position)
-            store(self._lookup(alias))
+            setattr(owner, slot, self._lookup(alias))
 
     def _lookup(self, alias: LaterAlias) -> LocationAttr:
         value = self._aliases[alias.name]
@@ -57,12 +58,24 @@ class LocationActions:
             raise self.p.syntax_error(f"expected location, but found dialect attribute: '{name}'", alias.position)
         return self._lookup(alias) if name in self._aliases else alias
 
+    def accept_use(self) -> ParsedLocation | None:
+        """A LOCATION_USE that stands next, with no further location after it, needs no parse."""
+        p, start = self.p, self.p.position
+        match = self._use(p.text, start)
+        if match is None or p.text.startswith("loc", match.end()):
+            return None
+        p.position = match.end()
+        return self._used(match[1], start)
+
     def location_use(self, text: str) -> ParsedLocation:
+        return self._used(text, self.p.start_of(0))
+
+    def _used(self, text: str, start: int) -> ParsedLocation:
         name = text[len("loc(") : -1]
         known = self._aliases.get(name)
         if isinstance(known, LocationAttr):
             return known
-        alias = LaterAlias(name, self.p.start_of(0) + len("loc("))
+        alias = LaterAlias(name, start + len("loc("))
         return self._lookup(alias) if known else alias
 
     def defined_location(self, location: ParsedLocation) -> LocationAttr:

@@ -110,6 +110,8 @@ class OperationActions:
                 self._add_attributes(op, self.attributes, f"custom op '{p.custom_op}' " if op_class.syntax else "")
         finally:
             p.custom_op, p.op_start, self._default_dialect, self.attributes = outer
+        if location := self._locations.accept_use():
+            self._locations.assign(location, op, "loc")
         return op, p.position
 
     def _add_attributes(self, op: Op, attributes: Mapping[str, Attribute], prefix: str) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
 
 _NUMBER_START = re.compile(r"[-0-9]")
+_NEXT_MEMBER = re.compile(r', ([A-Za-z]++) = (?=[\w#"])')
 _SIZE = re.compile(r"([0-9]{1,18}|\?)\s*x")
 
 
@@ -144,20 +145,29 @@ def notation_for(annotation: Any, name: str, *, qualified: bool = False) -> Nota
     raise TypeError(f"parameter '{name}' has no notation: annotate it as Annotated[..., Notation(parse, spell)]")
 
 
+def _member_name(p: Parser) -> str:
+    if (name := p.accept_keyword()) is None:
+        raise p.error("expected a parameter name in struct")
+    p.expect("=")
+    return name
+
+
+def _next_member_name(p: Parser) -> str | None:
+    if as_printed := _NEXT_MEMBER.match(p.text, p.position):
+        p.position = as_printed.end()
+        return as_printed[1]
+    return _member_name(p) if p.accept(",") else None
+
+
 def parse_struct(p: Parser, notations: Mapping[str, Notation], required: Iterable[str]) -> dict[str, Any]:
     """`name = value, ...` in any order."""
     start, values = p.position, dict[str, Any]()
-
-    def entry() -> None:
-        if (name := p.accept_keyword()) is None:
-            raise p.error("expected a parameter name in struct")
-        p.expect("=")
+    name = None if p.at(">") else _member_name(p)
+    while name:
         if name in values or name not in notations:
             raise p.error(f"duplicate or unknown struct parameter name: {name}")
         values[name] = notations[name].parse(p)
-
-    if not p.at(">"):
-        p.separated(entry)
+        name = _next_member_name(p)
     if missing := [name for name in required if name not in values]:
         if values and len(missing) + len(values) == len(notations) == len(list(required)):
             raise p.syntax_error("expected ','", start).hint(f"'{missing[0]}' is missing")

@@ -29,8 +29,9 @@ class Record(DialectAttribute):
 
     @classmethod
     def of(cls, **values: object) -> Self:
-        given = ((name, values.get(name, member.default), member) for name, member in cls.members.items())
-        return cls(tuple([(name, value) for name, value, member in given if value != member.default]))
+        members = cls.members
+        given = [name for name in members if name in values and values[name] != members[name].default]
+        return cls(tuple([(name, values[name]) for name in given]))
 
     @classmethod
     def kind(cls) -> DialectKind[Self]:
