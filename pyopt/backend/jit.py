@@ -23,6 +23,7 @@ from pyopt.backend.hosting.symbols import (
     give_storage_to_private_globals,
     load_support_libraries,
 )
+from pyopt.backend.hosting.weights import LoadedWeights, take_weights
 from pyopt.dialects import llvm
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import error_at
@@ -61,6 +62,8 @@ class LoadedModule:
         imports = find_in_libraries(root, libraries) | (offload.imports if offload else {})
         give_storage_to_private_globals(root, libraries)
         check_resolvable(root, imports)
+        self._weights = LoadedWeights(take_weights(root))
+        imports |= self._weights.addresses
         self._sites = add_guards(root)
         emulate_thread_locals(root)
         appended = take_structors(root) + "".join(map(trampoline, functions))
@@ -72,7 +75,7 @@ class LoadedModule:
         self._library = _Library(root, code, imports | self.loans.imports, entries)
         self._call(self._library.addresses[LOAD])
         #: Unless it is called, it happens when this object is dropped or the process ends.
-        self.run_destructors = weakref.finalize(self, _unload, self._library, self.loans, offload)
+        self.run_destructors = weakref.finalize(self, _unload, self._library, self.loans, self._weights, offload)
 
     def function(self, function: llvm.Func) -> Callable[[Iterable[int]], list[int]]:
         """It takes and gives the bits of each scalar, and lets other Python threads run meanwhile."""

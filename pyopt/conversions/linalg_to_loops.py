@@ -168,7 +168,13 @@ class _ParallelLoops(_SequentialLoops):
 
     def lower(self, op: linalg.StructuredOp) -> None:
         may_regroup = self.parallel_reductions and op in self.independent
-        if may_regroup and (accumulations := accumulations_of(op, self.fast_math)):
+        # Moving reductions inside a last, parallel loop would undo the order that walks through memory best.
+        ends_in_parallel = op.iterators[-1:] == (linalg.PARALLEL,) and op.static_trip_counts()[-1] != 1
+        if (
+            may_regroup
+            and not (self.prove_independence and ends_in_parallel)
+            and (accumulations := accumulations_of(op, self.fast_math))
+        ):
             self._lower_reduction(op, accumulations)
         else:
             super().lower(op)

@@ -49,12 +49,13 @@ def plan_lowering(
         (check_sizes and not names.isdisjoint(("linalg.pack", "linalg.unpack")), "check-sizes{relayouts}"),
         (has_linalg, "linalg-decompose-ops"),
         (on_tensors, "convert-elementwise-to-linalg"),
-        (on_tensors and optimize, "linalg-fuse-elementwise-ops{resolve-dims}"),
+        (on_tensors and optimize, "linalg-channels-last,linalg-fuse-for-kernels"),
         (on_tensors, _BUFFERIZE),
         (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
         (check_sizes and (has_linalg or "memref" in dialects), f"check-sizes{{all-views={check_views}}}"),
         # Unoptimized and on one thread, only a reduction leaves the order of the op's loops.
         (has_linalg, f"linalg-check-overlap{{only-reductions={not (optimize or threaded)}}}"),
+        (has_linalg and optimize, "linalg-approximate-math"),
         (has_linalg and optimize, f"linalg-tile-contractions{{vector-bits={vector_bits} registers={registers}}}"),
         (has_linalg and optimize, "linalg-interchange"),
         (
@@ -63,6 +64,7 @@ def plan_lowering(
         ),
         (threaded and "scf.forall" in names, "scf-forall-to-parallel"),
         (threaded, f"convert-parallel-to-threads{{threads={threads}}}"),
+        (on_tensors and optimize, "plan-buffers"),
         ("vector" in dialects, "convert-vector-to-scf"),
         (
             bool(dialects - {"llvm"}) or emit_c_wrappers,

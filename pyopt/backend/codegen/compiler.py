@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import re
+import sys
 from collections.abc import Collection
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,6 +15,8 @@ from pyopt.backend.codegen.linking import compile_with_clang
 from pyopt.backend.codegen.processes import Outcome, Runner, run_in_child
 from pyopt.backend.llvm_ir import export_module
 from pyopt.dialects import llvm
+from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT
+from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at, report
 
@@ -57,7 +60,9 @@ def compile_module(
 
 
 def _job_for(root: Op, machine: Machine, opt_level: int, form: Form, additions: Additions | None) -> Job:
-    ir = export_module(root)
+    layout = root.attributes.get(DATA_LAYOUT)
+    is_little_endian = layout.value.startswith("e") if isinstance(layout, StringAttr) else sys.byteorder == "little"
+    ir = export_module(root, raw_data=is_little_endian and form == "obj")
     functions = root.find_all(llvm.Func)
     defined = {function.sym_name for function in functions if not function.is_external}
     imported = additions.imported if additions else ()

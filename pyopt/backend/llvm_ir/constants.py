@@ -22,6 +22,8 @@ _SPECIAL: dict[Attribute, str] = {
 }
 #: LLVM IR has no short form for an array of equal elements, so one longer than this is refused.
 MAX_WRITTEN_ELEMENTS = 1 << 26
+# The optimizer may make use of a smaller constant's elements.
+_LEAST_RAW_ELEMENTS = 256
 
 
 def number_text(number: int, type: Type) -> str:
@@ -73,6 +75,25 @@ def _dense_form(value: Attribute) -> Attribute:
             position = position * extent + next(indices)
         dense[position * size : (position + 1) * size] = stored.data[start : start + size]
     return DenseElementsAttr(value.type, bytes(dense))
+
+
+def raw_contents(variable: llvm.Global) -> bytes | None:
+    """The memory of a large array of ordinary numbers, on a little-endian machine."""
+    value, element, count = variable.value, variable.global_type, 1
+    while isinstance(element, llvm.ArrayType):
+        element, count = element.element, count * element.count
+    if not isinstance(value, DenseElementsAttr | DenseResourceAttr) or value.type.element is not element:
+        return None
+    if not isinstance(element, IntegerType | FloatType) or element.bits not in (8, 16, 32, 64):
+        return None
+    data = value.data if isinstance(value, DenseElementsAttr) else value.resource.data
+    return data if data and count >= _LEAST_RAW_ELEMENTS and len(data) == count * element.bits // 8 else None
+
+
+def bytes_text(data: bytes) -> str:
+    """With its type. LLVM reads this far faster than numbers."""
+    escaped = data.hex("\\")
+    return f'[{len(data)} x i8] c"\\{escaped}"'
 
 
 #: A constant's text, or its members while an initializer is still filling them in.

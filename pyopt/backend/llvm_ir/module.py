@@ -13,7 +13,7 @@ from pyopt.backend.llvm_ir.annotations import (
     linkage_of,
     parameter_attributes,
 )
-from pyopt.backend.llvm_ir.constants import ConstantWriter
+from pyopt.backend.llvm_ir.constants import ConstantWriter, bytes_text, raw_contents
 from pyopt.backend.llvm_ir.instructions import FunctionWriter
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_name
 from pyopt.dialects import llvm
@@ -24,10 +24,10 @@ from pyopt.ir.core import Op
 from pyopt.support.text import quote
 
 
-def export_module(module: Op) -> str:
-    """LLVM IR for a module that holds only the LLVM dialect."""
+def export_module(module: Op, *, raw_data: bool = False) -> str:
+    """LLVM IR for a module that holds only the LLVM dialect. `raw_data` writes large arrays as little-endian bytes."""
     _require_llvm_dialect(module)
-    writer = _ModuleWriter()
+    writer = _ModuleWriter(raw_data)
     for op in module.regions[0].entry:
         try:
             writer.add(op)
@@ -50,7 +50,8 @@ def _require_llvm_dialect(module: Op) -> None:
 
 
 class _ModuleWriter:
-    def __init__(self) -> None:
+    def __init__(self, raw_data: bool) -> None:
+        self.raw_data = raw_data
         self.type = TypeWriter()
         self.constants = ConstantWriter(self.type)
         self.metadata = MetadataWriter()
@@ -121,7 +122,10 @@ class _ModuleWriter:
         return f"{global_name(op.sym_name)} = {linkage_of(op, implied=implied_linkage)}{local}{unnamed}"
 
     def _global(self, op: llvm.Global) -> str:
-        if op.value:
+        data = raw_contents(op) if self.raw_data else None
+        if data:
+            value = bytes_text(data)
+        elif op.value:
             value = self.constants.of_attribute(op.value, op.global_type)
         elif not op.initializer.is_empty:
             value = self.constants.of_initializer(op.initializer.entry)
@@ -129,6 +133,9 @@ class _ModuleWriter:
             value = "" if op.linkage in ("external", "extern_weak") else "undef"
         head = self._head(op, "external" if value else "") + f"addrspace({op.address_space}) " * bool(op.address_space)
         head += "externally_initialized " * op.externally_initialized + ("constant" if op.constant else "global")
+        if data:
+            # Bytes have no alignment of their own.
+            return ", ".join([f"{head} {value}", *_placement(op), *["align 16"] * (not op.alignment)])
         return ", ".join([f"{head} {self.type(op.global_type)} {value}", *_placement(op)])
 
     def _function(self, op: llvm.Func) -> None:

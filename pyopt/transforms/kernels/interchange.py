@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.dialects import linalg
 from pyopt.dialects.linalg.dependences import INDEPENDENT, independent_ops, iterators_by_maps
-from pyopt.ir.affine.expr import AffineDim, AffineExpr
-from pyopt.ir.core import Op
+from pyopt.ir.affine.expr import AffineDim
+from pyopt.ir.affine.map import AffineMap
+from pyopt.ir.core import Op, Value
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.kernels.accesses import uses_loop
 
 
 @declare_pass("linalg-interchange", title="LinalgInterchange")
@@ -16,10 +20,6 @@ def interchange_loops(root: Op) -> None:
     for op in independent_ops(root):
         if (loop := _better_innermost(op)) is not None:
             _make_innermost(op, loop)
-
-
-def uses_loop(expr: AffineExpr, loop: int) -> bool:
-    return AffineDim(loop) in expr.walk()
 
 
 def _jumps(op: linalg.StructuredOp, loop: int) -> int:
@@ -41,11 +41,18 @@ def _better_innermost(op: linalg.StructuredOp) -> int | None:
 
 def _make_innermost(op: linalg.StructuredOp, loop: int) -> None:
     order = [*(other for other in range(len(op.iterators)) if other != loop), loop]
+    generic = with_loop_order(op, order, op.destinations, op.destination_maps)
+    generic.set_attribute(INDEPENDENT, op.attributes.get(INDEPENDENT))
+    Rewriter.preceding(op).replace_with(op, generic)
+
+
+def with_loop_order(
+    op: linalg.StructuredOp, order: Sequence[int], destinations: Sequence[Value], written: Sequence[AffineMap]
+) -> linalg.Generic:
+    """An op to replace `op`, whose body it takes. `written` has the destinations' maps, from the old loops."""
     renamed = [AffineDim(order.index(old)) for old in range(len(order))]
-    maps = [map.substitute(renamed, (), len(order), 0) for map in op.maps]
+    maps = [map.substitute(renamed, (), len(order), 0) for map in (*op.input_maps, *written)]
     iterators = [op.iterators[old] for old in order]
     for index in op.index_ops:
         index.dim = order.index(index.dim)
-    generic = linalg.Generic.build(op.input_values, op.destinations, maps, iterators, op.regions[0].take())
-    generic.set_attribute(INDEPENDENT, op.attributes.get(INDEPENDENT))
-    Rewriter.preceding(op).replace_with(op, generic)
+    return linalg.Generic.build(op.input_values, destinations, maps, iterators, op.regions[0].take())

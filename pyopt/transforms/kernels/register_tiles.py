@@ -1,65 +1,36 @@
-"""`--linalg-tile-contractions`: cache blocks, packed operands and register tiles for matmuls and convolutions.
+"""`--linalg-tile-contractions`: register tiles for matmuls, convolutions, pooling and other reductions.
 
-Call the loop along the output's rows the *column* loop. One input, the *panel*, depends on it. The other, the
-*broadcast*, does not, but depends on a *row* loop that the panel does not. A tile of a few rows of a few
-vectors then stays in registers through the reduction: each step loads one piece of the panel, and one scalar
-of the broadcast for each row. Each element takes its terms in the original order.
+`tile_plans` has the terms. Each element takes its terms in the original order, unless the body lets them be regrouped.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from pyopt.analysis.aliases import Aliases
 from pyopt.dialects import arith, linalg, memref, vector
 from pyopt.dialects.affine.compose import folded_results
-from pyopt.dialects.linalg.dependences import independent_ops, iterators_by_maps
-from pyopt.interfaces.constants import ConstantLike
+from pyopt.dialects.linalg.dependences import independent_ops
 from pyopt.interfaces.control_flow import LoopRange
+from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
-from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import CloneMap, Op, Value
-from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType, size_product
-from pyopt.ir.types import I1, IntegerType, NumberType
+from pyopt.ir.elements import DenseElementsAttr, element_size
+from pyopt.ir.shaped import DYNAMIC, MemRefType, TensorType, VectorType, size_product
+from pyopt.ir.symbols import SymbolTables, symbol_references
+from pyopt.ir.types import I1
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
-from pyopt.transforms.kernels.interchange import uses_loop
-from pyopt.transforms.kernels.options import REGISTERS, VECTOR_BITS
+from pyopt.transforms.kernels.accesses import Access, accesses_of
+from pyopt.transforms.kernels.constant_data import Axis, Rearrangement, row_major_strides
+from pyopt.transforms.kernels.neighbours import Neighbours, find_neighbours
+from pyopt.transforms.kernels.options import CACHE_LINE, REGISTERS, VECTOR_BITS
+from pyopt.transforms.kernels.tile_plans import CACHE_BYTES, Plan, Processor, constant_bytes, plan_tiles
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
-# With fewer steps than this, packing costs more than the tiles gain.
-_LEAST_STEPS = 1 << 13
-_CACHE_LINE = 64
-
 #: A value for each loop of the op.
-Point = dict[int, Mixed]
-
-
-class _Operand(NamedTuple):
-    value: Value
-    map: AffineMap
-
-    def uses(self, loop: int) -> bool:
-        return any(uses_loop(index, loop) for index in self.map.results)
-
-
-class _Roles(NamedTuple):
-    panel: _Operand
-    broadcast: _Operand
-    output: _Operand
-    row: int
-    column: int
-    reductions: list[int]
-
-
-class _Sizes(NamedTuple):
-    """In elements: the rows and columns of a register tile, and the rows and depth of a cache block."""
-
-    rows: int
-    columns: int
-    block_rows: int
-    block_depth: int
+Point = dict[int | None, Mixed]
 
 
 @declare_pass("linalg-tile-contractions", title="LinalgTileContractions")
@@ -69,186 +40,293 @@ def tile_contractions(
     vector_bits: int = VECTOR_BITS,
     registers: int = REGISTERS,
     block_rows: int = option(48, "The rows of a cache block", minimum=1),
-    block_depth: int = option(256, "The reduction steps of a cache block", minimum=1),
+    block_depth: int = option(8192, "The most reduction steps of a cache block", minimum=1),
 ) -> None:
-    """Give matmuls and convolutions cache blocks, packed operands and register tiles."""
-    for op in independent_ops(root):
-        if roles := _find_roles(op):
-            lanes = max(vector_bits // arith.element_bits(roles.output.value.type), 1)
-            columns = op.static_trip_counts()[roles.column]
-            vectors = min(max(registers // 8, 1), registers if columns == DYNAMIC else -(-columns // lanes))
-            # The panel's vectors, a broadcast and a product need registers too.
-            rows = max(min((registers - vectors - 2) // vectors, 8), 1)
-            sizes = _Sizes(rows, vectors * lanes, -(-block_rows // rows) * rows, block_depth)
-            _Kernel(op, roles, sizes).emit()
+    """Give matmuls, convolutions and pooling cache blocks, packed operands, register tiles and epilogues."""
+    symbols, aliases = SymbolTables(), Aliases()
+    available = dict.fromkeys(independent_ops(root))
+    plans = [(op, plan) for op in available if (plan := plan_tiles(op, Processor(vector_bits, registers), symbols))]
+    constants: list[Value] = []
+    for op, plan in plans:
+        step = _depth_step(op, plan, block_depth)
+        neighbours = find_neighbours(op, plan, available, aliases, with_prologue=step is None)
+        constants += [access.value for access in plan.packed if constant_bytes(access.value, symbols)]
+        _Kernel(op, plan, neighbours, symbols).emit(-(-block_rows // plan.rows) * plan.rows, step)
+    _erase_unused_constants(root, constants, symbols)
 
 
-def _can_vectorize(op: linalg.StructuredOp) -> bool:
-    """The body also runs on padding, so nothing in it may trap."""
-    body = op.payload.without_terminator()
-    values = [*op.payload.arguments, *(value for inner in body for value in (*inner.operands, *inner.results))]
-    is_safe = all((inner.elementwise or isinstance(inner, ConstantLike)) and inner.is_speculatable() for inner in body)
-    if not (is_safe and all(isinstance(value.type, NumberType) for value in values)):
-        return False
-    if any(isinstance(value.type, IntegerType) and value.type.signedness for value in values):
-        return False
-    # In a vector, elements of any other width lie closer together than they do in a memref.
-    return all(arith.element_bits(argument.type) in (8, 16, 32, 64) for argument in op.payload.arguments)
+def _depth_step(op: linalg.StructuredOp, plan: Plan, block_depth: int) -> int | None:
+    """How many steps of the outermost reduction loop make a cache block; None if all do."""
+    first, *others = (op.static_trip_counts()[loop] for loop in plan.reductions)
+    row_bytes = plan.columns * element_size(plan.output.value.type.scalar)
+    depth = min(block_depth, CACHE_BYTES // row_bytes) if plan.packed else block_depth
+    step = max(depth // max(math.prod(trips for trips in others if trips != DYNAMIC), 1), 1)
+    return None if DYNAMIC != first <= step else step
 
 
-def _find_roles(op: linalg.StructuredOp) -> _Roles | None:
-    if not (len(op.operands) == 3 and op.input_count == 2 and all(isinstance(v.type, MemRefType) for v in op.operands)):
-        return None
-    first, second, output = map(_Operand, op.operands, op.maps)
-    loops, trips = output.map.dim_positions, op.static_trip_counts()
-    reductions = [loop for loop, iterator in enumerate(iterators_by_maps(op)) if iterator != linalg.PARALLEL]
-    layout = memref.type_of(output.value).strided
-    if not (reductions and loops and layout and layout.strides[-1] == 1 and output.map.is_projected_permutation()):
-        return None
-    steps = size_product(trips)
-    if set(reductions) & set(loops) or DYNAMIC != steps < _LEAST_STEPS or not _can_vectorize(op):
-        return None
-    *outer, column = (loop for loop in loops if loop is not None)
-    panel, broadcast = (first, second) if first.uses(column) else (second, first)
-    rows = [loop for loop in outer if broadcast.uses(loop) and not panel.uses(loop) and trips[loop] != 1]
-    if not rows or broadcast.uses(column) or not panel.uses(column) or trips[column] == 1:
-        return None
-    # Packing a panel that a sliding window reads would copy each element many times.
-    if not panel.map.is_projected_permutation():
-        return None
-    return _Roles(panel, broadcast, output, rows[-1], column, reductions)
+def _erase_unused_constants(root: Op, buffers: Sequence[Value], symbols: SymbolTables) -> None:
+    holders: dict[Op | None, None] = {}
+    for buffer in buffers:
+        while (op := buffer.op) and op.block and op.is_unused:
+            if isinstance(op, memref.GetGlobal):
+                holders[symbols.lookup(op, op.symbol)] = None
+            buffer = op.operands[0] if op.operands else buffer
+            op.erase()
+    used = {reference.root for op in root.walk() for reference in symbol_references(op)} if holders else set()
+    for holder in holders:
+        is_private = isinstance(holder, memref.Global) and holder.visibility == "private"
+        if isinstance(holder, memref.Global) and is_private and root.contains(holder) and holder.sym_name not in used:
+            holder.erase()
 
 
 class _Kernel:
-    def __init__(self, op: linalg.StructuredOp, roles: _Roles, sizes: _Sizes) -> None:
-        self.op, self.roles, self.sizes = op, roles, sizes
-        self.b = b = LoopBuilder.preceding(op)
-        self.extents = [b.size(op.operands[position], dim) for position, dim in op.loop_sources()]
-        self.depths = [self.extents[loop] for loop in roles.reductions]
-        others = [loop for loop in range(len(self.extents)) if loop not in (roles.row, roles.column, *roles.reductions)]
-        self.batch_loops = [loop for loop in others if roles.panel.uses(loop)]
-        self.free_loops = [loop for loop in others if not roles.panel.uses(loop)]
+    def __init__(self, op: linalg.StructuredOp, plan: Plan, neighbours: Neighbours, symbols: SymbolTables) -> None:
+        self.op, self.plan, self.symbols = op, plan, symbols
+        self.prologue, self.epilogue, self.postponed = neighbours
+        self.last = self.epilogue.op if self.epilogue else op
+        self.b = b = LoopBuilder.preceding(self.last)
+        b.loc = op.loc
+        self.extents: Point = {None: 1}
+        for loop, (position, dim) in enumerate(op.loop_sources()):
+            self.extents[loop] = b.size(op.operands[position], dim)
+        roles = (plan.row, plan.column, *plan.reductions)
+        self.outer_loops = [loop for loop in range(len(op.iterators)) if loop not in roles]
+        (self.panel_count,) = with_constants([b.apply(arith.CeilDivUI, self.extents[plan.column], plan.columns)])
+        self.packed: dict[Access, Value] = {}
+        #: Where the sums are kept.
+        self.sums = self.epilogue.accesses[-1] if self.epilogue and self.can_sum_in_result() else plan.output
+        #: The panel that is being worked on, and those of its columns that exist, unless all always do.
+        self.panel: Mixed = 0
+        self.mask: Value | None = None
 
-    def emit(self) -> None:
-        b, roles, sizes = self.b, self.roles, self.sizes
-        (panel_count,) = with_constants([b.apply(arith.CeilDivUI, self.extents[roles.column], sizes.columns)])
-        batches = [self.extents[loop] for loop in self.batch_loops]
-        packed = self.allocate([*batches, panel_count, *self.depths, sizes.columns], roles.panel)
-        with b.before(self.op):
-            self.pack_panels(packed, panel_count)
-        with b.before(self.op):
-            self.compute(packed, panel_count)
-        b.insert(memref.Dealloc(packed))
-        b.erase(self.op)
+    def can_sum_in_result(self) -> bool:
+        """Whether the op's own output is needed by nothing but the kernel."""
+        if not (self.prologue and self.epilogue):
+            return False
+        own, ops = self.plan.output.value, (self.prologue.op, self.op, self.epilogue.op)
+        is_private = all(user in ops or isinstance(user, memref.Dealloc) for user in own.users)
+        return is_private and own.type.scalar is self.epilogue.accesses[-1].value.type.scalar
 
-    def allocate(self, shape: Sequence[Mixed], like: _Operand) -> Value:
-        type = MemRefType(static_part(shape), like.value.type.scalar)
-        return self.b.emit(memref.Alloc(type, dynamic_part(shape), alignment=_CACHE_LINE))
+    def emit(self, block_rows: int, depth_step: int | None) -> None:
+        b, scratch = self.b, []
+        for access in self.plan.packed:
+            if data := constant_bytes(access.value, self.symbols):
+                self.packed[access] = self.pack_constant(access, data)
+            else:
+                scratch.append(self.packed.setdefault(access, self.pack(access)))
+        with b.before(self.last):
+            self.compute(block_rows, depth_step)
+        for buffer in scratch:
+            b.insert(memref.Dealloc(buffer))
+        for free in self.postponed:
+            b.move(free)
+        for op in (self.op, *[each.op for each in (self.prologue, self.epilogue) if each]):
+            b.erase(op)
+        own = self.plan.output.value
+        if self.sums is not self.plan.output and own.op:
+            for unused in (*own.users, own.op):
+                b.erase(unused)
 
-    def indices(self, operand: _Operand, point: Point) -> list[Value]:
-        entries = [point.get(loop, 0) for loop in range(len(self.extents))]
-        return self.b.values(folded_results(self.b, operand.map, entries))
+    # Packing.
 
-    def vector_of(self, value: Value) -> VectorType:
-        return VectorType((self.sizes.columns,), value.type.scalar)
+    def packed_loops(self, access: Access) -> list[int]:
+        """One for each dimension of the packed copy but the last; the column loop stands for the panels."""
+        return [loop for loop in (*self.outer_loops, self.plan.column, *self.plan.reductions) if access.uses(loop)]
 
-    def enter_parallel(self, loops: Sequence[int], last: LoopRange) -> tuple[Point, Value]:
-        *variables, own = self.b.enter_parallel([*(LoopRange(0, self.extents[loop], 1) for loop in loops), last])
-        return dict(zip(loops, variables, strict=True)), own
+    def packed_entries(self, access: Access, entries: Point, panel: Mixed, lane: Mixed) -> list[Mixed]:
+        return [*[panel if loop == self.plan.column else entries[loop] for loop in self.packed_loops(access)], lane]
 
-    def edge_mask(self, first_column: Value) -> Value | None:
-        """The columns of a tile that exist; None if all always do."""
-        extent = self.extents[self.roles.column]
-        if isinstance(extent, int) and extent % self.sizes.columns == 0:
-            return None
-        return self.b.emit(vector.CreateMask([self.b.sub(extent, first_column)], VectorType((self.sizes.columns,), I1)))
+    def packed_shape(self, access: Access) -> list[Mixed]:
+        return self.packed_entries(access, self.extents, self.panel_count, self.plan.columns)
 
-    def load_row(self, operand: _Operand, point: Point, mask: Value | None) -> Value:
-        b, indices, type = self.b, self.indices(operand, point), self.vector_of(operand.value)
-        if mask is None:
-            return b.emit(vector.Load(operand.value, indices, type))
-        return b.emit(vector.MaskedLoad(operand.value, indices, mask, b.emit(arith.Constant.of(0, type)), type))
+    def pack_constant(self, access: Access, data: bytes) -> Value:
+        source, column, width = memref.type_of(access.value), self.plan.column, self.plan.columns
+        loops = self.packed_loops(access)
+        sizes = dict(zip(access.map.dim_positions, source.shape, strict=True))
+        shape = (*[-(-sizes[loop] // width) if loop == column else sizes[loop] for loop in loops], width)
+        reads = dict(zip(access.map.dim_positions, row_major_strides(source.shape), strict=True))
+        writes = dict(zip(loops, row_major_strides(shape), strict=False))
+        axes = [Axis(sizes[loop], reads[loop], writes[loop]) for loop in loops if loop != column]
+        packed = Rearrangement(data, element_size(source.element), math.prod(shape))
+        for panel, first in enumerate(range(0, sizes[column], width)):
+            lanes = Axis(min(width, sizes[column] - first), reads[column], 1)
+            packed.copy([*axes, lanes], first * reads[column], panel * writes[column])
+        type, table = MemRefType(shape, source.element), next(op for op in self.op.ancestors() if op.symbol_table)
+        value = DenseElementsAttr(TensorType(shape, source.element), packed.result())
+        name = self.symbols.unused_name(table, "__packed")
+        with self.b.at_start(table.regions[0].entry):
+            self.symbols.insert(table, self.b.insert(memref.Global(name, type, value, True, CACHE_LINE, "private")))
+        return self.b.emit(memref.GetGlobal(name, type))
 
-    def pack_panels(self, packed: Value, panel_count: Mixed) -> None:
-        """Lay the panel out in the order in which the tiles read it, padded to whole tiles."""
-        b, roles, width = self.b, self.roles, self.sizes.columns
-        point, panel = self.enter_parallel(self.batch_loops, LoopRange(0, panel_count, 1))
-        first_column = point[roles.column] = b.mul(panel, width)
-        mask, layout = self.edge_mask(first_column), memref.type_of(roles.panel.value).strided
-        *outer, last = roles.reductions
-        point |= {loop: b.enter_for(0, self.extents[loop]) for loop in outer}
-        if roles.panel.map.dim_positions[-1] == roles.column and layout and layout.strides[-1] == 1:
-            point[last] = b.enter_for(0, self.extents[last])
-            b.insert(vector.Store(self.load_row(roles.panel, point, mask), packed, self.packed_indices(point, panel)))
+    def pack(self, access: Access) -> Value:
+        """Lay a panel out in the order in which the tiles read it, padded to whole tiles."""
+        b, shape = self.b, self.packed_shape(access)
+        type = MemRefType(static_part(shape), access.value.type.scalar)
+        packed = b.emit(memref.Alloc(type, dynamic_part(shape), alignment=CACHE_LINE))
+        with b.before(self.last):
+            self.fill_packed(access, packed)
+        return packed
+
+    def fill_packed(self, access: Access, packed: Value) -> None:
+        b, column, width = self.b, self.plan.column, self.plan.columns
+        batches = [loop for loop in self.outer_loops if access.uses(loop)]
+        point = self.enter_tasks({loop: self.extents[loop] for loop in batches} | {column: self.panel_count})
+        depths = [loop for loop in self.plan.reductions if access.uses(loop)]
+        if access.is_contiguous_along(column):
+            point |= {loop: b.enter_for(0, self.extents[loop]) for loop in depths}
+            place = b.values(self.packed_entries(access, point, self.panel, 0))
+            b.insert(vector.Store(self.load_row(access, point), packed, place))
             return
         # This transposes. Each cache line is used up at once: lines a whole row apart may evict each other.
-        run = _CACHE_LINE * 8 // arith.element_bits(packed.type)
-        start = b.enter_for(0, self.extents[last], run)
+        run = CACHE_LINE // element_size(packed.type.scalar)
+        point |= {loop: b.enter_for(0, self.extents[loop]) for loop in depths[:-1]}
+        starts = {loop: b.enter_for(0, self.extents[loop], run) for loop in depths[-1:]}
         lane = b.enter_for(0, width)
-        point[last] = b.enter_for(start, b.min(b.add(start, run), self.extents[last]))
-        point[roles.column] = b.min(b.add(first_column, lane), b.sub(self.extents[roles.column], 1))
-        element = b.emit(memref.Load(roles.panel.value, self.indices(roles.panel, point)))
-        b.insert(memref.Store(element, packed, [*self.packed_indices(point, panel)[:-1], lane]))
+        point |= {loop: b.enter_for(at, b.min(b.add(at, run), self.extents[loop])) for loop, at in starts.items()}
+        point[column] = b.min(b.add(point[column], lane), b.sub(self.extents[column], 1))
+        element = b.emit(memref.Load(access.value, self.indices(access, point)))
+        b.insert(memref.Store(element, packed, b.values(self.packed_entries(access, point, self.panel, lane))))
 
-    def packed_indices(self, point: Point, panel: Value) -> list[Value]:
-        batch, depth = ([point[loop] for loop in loops] for loops in (self.batch_loops, self.roles.reductions))
-        return self.b.values([*batch, panel, *depth, 0])
+    # Loops.
 
-    def compute(self, packed: Value, panel_count: Mixed) -> None:
-        b, roles, sizes = self.b, self.roles, self.sizes
-        row_count = self.extents[roles.row]
-        point, block = self.enter_parallel(
-            self.batch_loops + self.free_loops, LoopRange(0, row_count, sizes.block_rows)
-        )
-        block_end = b.min(b.add(block, sizes.block_rows), row_count)
-        inner_depth = math.prod(depth for depth in self.depths[1:] if isinstance(depth, int))
-        step = max(sizes.block_depth // max(inner_depth, 1), 1)
-        start = b.enter_for(0, self.depths[0], step)
-        depth_ranges = [LoopRange(start, b.min(b.add(start, step), self.depths[0]), 1)]
-        depth_ranges += [LoopRange(0, depth, 1) for depth in self.depths[1:]]
-        panel = b.enter_for(0, panel_count)
-        first_column = point[roles.column] = b.mul(panel, sizes.columns)
-        mask = self.edge_mask(first_column)
-        first_row = b.enter_for(block, block_end, sizes.rows)
-        rows = [b.add(first_row, offset) for offset in range(sizes.rows)]
-        if not (isinstance(row_count, int) and row_count % sizes.rows == 0):
-            # A tile that hangs over the edge computes the last row several times, and stores the same values.
-            rows = [b.min(row, b.sub(row_count, 1)) for row in rows]
-        tile = [self.load_row(roles.output, {**point, roles.row: row}, mask) for row in rows]
+    def enter_tasks(self, counts: Point) -> Point:
+        """Go on inside one parallel loop over all of these, so that a thread's share of it is close together."""
+        b, column, width = self.b, self.plan.column, self.plan.columns
+        total = b.value(1)
+        for count in counts.values():
+            total = b.mul(total, count)
+        (rest,) = b.enter_parallel([LoopRange(0, total, 1)])
+        outermost, *others = counts
+        point: Point = {}
+        for loop in reversed(others):
+            point[loop] = b.apply(arith.RemUI, rest, counts[loop])
+            rest = b.apply(arith.DivUI, rest, counts[loop])
+        point[outermost] = rest
+        self.panel, extent = point[column], self.extents[column]
+        point[column] = b.mul(self.panel, width)
+        if not (isinstance(extent, int) and extent % width == 0):
+            self.mask = b.emit(vector.CreateMask([b.sub(extent, point[column])], VectorType((width,), I1)))
+        return point
+
+    def has_large_panels(self) -> bool:
+        """If so, each is used up before the next is begun. If not, each row is."""
+        types = [memref.type_of(access.value) for access in self.plan.packed]
+        counts = [size_product([*type.shape, element_size(type.element)]) for type in types]
+        return DYNAMIC in counts or sum(counts) > CACHE_BYTES // 2
+
+    def compute(self, block_rows: int, depth_step: int | None) -> None:
+        b, plan = self.b, self.plan
+        row_count = self.extents[plan.row]
+        batches = [loop for loop in self.outer_loops if any(access.uses(loop) for access in plan.packed)]
+        rows: Point = {loop: self.extents[loop] for loop in self.outer_loops if loop not in batches}
+        rows[plan.row] = b.apply(arith.CeilDivUI, row_count, block_rows)
+        panels: Point = {plan.column: self.panel_count}
+        outermost: Point = {loop: self.extents[loop] for loop in batches}
+        point = self.enter_tasks(outermost | (panels | rows if self.has_large_panels() else rows | panels))
+        first = b.mul(point[plan.row], block_rows)
+        end = b.min(b.add(first, block_rows), row_count)
+        ranges = [LoopRange(0, self.extents[loop], 1) for loop in plan.reductions]
+        with b.before(b.current_block.terminator):
+            if depth_step:
+                start = b.enter_for(0, ranges[0].upper, depth_step)
+                ranges[0] = LoopRange(start, b.min(b.add(start, depth_step), ranges[0].upper), 1)
+            self.sum_block(point, first, end, ranges)
+        if self.epilogue:
+            point[plan.row] = b.enter_for(first, end)
+            accesses = [self.sums if each.value is plan.output.value else each for each in self.epilogue.accesses]
+            self.store_row(self.run_body(self.epilogue.op, accesses, point, {}), accesses[-1], point)
+
+    def sum_block(self, point: Point, first: Value, end: Value, ranges: Sequence[LoopRange]) -> None:
+        b, height, row_count = self.b, self.plan.rows, self.extents[self.plan.row]
+        (left_over,) = with_constants([b.apply(arith.RemUI, row_count, height)])
+        whole_end = b.sub(row_count, left_over)
+        with b.before(b.current_block.terminator):
+            top = b.enter_for(first, b.min(end, whole_end), height)
+            self.sum_tile(point, [b.add(top, offset) for offset in range(height)], ranges)
+        if left_over == 0:
+            return
+        # It runs at most once, in the last block.
+        top = b.enter_for(whole_end, end, height)
+        if isinstance(left_over, int):
+            self.sum_tile(point, [b.add(top, offset) for offset in range(left_over)], ranges)
+        else:
+            # The last row is computed several times, and the same values are stored.
+            last = b.sub(row_count, 1)
+            self.sum_tile(point, [b.min(b.add(top, offset), last) for offset in range(height - 1)], ranges)
+
+    def sum_tile(self, point: Point, rows: Sequence[Value], ranges: Sequence[LoopRange]) -> None:
+        b, plan = self.b, self.plan
+        accesses = accesses_of(self.op)
 
         def reduce(point: Point, level: int, tile: Sequence[Value]) -> Sequence[Value]:
-            if level < len(depth_ranges):
-                loop = roles.reductions[level]
-                return b.loop(
-                    depth_ranges[level], tile, lambda at, carried: reduce({**point, loop: at}, level + 1, carried)
-                )
-            piece = b.emit(vector.Load(packed, self.packed_indices(point, panel), self.vector_of(packed)))
-            return [self.step({**point, roles.row: row}, piece, total) for row, total in zip(rows, tile, strict=True)]
+            if level < len(ranges):
+                loop = plan.reductions[level]
+                return b.loop(ranges[level], tile, lambda at, carried: reduce({**point, loop: at}, level + 1, carried))
+            shared = {access: self.read(access, point) for access in plan.inputs if not access.uses(plan.row)}
+            return [
+                self.run_body(self.op, accesses, {**point, plan.row: row}, shared | {plan.output: total})
+                for row, total in zip(rows, tile, strict=True)
+            ]
 
-        for row, total in zip(rows, reduce(point, 0, tile), strict=True):
-            output, indices = roles.output.value, self.indices(roles.output, {**point, roles.row: row})
-            b.insert(vector.MaskedStore(output, indices, mask, total) if mask else vector.Store(total, output, indices))
+        points = [{**point, plan.row: row} for row in rows]
+        if self.prologue:
+            tile = [self.run_body(self.prologue.op, self.prologue.accesses, each, {}) for each in points]
+        else:
+            tile = [self.load_row(self.sums, each) for each in points]
+        for each, total in zip(points, reduce(point, 0, tile), strict=True):
+            self.store_row(total, self.sums, each)
 
-    def step(self, point: Point, piece: Value, total: Value) -> Value:
-        """The op's body, on one row of the tile."""
-        b, broadcast = self.b, self.roles.broadcast
-        scalar = b.emit(memref.Load(broadcast.value, self.indices(broadcast, point)))
-        inputs = (
-            [piece, scalar] if _Operand(self.op.operands[0], self.op.maps[0]) == self.roles.panel else [scalar, piece]
-        )
-        mapping: CloneMap = dict(zip(self.op.payload.arguments, (*inputs, total), strict=True))
+    # One row of a tile.
+
+    def indices(self, access: Access, point: Point) -> list[Value]:
+        entries = [point.get(loop, 0) for loop in range(access.map.dim_count)]
+        return self.b.values(folded_results(self.b, access.map, entries))
+
+    def vector_of(self, value: Value) -> VectorType:
+        return VectorType((self.plan.columns,), value.type.scalar)
+
+    def load_row(self, access: Access, point: Point) -> Value:
+        b, indices, type = self.b, self.indices(access, point), self.vector_of(access.value)
+        if self.mask is None:
+            return b.emit(vector.Load(access.value, indices, type))
+        return b.emit(vector.MaskedLoad(access.value, indices, self.mask, b.emit(arith.Constant.of(0, type)), type))
+
+    def store_row(self, row: Value, access: Access, point: Point) -> None:
+        buffer, indices, mask = access.value, self.indices(access, point), self.mask
+        self.b.insert(vector.MaskedStore(buffer, indices, mask, row) if mask else vector.Store(row, buffer, indices))
+
+    def read(self, access: Access, point: Point) -> Value:
+        """A vector, or a scalar if all columns have the same."""
+        b = self.b
+        if not is_buffer(access.value.type):
+            return access.value
+        if not access.uses(self.plan.column):
+            return b.emit(memref.Load(access.value, self.indices(access, point)))
+        if packed := self.packed.get(access):
+            place = b.values(self.packed_entries(access, point, self.panel, 0))
+            return b.emit(vector.Load(packed, place, self.vector_of(packed)))
+        return self.load_row(access, point)
+
+    def run_body(
+        self, op: linalg.StructuredOp, accesses: Sequence[Access], point: Point, known: dict[Access, Value]
+    ) -> Value:
+        b = self.b
+        mapping: CloneMap = {
+            argument: known.get(access) or self.read(access, point)
+            for argument, access in zip(op.payload.arguments, accesses, strict=True)
+            if argument.uses
+        }
 
         def widened(value: Value) -> Value:
             value = mapping.get(value, value)
-            return (
-                value if isinstance(value.type, VectorType) else b.emit(vector.Broadcast(value, self.vector_of(value)))
-            )
+            is_wide = isinstance(value.type, VectorType)
+            return value if is_wide else b.emit(vector.Broadcast(value, self.vector_of(value)))
 
-        for inner in self.op.payload.without_terminator():
+        for inner in op.payload.without_terminator():
             if any(isinstance(mapping.get(value, value).type, VectorType) for value in inner.operands):
                 types = [self.vector_of(result) for result in inner.results]
                 copy = b.insert(inner.create([widened(value) for value in inner.operands], types, inner.properties))
                 mapping.update(zip(inner.results, copy.results, strict=True))
             else:
                 b.clone(inner, mapping)
-        return widened(self.op.yielded[0])
+        return widened(op.yielded[0])

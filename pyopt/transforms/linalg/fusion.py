@@ -44,11 +44,11 @@ def fuse_elementwise_ops(
     clean_up(linalg.Generic)(erase_identity)
     patterns = PatternSet(_fusion_patterns, operand_patterns, expansion_patterns, clean_up, _constant_patterns)
     if resolve_dims:
-        patterns(tensor.Dim)(_measure_destination)
+        patterns(tensor.Dim)(measure_destination)
     apply_greedily(root, patterns, top_down=True)
 
 
-def _measure_destination(op: tensor.Dim, rewriter: Rewriter) -> bool:
+def measure_destination(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(op(outs = t))  ->  dim(t)"""
     source = op.source
     if not (isinstance(source, OpResult) and isinstance(source.op, linalg.StructuredOp)):
@@ -132,19 +132,28 @@ class _Fusion:
 @_fusion_patterns(linalg.Generic)
 def fuse_producer(op: linalg.Generic, rewriter: Rewriter) -> bool:
     """generic(generic(x) { f }) { g }  ->  generic(x) { g . f }, if nothing else uses the inner one"""
-    for position, value in enumerate(op.inputs):
-        producer = value.defined_by(linalg.Generic)
-        if producer is None or not has_one_use(producer) or len(list(producer.payload)) > _MAX_PRODUCER_OPS:
-            continue
-        assert isinstance(value, OpResult)
-        written = producer.destination_maps[value.index]
-        inverse = written.inverse_permutation() if written.is_permutation else None
-        if inverse and producer.is_all_parallel and is_effect_free(producer):
-            fusion = _Fusion(producer, op, position, inverse.compose(op.maps[position]))
-            if fusion.is_valid():
-                fusion.apply(rewriter)
-                return True
-    return False
+    return any(
+        value.op and has_one_use(value.op) and fuse_operand(op, position, rewriter)
+        for position, value in enumerate(op.inputs)
+    )
+
+
+def fuse_operand(op: linalg.Generic, position: int, rewriter: Rewriter) -> bool:
+    """Compute an input's elements in the op's own body, if that is right. Whether it pays is for the caller to say."""
+    value = op.operands[position]
+    producer = value.defined_by(linalg.Generic)
+    if producer is None or len(list(producer.payload)) > _MAX_PRODUCER_OPS:
+        return False
+    assert isinstance(value, OpResult)
+    written = producer.destination_maps[value.index]
+    inverse = written.inverse_permutation() if written.is_permutation else None
+    if not (inverse and producer.is_all_parallel and is_effect_free(producer)):
+        return False
+    fusion = _Fusion(producer, op, position, inverse.compose(op.maps[position]))
+    if not fusion.is_valid():
+        return False
+    fusion.apply(rewriter)
+    return True
 
 
 @_fusion_patterns(linalg.Generic)

@@ -1,0 +1,70 @@
+"""How a structured op's loops move through its operands, and whether its body can run on vectors."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pyopt.dialects import arith, linalg
+from pyopt.interfaces.constants import ConstantLike
+from pyopt.ir.affine.expr import AffineAdd, AffineDim, AffineExpr
+from pyopt.ir.affine.map import AffineMap
+from pyopt.ir.core import Value
+from pyopt.ir.shaped import MemRefType
+from pyopt.ir.types import IntegerType, NumberType
+
+
+def uses_loop(expr: AffineExpr, loop: int) -> bool:
+    return AffineDim(loop) in expr.walk()
+
+
+def _steps_by_one(expr: AffineExpr, loop: int) -> bool:
+    if not isinstance(expr, AffineAdd):
+        return expr is AffineDim(loop)
+    moving = [term for term in (expr.lhs, expr.rhs) if uses_loop(term, loop)]
+    return len(moving) == 1 and _steps_by_one(moving[0], loop)
+
+
+class Access(NamedTuple):
+    """An operand, and the map from the loops to its elements."""
+
+    value: Value
+    map: AffineMap
+
+    def uses(self, loop: int | None) -> bool:
+        return loop is not None and any(uses_loop(index, loop) for index in self.map.results)
+
+    def is_contiguous_along(self, loop: int) -> bool:
+        """Whether consecutive iterations reach neighbouring elements of a buffer."""
+        type = self.value.type
+        if not (isinstance(type, MemRefType) and type.rank and type.strided and type.strided.strides[-1] == 1):
+            return False
+        *outer, last = self.map.results
+        return _steps_by_one(last, loop) and not any(uses_loop(index, loop) for index in outer)
+
+
+def accesses_of(op: linalg.StructuredOp) -> list[Access]:
+    return list(map(Access, op.operands, op.maps))
+
+
+def is_elementwise(op: linalg.StructuredOp) -> bool:
+    """Whether it computes each element of its one output once, from its inputs alone."""
+    has_one_output = len(op.destinations) == 1
+    return has_one_output and op.is_all_parallel and op.maps[-1].is_permutation and not op.reads(op.input_count)
+
+
+def only_moves_elements(op: linalg.StructuredOp) -> bool:
+    """A copy, a transposition, a broadcast or a fill."""
+    return is_elementwise(op) and not op.payload.terminator.previous
+
+
+def can_vectorize(op: linalg.StructuredOp) -> bool:
+    """The body also runs on padding, so nothing in it may trap."""
+    body = op.payload.without_terminator()
+    values = [*op.payload.arguments, *(value for inner in body for value in (*inner.operands, *inner.results))]
+    is_safe = all((inner.elementwise or isinstance(inner, ConstantLike)) and inner.is_speculatable() for inner in body)
+    if not (is_safe and all(isinstance(value.type, NumberType) for value in values)):
+        return False
+    if any(isinstance(value.type, IntegerType) and value.type.signedness for value in values):
+        return False
+    # In a vector, elements of any other width lie closer together than they do in a memref.
+    return all(arith.element_bits(argument.type) in (8, 16, 32, 64) for argument in op.payload.arguments)

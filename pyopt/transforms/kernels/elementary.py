@@ -1,0 +1,212 @@
+"""`--linalg-approximate-math`: exp, log, tanh, erf and pow as arithmetic without branches, which runs in vectors.
+
+The polynomials are weighted minimax fits, lowest degree first. `docs/models.md` states the error of each function.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import factorial, inf, log, nan, sqrt
+
+from pyopt.dialects import arith, linalg, math
+from pyopt.interfaces.constants import constant_of
+from pyopt.ir.attributes import FloatAttr
+from pyopt.ir.core import Op, Value
+from pyopt.ir.shaped import DYNAMIC, size_product
+from pyopt.ir.types import F32, F64, I32, I64, FloatType, Type
+from pyopt.passes.declaration import declare_pass
+from pyopt.rewrite.rewriter import Rewriter
+
+# For fewer elements, the C library's functions are as good.
+_LEAST_ELEMENTS = 256
+# log(2), as a number whose small multiples are exact, and the rest.
+_LOG2_HEAD = 0.693359375
+_LOG2_TAIL = log(2) - _LOG2_HEAD
+
+# (exp(r) - 1 - r) / r^2, for |r| <= log(2) / 2.
+_EXP = (0.5, 0.16666518, 0.041666206, 0.008368908, 0.0013950522)
+# (log(1 + r) - r + r^2 / 2) / r^3, for 1 + r between sqrt(1/2) and sqrt(2).
+_LOG = (0.33333316, -0.2500081, 0.20002297, -0.16624501, 0.14180912, -0.13129024, 0.12883796, -0.078615576)
+# (tanh(x) / x - 1) / x^2 in x^2, for |x| <= 0.625.
+_TANH = (-0.33333284, 0.13331491, -0.053743497, 0.020650579, -0.005717037)
+# erf(x) / x - 1 in x^2, for |x| <= 1.
+_ERF = (0.12837917, -0.37612626, 0.112836, -0.026854444, 0.005189535, -0.0008020841, 7.889119e-05)
+# The eighth root of erfc(1 + r), for r from 0 to 3.
+_ERFC = (0.7935802, -0.26177967, -0.040447284, 0.018660203, 0.0027536491, -0.0014902947, 0.00010723942, 8.473543e-06)
+
+
+class _Number:
+    """A value whose operators emit ops. A product may be fused with a sum, but nothing may be regrouped."""
+
+    def __init__(self, b: Rewriter, value: Value) -> None:
+        self.b, self.value = b, value
+
+    def of(self, op: Op) -> _Number:
+        if isinstance(op, arith.AddF | arith.SubF | arith.MulF):
+            op.fastmath |= {"contract"}
+        return _Number(self.b, self.b.emit(op))
+
+    def like(self, other: _Number | float) -> _Number:
+        return other if isinstance(other, _Number) else self.of(arith.Constant.of(other, self.value.type))
+
+    def apply(self, op_class: Callable[[Value, Value], Op], other: _Number | float) -> _Number:
+        return self.of(op_class(self.value, self.like(other).value))
+
+    def cast(self, op_class: type[arith.Cast], type: Type) -> _Number:
+        return self.of(op_class(self.value, type))
+
+    def __add__(self, other: _Number | float) -> _Number:
+        return self.apply(arith.AddF, other)
+
+    def __sub__(self, other: _Number | float) -> _Number:
+        return self.apply(arith.SubF, other)
+
+    def __mul__(self, other: _Number | float) -> _Number:
+        return self.apply(arith.MulF, other)
+
+    def __truediv__(self, other: _Number | float) -> _Number:
+        return self.apply(arith.DivF, other)
+
+    def __abs__(self) -> _Number:
+        return self.of(math.AbsF(self.value))
+
+    def test(self, predicate: str, other: _Number | float) -> _Number:
+        return self.of(arith.CmpF(predicate, self.value, self.like(other).value))
+
+    def unless(self, condition: _Number, instead: _Number | float) -> _Number:
+        return self.of(arith.Select(condition.value, self.like(instead).value, self.value))
+
+    def at_most(self, bound: float) -> _Number:
+        """A NaN stays one."""
+        return self.unless(self.test("ogt", bound), bound)
+
+    def polynomial(self, coefficients: Sequence[float]) -> _Number:
+        total = self.like(coefficients[-1])
+        for coefficient in reversed(coefficients[:-1]):
+            total = total * self + coefficient
+        return total
+
+
+def _layout(type: Type) -> tuple[Type, int, int]:
+    """The integer type of a float's bits, the bits of its fraction, and the bias of its exponent."""
+    return (I32, 23, 127) if type is F32 else (I64, 52, 1023)
+
+
+def _nearest_power(x: _Number) -> tuple[_Number, _Number]:
+    """x / log(2), rounded: as a float and as an integer. Adding a large number leaves that in the lowest bits."""
+    word, fraction, _ = _layout(x.value.type)
+    large = x.like(1.5 * 2**fraction)
+    shifted = x * (1 / log(2)) + large
+    return shifted - large, shifted.cast(arith.Bitcast, word).apply(arith.SubI, large.cast(arith.Bitcast, word))
+
+
+def _two_to(exponent: _Number, type: Type) -> _Number:
+    _, fraction, bias = _layout(type)
+    return exponent.apply(arith.AddI, bias).apply(arith.ShLI, fraction).cast(arith.Bitcast, type)
+
+
+def _split(x: _Number) -> tuple[_Number, _Number]:
+    """m and e with x = m * 2^e and sqrt(1/2) <= m < sqrt(2), for a positive normal number."""
+    type = x.value.type
+    word, fraction, _ = _layout(type)
+    bits = x.cast(arith.Bitcast, word)
+    exponent = bits.apply(arith.SubI, x.like(sqrt(0.5)).cast(arith.Bitcast, word)).apply(arith.ShRSI, fraction)
+    mantissa = bits.apply(arith.SubI, exponent.apply(arith.ShLI, fraction))
+    return mantissa.cast(arith.Bitcast, type), exponent.cast(arith.SIToFP, type)
+
+
+def _exp_parts(x: _Number) -> tuple[_Number, _Number]:
+    """m and the integer e with exp(x) = m * 2^e."""
+    power, exponent = _nearest_power(x)
+    r = x - power * _LOG2_HEAD - power * _LOG2_TAIL
+    return r.polynomial(_EXP) * (r * r) + r + 1, exponent
+
+
+def _exp(x: _Number) -> _Number:
+    # Masked attention scores come here in numbers, and processors are slow to underflow.
+    vanishes = x.test("olt", -104)
+    mantissa, exponent = _exp_parts(x.at_most(89).unless(vanishes, 0))
+    # In two steps, so that results overflow and underflow as they should.
+    half = exponent.apply(arith.ShRSI, 1)
+    return (mantissa * _two_to(half, F32) * _two_to(exponent.apply(arith.SubI, half), F32)).unless(vanishes, 0)
+
+
+def _with_special_logs(result: _Number, x: _Number) -> _Number:
+    return result.unless(x.test("oeq", inf), inf).unless(x.test("oeq", 0), -inf).unless(x.test("ult", 0), nan)
+
+
+def _log(x: _Number) -> _Number:
+    is_subnormal = x.test("olt", 2.0**-126)
+    mantissa, power = _split(x.unless(is_subnormal, x * 2.0**23))
+    r, power = mantissa - 1, power.unless(is_subnormal, power - 23)
+    small = (r.polynomial(_LOG) * r - 0.5) * (r * r) + power * _LOG2_TAIL
+    return _with_special_logs(small + r + power * _LOG2_HEAD, x)
+
+
+def _tanh(x: _Number) -> _Number:
+    size, square = abs(x).at_most(10), x * x
+    mantissa, exponent = _exp_parts(size + size)
+    far = x.like(1) - x.like(2) / (mantissa * _two_to(exponent, F32) + 1)
+    near = square.polynomial(_TANH) * square * size + size
+    return far.unless(size.test("olt", 0.625), near).apply(math.CopySign, x)
+
+
+def _erf(x: _Number) -> _Number:
+    size = abs(x).at_most(4)
+    rest = (size - 1).polynomial(_ERFC)
+    for _ in range(3):
+        rest *= rest
+    near = (x * x).polynomial(_ERF) * size + size
+    return (x.like(1) - rest).unless(size.test("olt", 1), near).apply(math.CopySign, x)
+
+
+def _pow(x: _Number, y: _Number) -> _Number:
+    """exp(y log |x|) in double precision, with the special cases of C."""
+    known = constant_of(y.value)
+    if isinstance(known, FloatAttr) and known.value in (2, 3):
+        return x * x if known.value == 2 else x * x * x
+    size = abs(x).cast(arith.ExtF, F64)
+    mantissa, power = _split(size)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    logarithm = (ratio * ratio).polynomial([2 / odd for odd in range(1, 15, 2)]) * ratio + power * log(2)
+    product = (_with_special_logs(logarithm, size) * y.cast(arith.ExtF, F64)).at_most(200)
+    product = product.unless(product.test("olt", -200), -200)
+    power, exponent = _nearest_power(product)
+    scaled = (product - power * log(2)).polynomial([1 / factorial(n) for n in range(10)]) * _two_to(exponent, F64)
+    result = scaled.cast(arith.TruncF, F32).unless(abs(x).test("oeq", 1), 1)
+
+    def is_fraction(number: _Number) -> _Number:
+        return number.of(math.Floor(number.value)).test("une", number)
+
+    result = result.unless(is_fraction(y * 0.5).unless(is_fraction(y), 0), result.apply(math.CopySign, x))
+    is_negative = x.test("olt", 0).apply(arith.AndI, x.test("one", -inf))
+    return result.unless(is_negative.apply(arith.AndI, is_fraction(y)), nan).unless(y.test("oeq", 0), 1)
+
+
+_FUNCTIONS: dict[type[Op], Callable[..., _Number]] = {
+    math.Erf: _erf,
+    math.Exp: _exp,
+    math.Log: _log,
+    math.PowF: _pow,
+    math.Tanh: _tanh,
+}
+
+
+@declare_pass("linalg-approximate-math", title="LinalgApproximateMath")
+def approximate_math(root: Op) -> None:
+    """In Linalg ops, compute exp, log, tanh, erf and powf of f32, f16 and bf16 by polynomials that vectorize."""
+    for op in root.find_all(linalg.StructuredOp):
+        if DYNAMIC != size_product(op.static_trip_counts()) < _LEAST_ELEMENTS:
+            continue
+        for inner in op.payload.without_terminator():
+            if function := _FUNCTIONS.get(type(inner)):
+                _expand(inner, function)
+
+
+def _expand(op: Op, function: Callable[..., _Number]) -> None:
+    b, type = Rewriter.preceding(op), op.results[0].type
+    operands = [_Number(b, value) for value in op.operands]
+    if type is F32:
+        b.replace(op, function(*operands).value)
+    elif isinstance(type, FloatType) and type.name in ("f16", "bf16"):
+        b.replace(op, function(*[each.cast(arith.ExtF, F32) for each in operands]).cast(arith.TruncF, type).value)
