@@ -41,6 +41,8 @@ def plan_lowering(
     has_linalg = on_tensors or "linalg" in dialects
     has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
     threaded = threads != 1 and has_parallel_loops
+    # The layers of a model repeat, and each kernel need be compiled only once.
+    merges = on_tensors and optimize and not check_views
     steps = [
         (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
         (fast_math, "allow-fast-math"),
@@ -63,7 +65,7 @@ def plan_lowering(
             f"convert-linalg-to-parallel-loops{{prove-independence parallel-reductions fast-math={fast_math}}}",
         ),
         (threaded and "scf.forall" in names, "scf-forall-to-parallel"),
-        (threaded, f"convert-parallel-to-threads{{threads={threads}}}"),
+        (threaded or merges, f"convert-parallel-to-threads{{threads={threads} merge-workers={merges}}}"),
         (on_tensors and optimize, "plan-buffers"),
         ("vector" in dialects, "convert-vector-to-scf"),
         (

@@ -7,8 +7,8 @@ turns the call into one for each thread.
 
 #: Marks a worker. Its value is the most threads to use, or 0 for one on each processor.
 WORKER_ATTRIBUTE = "pyopt.threads"
-#: Starting and joining a thread takes about as long as this many ops do.
-WORK_PER_THREAD = 400_000
+#: Handing work to a thread takes about as long as this many ops do.
+WORK_PER_THREAD = 40_000
 #: The function that runs a worker on threads.
 FORK_JOIN = "pyopt.fork_join"
 

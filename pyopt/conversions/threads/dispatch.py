@@ -24,7 +24,7 @@ def dispatch_on_threads(module: Op, lower: Callable[[Op], None]) -> None:
         worker = symbols.lookup(call, call.callee) if call.callee else None
         limit = worker.attributes.get(WORKER_ATTRIBUTE) if worker else None
         caller = call.enclosing(llvm.Func)
-        if isinstance(worker, llvm.Func) and isinstance(limit, IntegerAttr) and caller:
+        if isinstance(worker, llvm.Func) and isinstance(limit, IntegerAttr) and limit.value != 1 and caller:
             _add_fork_join(module, symbols, lower)
             b.loc = call.loc
             _dispatch(b, call, caller, _add_entry(b, worker, symbols), limit.value)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pyopt.analysis.aliases import Aliases
 from pyopt.conversions.threads import WORK_PER_THREAD, WORKER_ATTRIBUTE
-from pyopt.dialects import arith, func, memref, scf
+from pyopt.dialects import arith, cf, func, memref, scf
 from pyopt.dialects.arith.combiners import neutral_element
 from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.constants import ConstantLike
@@ -37,16 +37,38 @@ def convert_parallel_to_threads(
     threads: int = option(
         0, "Most threads to use; 0 for one on each processor of the machine that runs the code", minimum=0
     ),
+    merge_workers: bool = option(False, "Let loops that differ only in their operands share a function"),
 ) -> None:
     """Run scf.parallel loops on threads where the work outweighs starting them."""
     symbols = SymbolTables()
+    workers: dict[object, str] = {}
     for function in root.find_all(func.Func):
         pending = [op for block in function.body for op in block] if WORKER_ATTRIBUTE not in function.attributes else []
         for op in pending:
             if isinstance(op, scf.Parallel) and _is_worth_threads(op) and _can_run_at_once(op, symbols):
-                _outline(op, function, threads, symbols)
+                worker, call = _outline(op, function, threads, symbols)
+                if merge_workers:
+                    call.callee = workers.setdefault(_structure_of(worker), worker.sym_name)
+                    if call.callee != worker.sym_name:
+                        worker.erase()
             else:
                 pending += [inner for region in op.regions for block in region for inner in block]
+
+
+def _structure_of(worker: func.Func) -> object:
+    """Equal for functions that do the same, and report failures at the same places."""
+    ops = worker.body.walk()
+    blocks = [block for op in (worker, *ops) for region in op.regions for block in region]
+    values = [*(value for block in blocks for value in block.arguments), *(value for op in ops for value in op.results)]
+    numbers: dict[object, int] = {each: number for number, each in enumerate([*blocks, *values])}
+
+    def describe(op: Op) -> object:
+        may_fail = isinstance(op, cf.Assert | memref.Alloc | arith.IntBinary) and not op.is_speculatable()
+        links = tuple(numbers[each] for each in (op.block, *op.operands, *op.successors))
+        shape = len(op.results), *[len(list(region)) for region in op.regions]
+        return op.name, links, shape, *op.properties.items(), *op.attributes.items(), may_fail and op.loc
+
+    return worker.parent, tuple(worker.argument_attributes), types_of(values), *map(describe, ops)
 
 
 def _static_trips(range: LoopRange) -> int | None:
@@ -132,7 +154,7 @@ def _dimension_to_split(loop: scf.Parallel) -> int:
     return max(range(len(trips)), key=lambda dim: (min(trips[dim] or 16, 16), -dim))
 
 
-def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: SymbolTables) -> None:
+def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: SymbolTables) -> tuple[func.Func, func.Call]:
     b, dim = LoopBuilder.preceding(loop), _dimension_to_split(loop)
     work, trips = b.value(_estimate_work(b, loop, loop)), b.trips(loop.ranges[dim])
     parts = trips
@@ -161,7 +183,7 @@ def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: Symbo
                 b.clone(value.op, mapping)
         _fill_worker(b, loop, dim, mapping, mapping[trips], mapping[parts], [mapping[each] for each in partials])
 
-    b.insert(func.Call(name, [zero, parts, work, *captured], []))
+    call = b.insert(func.Call(name, [zero, parts, work, *captured], []))
     for result, init, partial, region in zip(loop.outputs, inits, partials, loop.reduce.reductions, strict=True):
         total = b.insert(scf.For.build(zero, parts, b.value(1), [init]))
         with b.at_end(total.body.entry):
@@ -172,6 +194,7 @@ def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: Symbo
             b.insert(scf.Yield(b.clone(combiner, dict(zip(region.arguments, operands, strict=True))).results))
         result.replace_all_uses_with(total.outputs[0])
     loop.erase()
+    return worker, call
 
 
 def _fill_worker(

@@ -15,6 +15,8 @@ from pyopt.dialects.linalg.dependences import independent_ops
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
+from pyopt.ir.affine.expr import AffineDim, AffineExpr
+from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.elements import DenseElementsAttr, element_size
 from pyopt.ir.shaped import DYNAMIC, MemRefType, TensorType, VectorType, size_product
@@ -31,6 +33,8 @@ from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: A value for each loop of the op.
 Point = dict[int | None, Mixed]
+# In a point, the column's place within its panel.
+_LANE = -1
 
 
 @declare_pass("linalg-tile-contractions", title="LinalgTileContractions")
@@ -79,6 +83,12 @@ def _erase_unused_constants(root: Op, buffers: Sequence[Value], symbols: SymbolT
             holder.erase()
 
 
+def _evaluate(b: LoopBuilder, index: AffineExpr, point: Sequence[Mixed]) -> Mixed:
+    if isinstance(index, AffineDim):
+        return point[index.position]
+    return folded_results(b, AffineMap(len(point), 0, (index,)), point)[0]
+
+
 class _Kernel:
     def __init__(self, op: linalg.StructuredOp, plan: Plan, neighbours: Neighbours, symbols: SymbolTables) -> None:
         self.op, self.plan, self.symbols = op, plan, symbols
@@ -95,9 +105,8 @@ class _Kernel:
         self.packed: dict[Access, Value] = {}
         #: Where the sums are kept.
         self.sums = self.epilogue.accesses[-1] if self.epilogue and self.can_sum_in_result() else plan.output
-        #: The panel that is being worked on, and those of its columns that exist, unless all always do.
+        #: The panel that is being worked on.
         self.panel: Mixed = 0
-        self.mask: Value | None = None
 
     def can_sum_in_result(self) -> bool:
         """Whether the op's own output is needed by nothing but the kernel."""
@@ -174,8 +183,9 @@ class _Kernel:
         depths = [loop for loop in self.plan.reductions if access.uses(loop)]
         if access.is_contiguous_along(column):
             point |= {loop: b.enter_for(0, self.extents[loop]) for loop in depths}
-            place = b.values(self.packed_entries(access, point, self.panel, 0))
-            b.insert(vector.Store(self.load_row(access, point), packed, place))
+            for piece in self.vectors_of(point):
+                place = b.values(self.packed_entries(access, point, self.panel, piece[_LANE]))
+                b.insert(vector.Store(self.load(access, piece), packed, place))
             return
         # This transposes. Each cache line is used up at once: lines a whole row apart may evict each other.
         run = CACHE_LINE // element_size(packed.type.scalar)
@@ -202,10 +212,8 @@ class _Kernel:
             point[loop] = b.apply(arith.RemUI, rest, counts[loop])
             rest = b.apply(arith.DivUI, rest, counts[loop])
         point[outermost] = rest
-        self.panel, extent = point[column], self.extents[column]
+        self.panel = point[column]
         point[column] = b.mul(self.panel, width)
-        if not (isinstance(extent, int) and extent % width == 0):
-            self.mask = b.emit(vector.CreateMask([b.sub(extent, point[column])], VectorType((width,), I1)))
         return point
 
     def has_large_panels(self) -> bool:
@@ -233,8 +241,9 @@ class _Kernel:
             self.sum_block(point, first, end, ranges)
         if self.epilogue:
             point[plan.row] = b.enter_for(first, end)
+            point[plan.column] = b.add(point[plan.column], b.enter_for(0, plan.columns, plan.lanes))
             accesses = [self.sums if each.value is plan.output.value else each for each in self.epilogue.accesses]
-            self.store_row(self.run_body(self.epilogue.op, accesses, point, {}), accesses[-1], point)
+            self.store(self.run_body(self.epilogue.op, accesses, point, {}), accesses[-1], point)
 
     def sum_block(self, point: Point, first: Value, end: Value, ranges: Sequence[LoopRange]) -> None:
         b, height, row_count = self.b, self.plan.rows, self.extents[self.plan.row]
@@ -262,37 +271,58 @@ class _Kernel:
             if level < len(ranges):
                 loop = plan.reductions[level]
                 return b.loop(ranges[level], tile, lambda at, carried: reduce({**point, loop: at}, level + 1, carried))
-            shared = {access: self.read(access, point) for access in plan.inputs if not access.uses(plan.row)}
-            return [
-                self.run_body(self.op, accesses, {**point, plan.row: row}, shared | {plan.output: total})
-                for row, total in zip(rows, tile, strict=True)
-            ]
+            loaded: dict[object, Value] = {}
+            totals = []
+            for place, total in zip(places, tile, strict=True):
+                known = {plan.output: total}
+                for access in plan.inputs:
+                    key = access, access.uses(plan.row) and place[plan.row], access.uses(plan.column) and place[_LANE]
+                    if key not in loaded:
+                        loaded[key] = self.read(access, point | place)
+                    known.setdefault(access, loaded[key])
+                totals.append(self.run_body(self.op, accesses, place, known))
+            return totals
 
-        points = [{**point, plan.row: row} for row in rows]
+        pieces = self.vectors_of(point)
+        places = [{**piece, plan.row: row} for row in rows for piece in pieces]
         if self.prologue:
-            tile = [self.run_body(self.prologue.op, self.prologue.accesses, each, {}) for each in points]
+            tile = [self.run_body(self.prologue.op, self.prologue.accesses, each, {}) for each in places]
         else:
-            tile = [self.load_row(self.sums, each) for each in points]
-        for each, total in zip(points, reduce(point, 0, tile), strict=True):
-            self.store_row(total, self.sums, each)
+            tile = [self.load(self.sums, each) for each in places]
+        for each, total in zip(places, reduce({}, 0, tile), strict=True):
+            self.store(total, self.sums, each)
 
-    # One row of a tile.
+    # One vector of a tile.
 
     def indices(self, access: Access, point: Point) -> list[Value]:
         entries = [point.get(loop, 0) for loop in range(access.map.dim_count)]
-        return self.b.values(folded_results(self.b, access.map, entries))
+        return self.b.values([_evaluate(self.b, index, entries) for index in access.map.results])
 
     def vector_of(self, value: Value) -> VectorType:
-        return VectorType((self.plan.columns,), value.type.scalar)
+        return VectorType((self.plan.lanes,), value.type.scalar)
 
-    def load_row(self, access: Access, point: Point) -> Value:
+    def vectors_of(self, point: Point) -> list[Point]:
+        """Those of the panel's row that starts at `point`."""
+        column, lanes = self.plan.column, range(0, self.plan.columns, self.plan.lanes)
+        return [{**point, column: self.b.add(point[column], lane), _LANE: lane} for lane in lanes]
+
+    def mask_at(self, point: Point) -> Value | None:
+        """The columns that exist; None if all always do."""
+        b, plan, extent = self.b, self.plan, self.extents[self.plan.column]
+        if isinstance(extent, int):
+            in_last_panel, lane = extent % plan.columns, point.get(_LANE)
+            if not in_last_panel or (isinstance(lane, int) and lane + plan.lanes <= in_last_panel):
+                return None
+        return b.emit(vector.CreateMask([b.sub(extent, point[plan.column])], VectorType((plan.lanes,), I1)))
+
+    def load(self, access: Access, point: Point) -> Value:
         b, indices, type = self.b, self.indices(access, point), self.vector_of(access.value)
-        if self.mask is None:
+        if (mask := self.mask_at(point)) is None:
             return b.emit(vector.Load(access.value, indices, type))
-        return b.emit(vector.MaskedLoad(access.value, indices, self.mask, b.emit(arith.Constant.of(0, type)), type))
+        return b.emit(vector.MaskedLoad(access.value, indices, mask, b.emit(arith.Constant.of(0, type)), type))
 
-    def store_row(self, row: Value, access: Access, point: Point) -> None:
-        buffer, indices, mask = access.value, self.indices(access, point), self.mask
+    def store(self, row: Value, access: Access, point: Point) -> None:
+        buffer, indices, mask = access.value, self.indices(access, point), self.mask_at(point)
         self.b.insert(vector.MaskedStore(buffer, indices, mask, row) if mask else vector.Store(row, buffer, indices))
 
     def read(self, access: Access, point: Point) -> Value:
@@ -303,9 +333,9 @@ class _Kernel:
         if not access.uses(self.plan.column):
             return b.emit(memref.Load(access.value, self.indices(access, point)))
         if packed := self.packed.get(access):
-            place = b.values(self.packed_entries(access, point, self.panel, 0))
+            place = b.values(self.packed_entries(access, point, self.panel, point[_LANE]))
             return b.emit(vector.Load(packed, place, self.vector_of(packed)))
-        return self.load_row(access, point)
+        return self.load(access, point)
 
     def run_body(
         self, op: linalg.StructuredOp, accesses: Sequence[Access], point: Point, known: dict[Access, Value]

@@ -48,6 +48,8 @@ class Plan(NamedTuple):
     #: A tile's size in elements.
     rows: int
     columns: int
+    #: The elements of one vector.
+    lanes: int
 
 
 def constant_bytes(buffer: Value, symbols: SymbolTables) -> bytes | None:
@@ -91,7 +93,7 @@ def plan_tiles(op: linalg.StructuredOp, processor: Processor, symbols: SymbolTab
             return None
     if accumulations_of(op, fast_math=False):
         reductions = _in_memory_order(reductions, [access for access in inputs if access not in packed])
-    plan = Plan(inputs, output, row, column, reductions, packed, 1, 1)
+    plan = Plan(inputs, output, row, column, reductions, packed, 1, 1, 1)
     return _with_best_tile(plan, trips, processor)
 
 
@@ -135,4 +137,4 @@ def _with_best_tile(plan: Plan, trips: list[int], processor: Processor) -> Plan:
         if (rows + 1) * vectors + 2 <= processor.registers
     ]
     rows, vectors = min(shapes, key=cost)
-    return plan._replace(rows=rows, columns=vectors * lanes)
+    return plan._replace(rows=rows, columns=vectors * lanes, lanes=lanes)
