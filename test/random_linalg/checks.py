@@ -46,3 +46,27 @@ def check(program, ways=WAYS):
         if difference := _difference(expected, memories):
             differences.append(f"{way} differs from {source} in {difference}")
     return Outcome(differences, refusal)
+
+
+def check_network(network):
+    """Whole numbers give NumPy's results. Without fast-math, fractions give the bits that plain loops do."""
+    ways = {"-O0": (0, 1, False), "-O3": (3, 3, False), "fast-math": (3, 1 + len(network.text) % 2, True)}
+    functions = {way: pyopt.compile(network.text, *options).f for way, options in ways.items()}
+    fractions = [
+        each * each.dtype.type(0.37) if np.asarray(each).dtype.kind == "f" else each for each in network.arguments
+    ]
+
+    def results(way, arguments):
+        returned = functions[way](*arguments)
+        return returned if isinstance(returned, tuple) else (returned,)
+
+    differences = []
+    # Twice, since a call may leave something behind for the next.
+    for way in [*ways, *ways]:
+        if not all(map(np.array_equal, results(way, network.arguments), network.results)):
+            differences.append(f"{way} differs from NumPy")
+    if "fptosi" not in network.text:
+        plain, tiled = ([each.ravel() for each in results(way, fractions)] for way in ("-O0", "-O3"))
+        if difference := _difference(plain, tiled):
+            differences.append(f"-O3 differs from -O0 in {difference}")
+    return Outcome(differences, None)

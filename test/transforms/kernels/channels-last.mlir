@@ -1,0 +1,22 @@
+// RUN: pyopt %s --linalg-channels-last --linalg-fuse-for-kernels | filecheck %s
+
+// CHECK-LABEL: func.func @stays_last_between_layers
+// CHECK:       "reduction"{{.*}} outs({{.*}} : tensor<1x6x6x8xf32>)
+// CHECK:       "reduction"{{.*}} ins({{.*}} : tensor<1x6x6x8xf32>, {{.*}} outs({{.*}} : tensor<1x4x4x8xf32>)
+// CHECK:       ins({{.*}} : tensor<1x4x4x8xf32>) outs({{.*}} : tensor<1x8x4x4xf32>)
+func.func @stays_last_between_layers(%x: tensor<1x8x8x8xf32>, %w: tensor<8x8x3x3xf32>, %a: tensor<1x8x6x6xf32>,
+    %b: tensor<1x8x4x4xf32>) -> tensor<1x8x4x4xf32> {
+  %0 = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x8x8x8xf32>, tensor<8x8x3x3xf32>)
+      outs(%a : tensor<1x8x6x6xf32>) -> tensor<1x8x6x6xf32>
+  %1 = linalg.conv_2d_nchw_fchw ins(%0, %w : tensor<1x8x6x6xf32>, tensor<8x8x3x3xf32>)
+      outs(%b : tensor<1x8x4x4xf32>) -> tensor<1x8x4x4xf32>
+  return %1 : tensor<1x8x4x4xf32>
+}
+
+// CHECK-LABEL: func.func @too_few_channels
+// CHECK:       "reduction"{{.*}} outs(%arg2 : tensor<1x2x6xf32>)
+func.func @too_few_channels(%x: tensor<1x2x8xf32>, %w: tensor<2x2x3xf32>, %a: tensor<1x2x6xf32>) -> tensor<1x2x6xf32> {
+  %0 = linalg.conv_1d_ncw_fcw ins(%x, %w : tensor<1x2x8xf32>, tensor<2x2x3xf32>)
+      outs(%a : tensor<1x2x6xf32>) -> tensor<1x2x6xf32>
+  return %0 : tensor<1x2x6xf32>
+}
