@@ -81,7 +81,8 @@ def raw_contents(variable: llvm.Global) -> bytes | None:
     """The memory of a large array of ordinary numbers, on a little-endian machine."""
     value, element, count = variable.value, variable.global_type, 1
     while isinstance(element, llvm.ArrayType):
-        element, count = element.element, count * element.count
+        count *= element.count
+        element = element.element
     if not isinstance(value, DenseElementsAttr | DenseResourceAttr) or value.type.element is not element:
         return None
     if not isinstance(element, IntegerType | FloatType) or element.bits not in (8, 16, 32, 64):

@@ -40,7 +40,7 @@ def _add_fork_join(module: Op, symbols: SymbolTables, lower: Callable[[Op], None
     triple = module.attributes.get(TARGET_TRIPLE)
     system = system_of(triple.value) if isinstance(triple, StringAttr) else "linux"
     folder = resources.files("pyopt.conversions.threads")
-    files = folder / "fork_join.mlir", folder / "processors" / f"{system}.mlir"
+    files = folder / "fork_join.mlir", folder / "pool.mlir", folder / "processors" / f"{system}.mlir"
     library = read_library("".join(file.read_text("utf-8") for file in files), "<threads>", module)
     lower(library)
     for op in library.regions[0].entry:

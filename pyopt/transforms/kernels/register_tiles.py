@@ -179,7 +179,7 @@ class _Kernel:
     def fill_packed(self, access: Access, packed: Value) -> None:
         b, column, width = self.b, self.plan.column, self.plan.columns
         batches = [loop for loop in self.outer_loops if access.uses(loop)]
-        point = self.enter_tasks({loop: self.extents[loop] for loop in batches} | {column: self.panel_count})
+        point = self.enter_tasks({**{loop: self.extents[loop] for loop in batches}, column: self.panel_count})
         depths = [loop for loop in self.plan.reductions if access.uses(loop)]
         if access.is_contiguous_along(column):
             point |= {loop: b.enter_for(0, self.extents[loop]) for loop in depths}
