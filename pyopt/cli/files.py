@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import stat
@@ -37,9 +36,18 @@ def read_source(path: str) -> Source:
     return Source(_decoded(data, name), name)
 
 
+def _encoding_of(data: bytes) -> str:
+    if data[:4].isascii() and 0 not in data[:4]:
+        return "utf-8"
+    # Importing it would add a fiftieth to a small run.
+    import json
+
+    return json.detect_encoding(data)
+
+
 def _decoded(data: bytes, name: str) -> str:
     try:
-        text = data.decode(json.detect_encoding(data), "surrogateescape")
+        text = data.decode(_encoding_of(data), "surrogateescape")
     except UnicodeDecodeError as error:
         raise click.ClickException(f"'{name}' is not text, or is damaged {error.encoding}: {error.reason}") from None
     # Looking for one character is far quicker than for two.

@@ -53,7 +53,7 @@ PASSING = {
     "flags do not last": "RUN: pyopt %s --keep-names --mlir-print-op-generic > %t\nRUN: pyopt %s | FileCheck %s\n"
     "CHECK: %0 = arith.addi" + ADD,
     "line numbers": "RUN: echo 2 | filecheck %s\nCHECK: [[@LINE]]",
-    "backtracking": "RUN: echo a1 a22 22 | filecheck %s\nCHECK: a[[N:[0-9]+]]2{{.*}} [[N]]2",
+    "backtracking": "RUN: echo a1 a123 12 | filecheck %s\nCHECK: a[[N:[0-9]+]]3\nCHECK: [[N]]",
     "like a comment": "RUN: echo COMPUTE CHECK | filecheck %s\nCHECK: COMPUTE CHECK",
 }
 FAILING = {
