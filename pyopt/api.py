@@ -15,6 +15,7 @@ from pyopt.ir.locations import Source
 from pyopt.ir.verifier import is_valid, verify
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
+from pyopt.passes.progress import Progress
 from pyopt.passes.registration import check_parts
 from pyopt.support.hosting import working
 from pyopt.syntax.printer import PrintOptions, print_file
@@ -117,14 +118,16 @@ def compile(
     target: str = "cpu",
     checked: bool = False,
     shared_libs: Sequence[str | os.PathLike[str]] = (),
+    cache: str | os.PathLike[str] | None = None,
 ) -> CompiledModule:
     """Compile for this machine, leaving a given module as it is. By default each processor may get a thread.
 
     With the `target` "vulkan", kernels run on a Vulkan device. With `checked`, an access out of bounds raises
     `RunError`, as a failed assertion, allocation or division always does. `shared_libs` define the functions that
-    the module only declares.
+    the module only declares. In the folder `cache`, the code is kept for later calls and other processes.
     """
-    from pyopt.backend.functions import compile_functions
+    from pyopt.backend.cache import Entry, can_be_cached
+    from pyopt.backend.functions import compile_program, load_functions
     from pyopt.backend.hosting.symbols import load_libraries
     from pyopt.backend.lowering import Settings, processor_count
 
@@ -136,9 +139,27 @@ def compile(
         raise ValueError(f"target must be 'cpu' or 'vulkan', not {target!r}")
     if isinstance(shared_libs, str):
         raise TypeError("shared_libs is a list of paths, not one path")
-    module = parse(module_or_text) if isinstance(module_or_text, str) else module_or_text
-    module.verify()
-    op = module._op.clone() if module is module_or_text else module._op
+    if cache is not None and target != "cpu":
+        raise ValueError("only code for the target 'cpu' can be cached")
     libraries = load_libraries([os.fspath(path) for path in shared_libs])
     settings = Settings(opt_level, threads or processor_count(), fast_math, guarded=True, checked=checked)
-    return CompiledModule(compile_functions(op, settings, target, libraries))
+    with Progress(is_compiling=True) as progress:
+        entry = None if cache is None else Entry(cache, _whole_text(module_or_text), settings, libraries)
+        if entry and (program := entry.read()):
+            return CompiledModule(load_functions(program, libraries))
+        module = parse(module_or_text) if isinstance(module_or_text, str) else module_or_text
+        module.verify()
+        op = module._op.clone() if module is module_or_text else module._op
+        entry = entry if entry and can_be_cached(op) else None
+        program, offload = compile_program(op, settings, target, libraries, [progress])
+    if entry:
+        entry.write(program)
+    return CompiledModule(load_functions(program, libraries, offload))
+
+
+def _whole_text(module_or_text: Module | str) -> str:
+    """With the locations, which failures report."""
+    if isinstance(module_or_text, str):
+        return module_or_text
+    module_or_text.verify()
+    return print_file(module_or_text._op, PrintOptions(generic=True, locations=True))

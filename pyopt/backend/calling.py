@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import ctypes
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from pyopt.backend.llvm_ir.annotations import calling_convention, parameter_attributes
 from pyopt.backend.llvm_ir.types import TypeWriter, global_name
 from pyopt.dialects import llvm
-from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.types import NumberType, Type
 
 #: Each scalar has a slot of this many bytes: first the arguments, then the results.
@@ -37,21 +35,6 @@ def can_be_called(function: llvm.Func) -> bool:
 def result_count(function: llvm.Func) -> int:
     """How many slots its results take."""
     return len(list(scalars_of(function.function_type.result)))
-
-
-class Slots:
-    """The memory that a trampoline takes, filled with the bits of each argument."""
-
-    def __init__(self, words: Iterable[int], result_count: int) -> None:
-        packed = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
-        end = len(packed) + SLOT_SIZE * result_count
-        self.memory = ctypes.create_string_buffer(packed, end + 1)
-        self._result_places = range(len(packed), end, SLOT_SIZE)
-
-    def results(self) -> list[int]:
-        """The bits of each."""
-        raw = self.memory.raw
-        return [int.from_bytes(raw[at : at + SLOT_SIZE], "little") for at in self._result_places]
 
 
 def trampoline(function: llvm.Func) -> str:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from pyopt.backend.codegen.job import Machine
 from pyopt.backend.failures import RunError
+from pyopt.backend.images import build_image
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
 from pyopt.dialects import llvm
@@ -17,6 +19,10 @@ from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import F32, F64, I32, I64, FloatType, IntegerType, Type
+from pyopt.passes.progress import Progress
+
+if TYPE_CHECKING:
+    from pyopt.backend.profiling import Profile
 
 _RESULT_TYPES: dict[str, Type] = {"i32": I32, "i64": I64, "f32": F32, "f64": F64}
 
@@ -32,25 +38,29 @@ def run_entry(
     *,
     machine: Machine | None = None,
     on_compiled: Callable[[bytes], None] | None = None,
+    profile: Profile | None = None,
 ) -> Iterator[str]:
-    """Compile `module`, call the function, and give its result as text. Destructors run when that has been shown."""
+    """Compile `module`, call the function, and give its result as text. Destructors run when that has been shown.
+
+    `on_compiled` is shown the object file before any of it runs.
+    """
     _find_entry(module, name)
-    offload = offload_kernels(module, target)
-    # A kernel that fails has to end the call.
-    lower(module, settings._replace(guarded=True) if offload else settings, machine)
-    function = _find_entry(module, name)
-    assert isinstance(function, llvm.Func)
-    shown = _check_result(function, stated_result)
-    try:
-        code = LoadedModule(
-            module,
-            [function],
-            settings.opt_level,
-            offload,
-            libraries=libraries,
-            machine=machine,
-            on_compiled=on_compiled,
+    with Progress(is_compiling=True) as progress:
+        offload = offload_kernels(module, target)
+        watchers = [progress, profile] if profile else [progress]
+        # A kernel that fails has to end the call.
+        lower(module, settings._replace(guarded=True) if offload else settings, machine, watchers)
+        function = _find_entry(module, name)
+        assert isinstance(function, llvm.Func)
+        shown = _check_result(function, stated_result)
+        supplied = (offload.imports if offload else {}) | (profile.imports if profile else {})
+        image = build_image(
+            module, [function], settings.opt_level, supplied=supplied, libraries=libraries, machine=machine
         )
+    if on_compiled:
+        on_compiled(image.code)
+    try:
+        code = LoadedModule(image, offload, libraries=libraries, supplied=supplied)
         results = code.function(function)([])
     except RunError as failure:
         raise CompileError(failure.diagnostic) from None

@@ -9,103 +9,86 @@ from typing import TYPE_CHECKING, Any
 
 from llvmlite import binding
 
-from pyopt.backend.calling import Slots, result_count, trampoline, trampoline_name
-from pyopt.backend.codegen.compiler import Additions, compile_module
-from pyopt.backend.codegen.job import Machine
-from pyopt.backend.codegen.processes import Runner, run_in_child
-from pyopt.backend.codegen.targets import host_machine
+from pyopt.backend.calling import SLOT_SIZE, result_count, trampoline_name
 from pyopt.backend.hosting import support
-from pyopt.backend.hosting.guards import add_guards
-from pyopt.backend.hosting.loader import LOAD, emulate_thread_locals, take_structors
-from pyopt.backend.hosting.symbols import (
-    check_resolvable,
-    find_in_libraries,
-    give_storage_to_private_globals,
-    load_support_libraries,
-)
-from pyopt.backend.hosting.weights import LoadedWeights, take_weights
+from pyopt.backend.hosting.loader import LOAD
+from pyopt.backend.hosting.symbols import find_in_libraries, load_support_libraries
+from pyopt.backend.hosting.weights import LoadedWeights
+from pyopt.backend.images import Image
 from pyopt.dialects import llvm
-from pyopt.ir.core import Op
+from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.diagnostics import error_at
 
 if TYPE_CHECKING:
     from pyopt.backend.vulkan.offload import Offload
 
-_Attempt = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
-_flush_c_output = ctypes.CDLL(None).fflush
-
 
 class LoadedModule:
     """The code stays loaded for as long as this object lives. Any number of threads may call it at once.
 
-    `offload` supplies the calls to kernels, and `libraries` other functions. With `frees_on_failure`, a call that
-    fails gives back the buffers that it allocated, so none of them may be known outside that call. `on_compiled`
-    is shown the object file before any of it runs.
+    `offload` supplies the calls to kernels, and `libraries` and `supplied` other symbols. With `frees_on_failure`, a
+    call that fails gives back the buffers that it allocated, so none of them may be known outside that call.
     """
 
     def __init__(
         self,
-        root: Op,
-        functions: Sequence[llvm.Func],
-        opt_level: int,
+        image: Image,
         offload: Offload | None = None,
         *,
         libraries: Sequence[ctypes.CDLL] = (),
+        supplied: Mapping[str, int] = {},
         frees_on_failure: bool = False,
-        run: Runner = run_in_child,
-        machine: Machine | None = None,
-        on_compiled: Callable[[bytes], None] | None = None,
     ) -> None:
         self.loans = support.Loans()
-        self._offload, self._frees_on_failure = offload, frees_on_failure
+        self._sites, self._offload, self._frees_on_failure = image.sites, offload, frees_on_failure
         load_support_libraries()
-        imports = find_in_libraries(root, libraries) | (offload.imports if offload else {})
-        give_storage_to_private_globals(root, libraries)
-        check_resolvable(root, imports)
-        self._weights = LoadedWeights(take_weights(root))
-        imports |= self._weights.addresses
-        self._sites = add_guards(root)
-        emulate_thread_locals(root)
-        appended = take_structors(root) + "".join(map(trampoline, functions))
-        additions = Additions(appended, support.CALLS, support.FOR_THE_PROGRAM, support.ALLOCATOR, imports)
-        code = compile_module(root, machine or host_machine(), opt_level, "obj", additions, run)
-        if on_compiled:
-            on_compiled(code)
-        entries = [trampoline_name(function.sym_name) for function in functions]
-        self._library = _Library(root, code, imports | self.loans.imports, entries)
-        self._call(self._library.addresses[LOAD])
+        weights = LoadedWeights(image.weights)
+        imports = find_in_libraries(image.imports, libraries) | (offload.imports if offload else {})
+        self._library = _Library(image, {**imports, **supplied, **weights.addresses, **self.loans.imports})
+        #: Takes a frame of `support`, and lets other Python threads run until the call has ended.
+        self.enter = self._library.enter
+        self._call(self._library.addresses[LOAD], b"")
         #: Unless it is called, it happens when this object is dropped or the process ends.
-        self.run_destructors = weakref.finalize(self, _unload, self._library, self.loans, self._weights, offload)
+        self.run_destructors = weakref.finalize(self, _unload, self._library, self.loans, weights, offload)
+
+    def address_of(self, entry: str) -> int:
+        return self._library.addresses[trampoline_name(entry)]
 
     def function(self, function: llvm.Func) -> Callable[[Iterable[int]], list[int]]:
-        """It takes and gives the bits of each scalar, and lets other Python threads run meanwhile."""
-        address, count = self._library.addresses[trampoline_name(function.sym_name)], result_count(function)
+        """It takes and gives the bits of each scalar."""
+        address, room = self.address_of(function.sym_name), bytes(SLOT_SIZE * result_count(function))
 
         def call(words: Iterable[int]) -> list[int]:
-            slots = Slots(words, count)
-            self._call(address, slots.memory)
-            return slots.results()
+            arguments = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
+            results = self._call(address, arguments + room)[len(arguments) :]
+            return [int.from_bytes(results[at : at + SLOT_SIZE], "little") for at in range(0, len(room), SLOT_SIZE)]
 
         return call
 
-    def _call(self, address: int, argument: object = None) -> None:
-        record = self._library.attempt(address, argument)
-        if record.site and self._frees_on_failure:
+    def _call(self, address: int, slots: bytes) -> bytes:
+        """Gives the slots as they are afterwards."""
+        frame = support.new_frame(address, slots)
+        if self.enter(frame):
+            self.raise_failure(frame)
+        return bytes(frame)[support.FIRST_SLOT :]
+
+    def raise_failure(self, frame: Any) -> None:
+        record = support.CallRecord.from_buffer(frame)
+        if self._frees_on_failure:
             record.free_buffers()
-        if record.site and self._offload:
+        if self._offload:
             self._offload.raise_failure()
-        if record.site:
-            raise self._sites[record.site - 1].failure(record.numbers)
+        raise self._sites[record.site - 1].failure(record.numbers)
 
 
 class _Library:
     """Machine code, linked in a JIT of its own: only closing a JIT gives back all that linking takes."""
 
-    def __init__(self, root: Op, code: bytes, imports: Mapping[str, int], entries: Sequence[str]) -> None:
-        builder = binding.JITLibraryBuilder().add_object_img(code).add_current_process()
+    def __init__(self, image: Image, imports: Mapping[str, int]) -> None:
+        builder = binding.JITLibraryBuilder().add_object_img(image.code).add_current_process()
         for name, address in imports.items():
             builder.import_symbol(name, address)
-        exports = [*entries, LOAD, support.ATTEMPT, support.UNLOAD]
+        exports = [*map(trampoline_name, image.entries), LOAD, support.ENTER, support.UNLOAD]
         for name in exports:
             builder.export_symbol(name)
         binding.initialize_native_target()
@@ -114,16 +97,12 @@ class _Library:
         try:
             self._tracker: Any = builder.link(self._jit, "program")
         except RuntimeError as problem:
-            raise error_at(root.loc, f"cannot link the program: {problem}") from None
+            raise error_at(image.loc, f"cannot link the program: {problem}") from None
         self.addresses: dict[str, int] = {name: self._tracker[name] for name in exports}
-        self._attempt = _Attempt(self.addresses[support.ATTEMPT])
-
-    def attempt(self, address: int, argument: object = None) -> support.CallRecord:
-        record = support.CallRecord()
-        self._attempt(address, argument, ctypes.addressof(record))
-        _flush_c_output(None)
-        return record
+        # Without declared argument types, ctypes passes a frame's address sooner.
+        self.enter: Callable[..., int] = ctypes.CFUNCTYPE(ctypes.c_int)(self.addresses[support.ENTER])
 
 
-def _unload(library: _Library, *needed_meanwhile: object) -> None:
-    library.attempt(library.addresses[support.UNLOAD])
+def _unload(library: _Library, loans: support.Loans, *needed_meanwhile: object) -> None:
+    library.enter(support.new_frame(library.addresses[support.UNLOAD], b""))
+    loans.free_spare()

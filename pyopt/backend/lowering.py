@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.backend.codegen.job import Machine
@@ -12,7 +13,7 @@ from pyopt.conversions.to_llvm.standard import finish_llvm
 from pyopt.dialects.llvm.attributes.target import TARGET_TRIPLE
 from pyopt.ir.attributes import UNIT, StringAttr
 from pyopt.ir.core import Op
-from pyopt.passes.manager import PassManager
+from pyopt.passes.manager import Instrumentation, PassManager
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass
 
 if TYPE_CHECKING:
@@ -44,7 +45,9 @@ def offload_kernels(module: Op, target: str) -> Offload | None:
     return Offload(module)
 
 
-def lower(module: Op, settings: Settings, machine: Machine | None = None) -> None:
+def lower(
+    module: Op, settings: Settings, machine: Machine | None = None, watchers: Sequence[Instrumentation] = ()
+) -> None:
     """By default for this machine."""
     machine = machine or host_machine()
     module.set_attribute(TARGET_TRIPLE, StringAttr(machine.triple))
@@ -56,6 +59,6 @@ def lower(module: Op, settings: Settings, machine: Machine | None = None) -> Non
         f"vector-bits={vector_bits} registers={registers} "
         f"check-sizes={settings.guarded} check-views={settings.checked}"
     )
-    PassManager().run(Pipeline(ANY_OP, [make_pass("lower-to-llvm", options)]), module)
+    PassManager(instrumentations=watchers).run(Pipeline(ANY_OP, [make_pass("lower-to-llvm", options)]), module)
     # A module that came already lowered has met no pass.
     finish_llvm(module)

@@ -16,7 +16,6 @@ from pyopt.cli.files import read_source, write_output, write_text
 from pyopt.cli.flags import listed
 from pyopt.cli.mlir_command import MLIRCommand
 from pyopt.cli.opt_options import Options
-from pyopt.cli.progress import Progress
 from pyopt.cli.shared_options import SPLIT_MARKER
 from pyopt.ir import registry
 from pyopt.ir.locations import Source
@@ -24,6 +23,7 @@ from pyopt.passes import catalog
 from pyopt.passes.manager import Instrumentation
 from pyopt.passes.options import spell_option
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass, parse_pipeline
+from pyopt.passes.progress import Progress
 from pyopt.support.text import from_bytes, to_bytes
 from pyopt.tools.driver import Driver, Reproducers
 

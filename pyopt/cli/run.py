@@ -34,6 +34,7 @@ class Options(CodeGeneration):
     shared_libs: tuple[str, ...] = flag("Libraries that define what it calls.", multiple=True, metavar="FILE,...")
     target: str = choice("Where kernels run.", "cpu", "vulkan")
     checked: bool = switch("Stop, and say where, at a bad access, size, division or allocation.")
+    profile: bool = switch("Afterwards, print to standard error how long each op of the source took.")
     march: str | None = flag("The architecture, which must be this machine's.", metavar="NAME")
     mattr: tuple[str, ...] = flag("Turn features of the processor on or off.", multiple=True, metavar="+A,-B,...")
     dump_object_file: bool = switch("Also write the compiled code as an object file.")
@@ -80,12 +81,14 @@ def _run(module: Op, options: Options) -> None:
     from pyopt.backend.entry import run_entry
     from pyopt.backend.hosting.symbols import load_libraries
     from pyopt.backend.lowering import Settings, processor_count
+    from pyopt.backend.profiling import Profile
 
     machine = adjusted_host(options.march, listed(options.mattr))
     libraries = load_libraries(listed(options.shared_libs))
     threads = options.threads or processor_count()
     settings = Settings(options.level, threads, options.fast_math, guarded=options.checked, checked=options.checked)
     object_path = options.object_filename or f"{options.file}.o"
+    profile = Profile(module) if options.profile else None
     with run_entry(
         module,
         options.entry,
@@ -95,8 +98,11 @@ def _run(module: Op, options: Options) -> None:
         libraries,
         machine=machine,
         on_compiled=partial(write_output, object_path) if options.dump_object_file else None,
+        profile=profile,
     ) as result:
         click.echo(result, nl=False)
+    for line in profile.report() if profile else ():
+        click.echo(line, err=True)
 
 
 def _wait_for_child() -> int | None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from itertools import accumulate
 
 from pyopt.ir.attributes import Attribute
 from pyopt.support.interning import Speller
@@ -39,7 +39,7 @@ class Source:
     def line_and_column(self, offset: int) -> tuple[int, int]:
         """Both count from 1; columns count bytes."""
         if not self._line_starts:
-            self._line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+            self._line_starts = [0, *[newline.end() for newline in re.finditer("\n", self.text)]]
         index = bisect_right(self._line_starts, offset) - 1
         start = self._line_starts[index]
         before = offset - start if self.text.isascii() else len(to_bytes(self.text[start:offset]))

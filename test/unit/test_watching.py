@@ -4,10 +4,14 @@ import os
 import pty
 import subprocess
 import sys
+from contextlib import suppress
+
+import pytest
 
 SLOW_PASS = """
 import time
-from pyopt.cli import opt, progress
+from pyopt.cli import opt
+from pyopt.passes import progress
 from pyopt.plugin import register_pass
 
 progress._DELAY = 0.01
@@ -16,15 +20,35 @@ opt.main()
 """
 
 
-def test_progress_shows_on_a_terminal_only():
-    command = [sys.executable, "-c", SLOW_PASS, "--dawdle"]
+SLOW_COMPILE = """
+import pyopt
+from pyopt.passes import progress
+
+progress._DELAY = progress._INTERVAL = 0.01
+pyopt.compile("func.func @f() { return }")
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "activity"),
+    [([SLOW_PASS, "--dawdle"], b"running dawdle"), ([SLOW_COMPILE], b"generating machine code")],
+)
+def test_progress_shows_on_a_terminal_only(arguments, activity):
+    command = [sys.executable, "-c", *arguments]
     terminal, device = pty.openpty()
     environment = {**os.environ, "TERM": "xterm"}
-    subprocess.run(command, input=b"", stdout=subprocess.DEVNULL, stderr=device, env=environment, check=True)
-    shown = os.read(terminal, 1 << 16)
-    for descriptor in (terminal, device):
-        os.close(descriptor)
-    assert b"pyopt: running dawdle" in shown
+    process = subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=device, env=environment
+    )
+    os.close(device)
+    shown = b""
+    # Reading fails once the other end has been closed.
+    with suppress(OSError):
+        while part := os.read(terminal, 1 << 16):
+            shown += part
+    os.close(terminal)
+    assert process.wait() == 0
+    assert b"pyopt: " + activity in shown
     assert shown.endswith(b"\x1b[K")
     assert not subprocess.run(command, input=b"", capture_output=True, check=True).stderr
 

@@ -20,8 +20,26 @@ define internal ptr @frame() {
   ret ptr %frame
 }
 
+; What Python passes: the call, what allocator.ll keeps, the function, and its slots.
+%Entry = type { %Call, i64, [$slot_count x ptr], ptr, [0 x i8] }
+
+declare i32 @fflush(ptr)
+
+; Gives 1 if the call has failed.
+define i32 @pyopt.enter(ptr %call) {
+  %function.address = getelementptr %Entry, ptr %call, i32 0, i32 3
+  %slots = getelementptr %Entry, ptr %call, i32 0, i32 4
+  %function = load ptr, ptr %function.address
+  call void @pyopt.attempt(ptr %function, ptr %slots, ptr %call)
+  call i32 @fflush(ptr null)
+  %site = load i64, ptr %call
+  %has_failed = icmp ne i64 %site, 0
+  %status = zext i1 %has_failed to i32
+  ret i32 %status
+}
+
 ; Calls %function with %argument. If that fails, %call says so afterwards.
-define void @pyopt.attempt(ptr %function, ptr %argument, ptr %call) noinline {
+define internal void @pyopt.attempt(ptr %function, ptr %argument, ptr %call) noinline {
   %frame = alloca %Frame, align 16
   store ptr %call, ptr %frame
   %outer = call ptr @frame()

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import struct
 import weakref
+from collections.abc import Callable
 from importlib import resources
 from string import Template
+from typing import Any
 
 from pyopt.conversions.to_llvm.guards import REQUIRE
 
 #: A call that fails frees at most this many of its buffers.
 _SLOT_COUNT = 128
 
-CALLS = resources.files(__package__).joinpath("calls.ll").read_text("utf-8")
-ALLOCATOR = Template(resources.files(__package__).joinpath("allocator.ll").read_text("utf-8")).substitute(
-    slot_count=_SLOT_COUNT, page_size=mmap.PAGESIZE, huge_page_advice=getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL)
+CALLS, ALLOCATOR = (
+    Template(resources.files(__package__).joinpath(name).read_text("utf-8")).substitute(
+        slot_count=_SLOT_COUNT,
+        page_size=mmap.PAGESIZE,
+        huge_page_advice=getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL),
+    )
+    for name in ("calls.ll", "allocator.ll")
 )
 #: The functions of `CALLS` that the program calls, and those that Python does.
 RESERVE_STACK, GUARDED_FORK_JOIN, AT_UNLOAD = "pyopt.reserve_stack", "pyopt.guarded_fork_join", "pyopt.at_unload"
 FOR_THE_PROGRAM = (REQUIRE, RESERVE_STACK, GUARDED_FORK_JOIN, AT_UNLOAD)
-ATTEMPT, UNLOAD = "pyopt.attempt", "pyopt.unload"
+ENTER, UNLOAD = "pyopt.enter", "pyopt.unload"
 #: What `CALLS` defines because a linker would.
 FROM_THE_LINKER = ("atexit", "__dso_handle")
 
@@ -46,6 +53,7 @@ class CallRecord(ctypes.Structure):
         ("numbers", ctypes.c_int64 * 2),
         ("used_slots", ctypes.c_int64),
         ("buffers", ctypes.c_void_p * _SLOT_COUNT),
+        ("function", ctypes.c_void_p),
     )
 
     def free_buffers(self) -> None:
@@ -53,22 +61,39 @@ class CallRecord(ctypes.Structure):
             free(address)
 
 
+#: `ENTER` takes a *frame*: a `CallRecord`, and then the slots of the function's arguments and results.
+FIRST_SLOT = ctypes.sizeof(CallRecord)
+#: The record as a format for `struct`, of which only the function is written.
+FUNCTION_FIELD = f"{CallRecord.function.offset}xQ"
+
+
+def frame_type(slot_bytes: int) -> Any:
+    return ctypes.c_int64 * ((FIRST_SLOT + slot_bytes) // 8)
+
+
+def new_frame(function: int, slots: bytes) -> Any:
+    return frame_type(len(slots)).from_buffer_copy(struct.pack(FUNCTION_FIELD, function) + slots)
+
+
 class Buffer:
     """Memory from `memref.alloc` that arrays lie in. Once it is Python's, it is freed with the last of them."""
 
-    def __init__(self, address: int, keeper: object = None) -> None:
+    def __init__(self, address: int, keeper: object = None, *, is_pythons: bool = False) -> None:
         self.address = address
         self.keeper = keeper
+        self.is_pythons = is_pythons
 
-    def adopt(self) -> None:
-        weakref.finalize(self, free, self.address).atexit = False
+    # As a default, the function is still there while the interpreter ends.
+    def __del__(self, free: Callable[[int], None] = free) -> None:
+        if self.is_pythons:
+            free(self.address)
 
 
 _Free = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 
 
 class _LoanRecord(ctypes.Structure):
-    _fields_ = (("count", ctypes.c_int64), ("free_later", _Free))
+    _fields_ = (("count", ctypes.c_int64), ("free_later", _Free), ("spare", ctypes.c_void_p))
 
 
 class Loans:
@@ -79,7 +104,7 @@ class Loans:
 
         def free_later(address: int) -> None:
             if buffer := buffers.pop(address, None):
-                buffer.adopt()
+                buffer.is_pythons = True
             else:
                 free(address)
 
@@ -91,6 +116,11 @@ class Loans:
     def imports(self) -> dict[str, int]:
         """The address of each symbol that the support code needs."""
         return {name: ctypes.addressof(each) for name, each in {**_KEYS, "pyopt.loans": self._record}.items()}
+
+    def free_spare(self) -> None:
+        """The allocator keeps one large buffer for the next call."""
+        free(self._record.spare)
+        self._record.spare = None
 
     def keep(self, array: object) -> None:
         """An array of Python's that the module may hold lasts as long as the module."""

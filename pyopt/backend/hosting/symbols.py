@@ -46,10 +46,9 @@ def load_libraries(paths: Sequence[str]) -> list[ctypes.CDLL]:
     return libraries
 
 
-def find_in_libraries(root: Op, libraries: Sequence[ctypes.CDLL]) -> dict[str, int]:
-    """The address of each declared function, in the first of the libraries that has it."""
-    declared = [function.sym_name for function in root.find_all(llvm.Func) if function.is_external]
-    return {name: address for each in reversed(libraries) for name in declared if (address := _address_in(each, name))}
+def find_in_libraries(names: Sequence[str], libraries: Sequence[ctypes.CDLL]) -> dict[str, int]:
+    """The address of each function, in the first of the libraries that has it."""
+    return {name: address for each in reversed(libraries) for name in names if (address := _address_in(each, name))}
 
 
 def give_storage_to_private_globals(root: Op, libraries: Sequence[ctypes.CDLL] = ()) -> None:

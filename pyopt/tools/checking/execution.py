@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from pyopt.backend.calling import can_be_called
+from pyopt.backend.images import build_image
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower
 from pyopt.dialects import llvm
@@ -149,7 +150,7 @@ class _Program:
         }
         variables, self.unreadable_globals = expose_globals(module)
         locators = [variable.locator for variable in variables]
-        self._code = LoadedModule(module, [*self.functions.values(), *locators], opt_level)
+        self._code = LoadedModule(build_image(module, [*self.functions.values(), *locators], opt_level))
         self._addresses = {variable: self._locate(variable.locator) for variable in variables}
         self._initial = {variable: variable.read(address) for variable, address in self._addresses.items()}
         self.public_globals = {f"global @{each.name}": held for each, held in self._initial.items() if each.is_public}
