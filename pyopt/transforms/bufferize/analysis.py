@@ -16,8 +16,9 @@ from pyopt.dialects import bufferization
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.core import Op, Use, Value
 from pyopt.transforms.bufferize.conflicts import Conflicts
-from pyopt.transforms.bufferize.model import has_tensors, operand_at, tensor_positions
+from pyopt.transforms.bufferize.model import Alias, has_tensors, operand_at, tensor_positions
 from pyopt.transforms.bufferize.options import Options
+from pyopt.transforms.bufferize.orders import in_analysis_order
 from pyopt.transforms.bufferize.queries import Queries
 
 
@@ -83,13 +84,17 @@ class Analysis(Queries):
         super().__init__(options)
         self._conflicts = Conflicts(self)
         self._sets: dict[Value, _AliasSet] = {}
-        self._in_place: set[Use] = set()
+        #: The operands that are in place, in the order of the decisions, each with the values that it then aliased.
+        self.placed: dict[Use, Sequence[Alias]] = {}
+        #: Under `print_conflicts`, what kept operands out of place: a read, a write and a definition; or a tensor.
+        self.conflicts_found: list[tuple[Use, Use, Value]] = []
+        self.read_only_found: list[Value] = []
         self._uninitialized: set[Use] = set()
         #: For a tensor that gets the buffer of an earlier one, the first of them.
         self._representatives: dict[Value, Value] = {}
 
     def is_in_place(self, use: Use) -> bool:
-        return use in self._in_place
+        return use in self.placed
 
     def is_uninitialized(self, use: Use) -> bool:
         return use in self._uninitialized
@@ -98,7 +103,7 @@ class Analysis(Queries):
         return self._representatives.get(first, first) is self._representatives.get(second, second)
 
     def aliases_of(self, value: Value) -> Sequence[Value]:
-        return self._set_of(value).values
+        return self._sets[value].values if value in self._sets else [value]
 
     def may_alias(self, first: Value, second: Value) -> bool:
         return self._set_of(first) is self._set_of(second)
@@ -111,9 +116,9 @@ class Analysis(Queries):
         ops = [op for op in self.ops_in(root) if has_tensors(op)]
         for op in ops:
             self._place_forced_operands(op)
-        for op in ops if self.options.analysis_heuristic == "top-down" else reversed(ops):
+        for op in in_analysis_order(ops, self):
             for position in tensor_positions(op):
-                if (use := (op, position)) not in self._in_place and not self._obstacle(use):
+                if (use := (op, position)) not in self.placed and not self._obstacle(use):
                     self._put_in_place(use)
         for op in ops:
             if self.model(op):
@@ -145,7 +150,7 @@ class Analysis(Queries):
         if result.uses and not self.definitions(result):
             self._uninitialized.update(result.uses)
         origins = self.origins(result)
-        same = [alias for alias in origins if alias.is_equivalent and alias.use in self._in_place]
+        same = [alias for alias in origins if alias.is_equivalent and alias.use in self.placed]
         sources = [operand_at(alias.use) for alias in same if alias.is_definite]
         if not sources and len(same) == len(origins):
             sources = [operand_at(alias.use) for alias in same]
@@ -154,7 +159,8 @@ class Analysis(Queries):
 
     def _set_of(self, value: Value) -> _AliasSet:
         if value not in self._sets:
-            reads = [_Read(*self._conflicts.reach(use), use) for use in value.uses if self.leads_to_read(use)]
+            uses = filter(self.leads_to_read, value.uses)
+            reads = [_Read(first, last, use) for use in uses for first, last in self._conflicts.reaches(use)]
             self._sets[value] = _AliasSet(value, reads, self.is_writable(value))
         return self._sets[value]
 
@@ -173,6 +179,8 @@ class Analysis(Queries):
         sets = self._sets_joined_by(use)
         writes = [_Write(self._conflicts.position(use[0]), use)] * self.writes(use)
         if (writes or any(each.writes for each in sets)) and not all(each.is_writable for each in sets):
+            if self.options.print_conflicts:
+                self.read_only_found += [value for each in sets for value in each.values if not self.is_writable(value)]
             return "would write to read-only buffer"
         is_shared = self._is_shared_write(use) or any(each.has_shared_write for each in sets)
         if is_shared and any(each.reads.groups for each in sets):
@@ -180,11 +188,14 @@ class Analysis(Queries):
         # Within one set, every read has been compared with every write already.
         groups = [(each.reads, writes) for each in sets]
         groups += [(first.reads, second.writes) for first, second in permutations(sets, 2)]
-        has_conflict = any(self._conflicts.between(*pair) for reads, near in groups for pair in reads.overlapping(near))
-        return "cannot avoid RaW conflict" if has_conflict else None
+        for read, write in (pair for reads, near in groups for pair in reads.overlapping(near)):
+            if definition := self._conflicts.disturbed_definition(read, write):
+                self.conflicts_found += [(read, write, definition)] * self.options.print_conflicts
+                return "cannot avoid RaW conflict"
+        return None
 
     def _put_in_place(self, use: Use) -> None:
-        self._in_place.add(use)
+        self.placed[use] = self.aliases(use)
         sets = self._sets_joined_by(use)
         largest = max(sets, key=lambda each: len(each.values))
         for each in sets:

@@ -11,7 +11,7 @@ from pyopt.interfaces.casts import CastLike
 from pyopt.interfaces.control_flow import LoopLike, RegionBranch
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.dominance import Dominance
-from pyopt.transforms.bufferize.model import Alias, operand_at, owner_of
+from pyopt.transforms.bufferize.model import Alias, operand_at, owner_of, tensor_positions
 from pyopt.transforms.bufferize.queries import Queries
 
 _REPEATING = (LoopLike, linalg.StructuredOp, tensor.Computed)
@@ -91,8 +91,14 @@ class Conflicts:
     def position(self, op: Op) -> int:
         return self._spans[op][1]
 
-    def reach(self, read: Use) -> tuple[int, int]:
-        """The positions between which any write must stand that disturbs `read`."""
+    def reaches(self, read: Use) -> list[tuple[int, int]]:
+        """The ranges of positions in one of which any write must stand that disturbs `read`."""
+        first, last = self._reach(read)
+        # A loop writes the buffers that it carries all along, between any two ops inside it.
+        loops = [self.position(op) for op in read[0].ancestors() if op in self._spans and tensor_positions(op)]
+        return [(first, last), *[(position, position) for position in loops if position > last]]
+
+    def _reach(self, read: Use) -> tuple[int, int]:
         reader = read[0]
         spans = [self._spans[reader]]
         for definition in self.q.definitions(operand_at(read)):
@@ -159,18 +165,17 @@ class Conflicts:
                     return True
         return False
 
-    def between(self, read: Use, write: Use) -> bool:
-        """Whether `write` may fall between `read` and the definition of what it should see."""
+    def disturbed_definition(self, read: Use, write: Use) -> Value | None:
+        """A definition that `read` should see, such that `write` may fall between the two."""
         (reader, _), (writer, _) = read, write
         definitions = self.q.definitions(operand_at(read))
         is_ordered = not any(self._may_come_around(reader, writer, definition) for definition in definitions)
         if is_ordered and (read == write or self._happens_before(reader, writer) or _are_exclusive(reader, writer)):
-            return False
-        if not any(self._may_overwrite(write, definition, reader) for definition in definitions):
-            return False
-        if is_ordered and reader is writer and self._is_elementwise_update(read, write):
-            return False
-        return not self._concern_other_parts(read, write)
+            return None
+        disturbed = next((each for each in definitions if self._may_overwrite(write, each, reader)), None)
+        if disturbed is None or (is_ordered and reader is writer and self._is_elementwise_update(read, write)):
+            return None
+        return None if self._concern_other_parts(read, write) else disturbed
 
     def _may_overwrite(self, write: Use, definition: Value, reader: Op) -> bool:
         writer, origin = write[0], definition.op

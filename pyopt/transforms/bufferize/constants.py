@@ -20,16 +20,20 @@ class ConstantGlobals:
         self._names = set(map(symbol_name, self._block))
         self._suffixes = count()
         candidates = [op for op in reversed(self._block) if isinstance(op, memref.Global) and op.constant]
-        self._holders = {op.initial_value: op for op in candidates if op.alignment == alignment and _is_plain(op.type)}
+        self._holders = {
+            (op.initial_value, op.type.memory_space): op
+            for op in candidates
+            if op.alignment == alignment and op.type.layout is None
+        }
 
-    def holding(self, value: Attribute, loc: Location) -> memref.Global:
-        if value not in self._holders:
+    def holding(self, value: Attribute, space: Attribute | None, loc: Location) -> memref.Global:
+        if (value, space) not in self._holders:
             assert isinstance(value.value_type, ShapedType)
-            type = MemRefType(value.value_type.shape, value.value_type.element)
+            type = MemRefType(value.value_type.shape, value.value_type.element, None, space)
             holder = memref.Global(self._new_name(type), type, value, True, self._alignment, "private")
             holder.loc = loc
-            self._holders[value] = self._block.insert(holder, self._block.first)
-        return self._holders[value]
+            self._holders[value, space] = self._block.insert(holder, self._block.first)
+        return self._holders[value, space]
 
     def _new_name(self, type: MemRefType) -> str:
         name = stem = f"__constant_{'x'.join(map(str, type.shape))}x{type.element}"
@@ -37,7 +41,3 @@ class ConstantGlobals:
             name = f"{stem}_{next(self._suffixes)}"
         self._names.add(name)
         return name
-
-
-def _is_plain(type: MemRefType) -> bool:
-    return type.layout is None and type.memory_space is None

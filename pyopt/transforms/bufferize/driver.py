@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pyopt.dialects import bufferization, func, tensor
-from pyopt.interfaces.destination import is_tensor
-from pyopt.ir.attributes import ArrayAttr, StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import symbol_references
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.bufferize import inspection
 from pyopt.transforms.bufferize.analysis import Analysis
-from pyopt.transforms.bufferize.model import tensor_positions
 from pyopt.transforms.bufferize.models import functions
 from pyopt.transforms.bufferize.options import Options
 from pyopt.transforms.bufferize.ownership import Ownership
@@ -51,6 +49,12 @@ def _check_options(root: Op, options: Options) -> None:
         raise root.plain_error("Invalid option: 'infer-layout-map' is not a valid value for 'unknown-type-conversion'")
     if options.copy_before_write and options.test_analysis_only:
         raise root.plain_error("Invalid option: 'copy-before-write' cannot be used with 'test-analysis-only'")
+    for name in ("print-conflicts", "dump-alias-sets"):
+        if getattr(options, name.replace("-", "_")) and not options.test_analysis_only:
+            raise root.plain_error(f"Invalid option: '{name}' requires 'test-analysis-only'")
+    if options.must_infer_memory_space and options.use_encoding_for_memory_space:
+        both = "'must-infer-memory-space' and 'use-encoding-for-memory-space'"
+        raise root.plain_error(f"only one of {both} are allowed in one-shot-bufferize")
     if options.no_analysis_func_filter and not options.bufferize_function_boundaries:
         raise root.plain_error("Invalid option: 'no-analysis-func-filter' requires 'bufferize-function-boundaries'")
     if options.free_temporaries and not options.bufferize_function_boundaries:
@@ -71,9 +75,13 @@ def analyze(options: Options, units: Iterable[Op], recursive: Collection[func.Fu
 def _bufferize_units(options: Options, units: Sequence[Op], recursive: Collection[func.Func]) -> None:
     analyzed = dict.fromkeys(unit for unit in units if not _skips_analysis(unit, options))
     analysis = analyze(options, analyzed, recursive)
+    if options.dump_alias_sets:
+        inspection.annotate_alias_sets(list(analyzed), analysis)
     if options.test_analysis_only:
         for unit in analyzed:
-            _annotate(unit, analysis)
+            inspection.annotate_operands(unit, analysis)
+        if options.print_conflicts:
+            inspection.annotate_obstacles(analysis)
         return
     bufferizer, cautious = Bufferizer(analysis), Queries(options)
     for unit in units:
@@ -97,18 +105,6 @@ def _skips_analysis(unit: Op, options: Options) -> bool:
     return options.copy_before_write or (
         isinstance(unit, func.Func) and unit.sym_name in options.no_analysis_func_filter
     )
-
-
-def _annotate(root: Op, analysis: Analysis) -> None:
-    for op in analysis.ops_in(root):
-        if tensor_positions(op):
-            verdicts = [
-                str(analysis.is_in_place((op, position))).lower() if is_tensor(value.type) else "none"
-                for position, value in enumerate(op.operands)
-            ]
-            op.set_attribute("__inplace_operands_attr__", ArrayAttr(tuple(map(StringAttr, verdicts))))
-    if isinstance(root, func.Func) and root in analysis.summaries:
-        functions.annotate(root, analysis.summaries[root])
 
 
 _empty_patterns = PatternSet()

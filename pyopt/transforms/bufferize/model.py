@@ -94,7 +94,7 @@ class Model(Interface[OpT]):
         origins = self.origins(value, b.queries) if isinstance(value, OpResult) else ()
         if origins and origins[0].is_equivalent:
             return (yield operand_at(origins[0].use))
-        return b.unknown_type(value.type)
+        return b.unknown_type(value)
 
     def bufferize(self, b: Bufferizer) -> None:
         """Replace the op, or its tensor types. `b` inserts before it."""

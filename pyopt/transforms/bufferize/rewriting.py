@@ -21,8 +21,9 @@ from pyopt.dialects.tensor.results import result_sizes
 from pyopt.interfaces.destination import is_tensor
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.mixed import dynamic_part
+from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.core import Op, Use, Value
-from pyopt.ir.diagnostics import error_at
+from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.listeners import Recorder
@@ -74,6 +75,8 @@ class Bufferizer(Rewriter):
         if copy:
             return self.emit(bufferization.AllocTensor(value.type, copy=value))
         sizes, space = dynamic_part(result_sizes(self, value)), memory_space_of(self.buffer_type(value))
+        if self.options.must_infer_memory_space or self.options.default_space(value.type):
+            space = space or IntegerAttr(0)
         return self.emit(bufferization.AllocTensor(value.type, sizes, memory_space=space))
 
     def copy_operands(self, op: Op) -> None:
@@ -100,10 +103,16 @@ class Bufferizer(Rewriter):
 
     # Types
 
-    def unknown_type(self, like: Type) -> Type:
+    def default_space(self, value: Value) -> Attribute | None:
+        """The memory space for a tensor that takes over no other's."""
+        if self.options.must_infer_memory_space:
+            raise owner_of(value).plain_error("could not infer memory space")
+        return self.options.default_space(value.type)
+
+    def unknown_type(self, value: Value) -> Type:
         """The type of a buffer about which nothing is known."""
         is_identity = self.options.unknown_type_conversion == "identity-layout-map"
-        return contiguous_type(like) if is_identity else any_layout_type(like)
+        return (contiguous_type if is_identity else any_layout_type)(value.type, self.default_space(value))
 
     def common_type(self, op: Op, types: Sequence[Type], disagreement: str) -> Type:
         """A type to which buffers of all these types can be cast; with `free_temporaries`, a copy of them too."""
@@ -143,7 +152,7 @@ class Bufferizer(Rewriter):
         if isinstance(owner, bufferization.ToTensor):
             return owner.buffer.type
         if (model := self.queries.model(owner)) is None:
-            return self.unknown_type(value.type)
+            return self.unknown_type(value)
         if self.searching[value] and value.op is None:
             self._guessed.add(value)
         self.searching[value] += 1
@@ -200,7 +209,12 @@ class Bufferizer(Rewriter):
         for op in chain(self.queries.ops_in(root), islice(new_ops, len(new_ops), None)):
             if (op.block or op is root) and (model := self.queries.model(op)) and has_tensors(op):
                 self.move_to(op)
-                model.bufferize(self)
+                try:
+                    model.bufferize(self)
+                except CompileError as error:
+                    raise CompileError(
+                        *error.diagnostics, *op.plain_error("failed to bufferize op").diagnostics
+                    ) from None
         self._remove_seams(root)
         if not self.options.allow_unknown_ops:
             for op in self.queries.ops_in(root):

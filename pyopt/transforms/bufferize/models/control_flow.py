@@ -17,6 +17,7 @@ from pyopt.transforms.bufferize.model import (
     Model,
     TypeSearch,
     operand_at,
+    owner_of,
     tensor_positions,
     tensors_defined_by,
 )
@@ -79,7 +80,7 @@ class WithBranches(Model[OpT]):
             if not b.searching[source]:
                 types.append((yield source))
         if not types:
-            return b.unknown_type(value.type)
+            return b.unknown_type(value)
         return b.common_type(self.subject, types, "incoming operands of block argument have inconsistent memory spaces")
 
     def bufferize_blocks(self, region: Region, b: Bufferizer) -> None:
@@ -131,7 +132,7 @@ class _Choice(WithBranches[RegionBranch]):
         for exit in op.exits():
             types.append((yield exit.operands[value.index]))
         if not types:
-            return b.unknown_type(value.type)
+            return b.unknown_type(value)
         return b.common_type(op, types, "inconsistent memory space on then/else branches")
 
     def bufferize(self, b: Bufferizer) -> None:
@@ -171,7 +172,8 @@ class _Loop(Model[OpT]):
             value = terminator.operands[position]
             aliases = [alias for alias in q.aliases_of(value) or () if alias not in own[position]]
             is_foreign = any(alias in region.arguments or not region.defines(alias) for alias in aliases)
-            if is_foreign or not all(map(q.is_writable, aliases)) or not kept.isdisjoint(q.aliases_of(value) or ()):
+            is_read_only = any(owner_of(alias).registered and not q.is_writable(alias) for alias in aliases)
+            if is_foreign or is_read_only or not kept.isdisjoint(q.aliases_of(value) or ()):
                 terminator.set_operand(position, b.allocate_like(value, copy=True))
             else:
                 kept.add(value)

@@ -86,18 +86,20 @@ def _must_stay_unchanged(op: func.Return, position: int, analysis: Analysis) -> 
     return is_shared or any(alias.op and not analysis.is_writable(alias) for alias in analysis.aliases_of(value))
 
 
-def annotate(function: func.Func, summary: FunctionSummary) -> None:
-    """Show the summary in attributes, for `test-analysis-only`."""
-    dictionaries = function.argument_attributes
+def annotate(function: func.Func, analysis: Analysis) -> None:
+    """Show its summary in attributes, for `test-analysis-only`."""
+    summary, dictionaries = analysis.summaries[function], function.argument_attributes
     for position in _tensors_among(function.argument_types):
         access = StringAttr(_ACCESS[position in summary.read, position in summary.written])
         dictionaries[position] = DictionaryAttr.of(dictionaries[position].as_dict() | {bufferization.ACCESS: access})
         function.arg_attrs = tuple(dictionaries)
-    if summary.equivalent:
-        sources = {result: argument for argument, result in sorted(summary.equivalent)}
-        numbers = [IntegerAttr(sources.get(result, -1)) for result in range(len(function.result_types))]
-        for op in returns_of(function):
-            op.set_attribute("__equivalent_func_args__", ArrayAttr(tuple(numbers)))
+    tensors = [argument for argument in function.body.arguments if is_tensor(argument.type)]
+    for op in returns_of(function):
+        sources = [
+            next((each.index for each in tensors if analysis.are_equivalent(each, value)), -1) for value in op.values
+        ]
+        if max(sources, default=-1) >= 0:
+            op.set_attribute("__equivalent_func_args__", ArrayAttr(tuple(map(IntegerAttr, sources))))
 
 
 def return_precise_types(function: func.Func, positions: Iterable[int]) -> None:
@@ -127,7 +129,7 @@ def _boundary_type(type: Type, options: Options) -> Type:
     if not is_tensor(type):
         return type
     is_identity = options.function_boundary_type_conversion == "identity-layout-map"
-    return contiguous_type(type) if is_identity else any_layout_type(type)
+    return (contiguous_type if is_identity else any_layout_type)(type, options.default_space(type))
 
 
 def _argument_type(function: func.Func, position: int, options: Options) -> Type:

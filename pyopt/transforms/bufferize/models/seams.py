@@ -34,7 +34,7 @@ class _AllocTensor(Model[bufferization.AllocTensor]):
         op = self.subject
         if op.copy and op.memory_space is None:
             return contiguous_type(value.type, memory_space_of((yield op.copy)))
-        return contiguous_type(value.type, op.memory_space)
+        return contiguous_type(value.type, op.memory_space or b.default_space(value))
 
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
@@ -108,7 +108,7 @@ class _Constant(Model[arith.Constant]):
 
     def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         yield from ()
-        return contiguous_type(value.type)
+        return contiguous_type(value.type, b.default_space(value))
 
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
@@ -117,7 +117,7 @@ class _Constant(Model[arith.Constant]):
             raise op.error("cannot be bufferized outside a module")
         if table not in b.constants:
             b.constants[table] = ConstantGlobals(table, b.options.alignment)
-        holder = b.constants[table].holding(op.value, op.loc)
+        holder = b.constants[table].holding(op.value, b.default_space(op.result), op.loc)
         b.replace_by(op, memref.GetGlobal(holder.sym_name, holder.type))
 
 

@@ -208,7 +208,7 @@ class _Allocating(Model[OpT]):
     def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         op = self.subject
         source = op.source if isinstance(op, tensor.Pad) else None
-        return contiguous_type(value.type, memory_space_of((yield source)) if source else None)
+        return contiguous_type(value.type, memory_space_of((yield source)) if source else b.default_space(value))
 
 
 @implements(tensor.Empty)
