@@ -62,6 +62,8 @@ class CompiledModule:
 
     def __init__(self, functions: dict[str, Callable[..., Any]]) -> None:
         self._functions = functions
+        # Going through `__getattr__` takes longer than a small call.
+        vars(self).update({name: each for name, each in functions.items() if not name.startswith("_")})
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
         return self._functions[name]

@@ -9,6 +9,7 @@ import ctypes
 import hashlib
 import json
 import os
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -21,11 +22,12 @@ import llvmlite
 import pyopt
 from pyopt.backend.codegen.targets import host_machine
 from pyopt.backend.failures import RunError, SizeError
-from pyopt.backend.functions import Program, Signature
+from pyopt.backend.functions import Program
 from pyopt.backend.hosting.guards import Site
 from pyopt.backend.images import Image
 from pyopt.backend.lowering import Settings
 from pyopt.backend.ownership import Holdings
+from pyopt.backend.shortcuts import Signature
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import Diagnostic, report
 from pyopt.ir.locations import UNKNOWN_LOCATION, LocationAttr, Source
@@ -42,7 +44,15 @@ class Entry:
     def __init__(
         self, folder: str | os.PathLike[str], text: str, settings: Settings, libraries: Sequence[ctypes.CDLL]
     ) -> None:
-        facts = settings, host_machine(), llvmlite.__version__, pyopt.__version__, _stamps(libraries)
+        facts = (
+            settings,
+            host_machine(),
+            llvmlite.__version__,
+            pyopt.__version__,
+            sys.version,
+            sys.abiflags,
+            _stamps(libraries),
+        )
         digest = hashlib.sha256(repr(facts).encode())
         for start in range(0, len(text), _PIECE):
             digest.update(text[start : start + _PIECE].encode(errors="surrogatepass"))

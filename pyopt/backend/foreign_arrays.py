@@ -1,4 +1,4 @@
-"""Views other libraries' arrays as NumPy's, without a copy: through DLPack, or the buffer protocol."""
+"""NumPy's dtypes, and other libraries' arrays viewed as NumPy's through DLPack or the buffer protocol."""
 
 from __future__ import annotations
 
@@ -7,6 +7,10 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
+from pyopt.ir.types import F32, F64, I1, ComplexType, FloatType, IntegerType, NumberType, Type
+
+_COMPLEX_DTYPES: dict[Type, list[str]] = {F32: ["complex64"], F64: ["complex128"]}
+_FLOAT_DTYPES = {"bf16": ["bfloat16"], "f16": ["float16"], "f32": ["float32"], "f64": ["float64"]}
 _UNSIGNED, _BFLOAT = 1, 4
 #: By the name of a DLPack capsule, where the code of the element type lies in what it points to.
 _TYPE_CODE_OFFSETS = {b"dltensor": 20, b"dltensor_versioned": 52}
@@ -22,6 +26,18 @@ def numpy_module() -> Any:
     except ImportError:
         raise ImportError("passing arrays needs NumPy: pip install numpy") from None
     return numpy
+
+
+def dtype_names(element: Type) -> list[str]:
+    """The dtypes that an array of `element` may have; a result has the first."""
+    if isinstance(element, ComplexType):
+        return _COMPLEX_DTYPES.get(element.element, [])
+    if isinstance(element, FloatType):
+        return _FLOAT_DTYPES.get(element.name, [])
+    if not isinstance(element, NumberType) or element.bits not in (8, 16, 32, 64):
+        return ["bool"] if element is I1 else []
+    signedness = element.signedness if isinstance(element, IntegerType) else ""
+    return [f"{prefix}int{element.bits}" for prefix in {"": ("", "u"), "s": ("",), "u": ("u",)}[signedness]]
 
 
 def dtype_named(name: str) -> Any:

@@ -7,30 +7,24 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pyopt.backend.calling import can_be_called
+from pyopt.backend.calling import can_be_called, trampoline_name
 from pyopt.backend.codegen.processes import run_in_helper
 from pyopt.backend.host_values import Owners, is_supported, passing_of
 from pyopt.backend.hosting.support import FIRST_SLOT, FUNCTION_FIELD, frame_type
 from pyopt.backend.images import Image, build_image
 from pyopt.backend.jit import LoadedModule
 from pyopt.backend.lowering import Settings, lower, offload_kernels
-from pyopt.backend.ownership import Holdings, Ownership
+from pyopt.backend.ownership import Ownership
+from pyopt.backend.shortcuts import Shortcut, Signature, facts_of, has_shortcut, shortcut_name
 from pyopt.conversions.to_llvm.func import BARE_POINTERS
 from pyopt.dialects import llvm
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import symbol_name
-from pyopt.ir.types import Type
 from pyopt.passes.manager import Instrumentation
 
 if TYPE_CHECKING:
     from pyopt.backend.vulkan.offload import Offload
-
-
-class Signature(NamedTuple):
-    inputs: Sequence[Type]
-    results: Sequence[Type]
-    holdings: Holdings
 
 
 class Program(NamedTuple):
@@ -64,10 +58,15 @@ def compile_program(
     lower(module, settings, watchers=watchers)
     lowered = {op.sym_name: op for op in module.regions[0].entry if isinstance(op, llvm.Func)}
     functions = {name: _obstacle(lowered.get(name), signature) or signature for name, signature in signatures.items()}
-    callables = [lowered[name] for name, each in functions.items() if isinstance(each, Signature)]
-    supplied = offload.imports if offload else {}
+    callables = {name: each for name, each in functions.items() if isinstance(each, Signature)}
     image = build_image(
-        module, callables, settings.opt_level, supplied=supplied, libraries=libraries, run=run_in_helper
+        module,
+        [lowered[name] for name in callables],
+        settings.opt_level,
+        supplied=offload.imports if offload else {},
+        libraries=libraries,
+        run=run_in_helper,
+        shortcuts={name: signature for name, signature in callables.items() if has_shortcut(signature)},
     )
     return Program(image, functions, is_confined), offload
 
@@ -77,7 +76,7 @@ def load_functions(
 ) -> dict[str, Callable[..., Any]]:
     code = LoadedModule(program.image, offload, libraries=libraries, frees_on_failure=program.is_confined)
     return {
-        name: _refusal(name, each) if isinstance(each, str) else _caller(code, name, each)
+        name: _refusal(name, each) if isinstance(each, str) else _Function(code, name, each)
         for name, each in program.functions.items()
     }
 
@@ -100,42 +99,60 @@ def _refusal(name: str, obstacle: str) -> Callable[..., Any]:
     return refuse
 
 
-def _caller(code: LoadedModule, name: str, signature: Signature) -> Callable[..., Any]:
-    """All that does not depend on the arguments is worked out here, since a small kernel takes less than its call."""
-    kept_arguments, kept_results, _ = signature.holdings
-    inputs = [passing_of(type, code, is_kept=at in kept_arguments) for at, type in enumerate(signature.inputs)]
-    outputs = [passing_of(type, code, is_kept=at in kept_results) for at, type in enumerate(signature.results)]
-    written = struct.Struct(f"<{FUNCTION_FIELD}{''.join(each.format for each in inputs)}")
-    read = struct.Struct(f"<{written.size}x{''.join(each.format for each in outputs)}")
-    new_frame, address, unprepared = frame_type(read.size - FIRST_SLOT), code.address_of(name), list(outputs)
+class _Function:
+    """All that does not depend on the arguments is worked out once, since a small kernel takes less than its call."""
 
-    def call(*values: Any) -> Any:
+    def __init__(self, code: LoadedModule, name: str, signature: Signature) -> None:
+        self.__name__, self._code, self._signature = name, code, signature
+        inputs, results, (kept_arguments, kept_results, _) = signature
+        self._inputs = [passing_of(type, code, is_kept=at in kept_arguments) for at, type in enumerate(inputs)]
+        self._outputs = [passing_of(type, code, is_kept=at in kept_results) for at, type in enumerate(results)]
+        self._written = struct.Struct(f"<{FUNCTION_FIELD}{''.join(each.format for each in self._inputs)}")
+        self._read = struct.Struct(f"<{self._written.size}x{''.join(each.format for each in self._outputs)}")
+        self._new_frame = frame_type(self._read.size - FIRST_SLOT)
+        self._address = code.address_of(trampoline_name(name))
+        #: Both are set by the first call, which may have to import NumPy.
+        self._facts: tuple[object, ...] | None = None
+        self._shortcut: Callable[..., Any] | None = None
+
+    def __call__(self, *values: Any) -> Any:
         """None, the one result, or a tuple of them."""
-        if len(values) != len(inputs):
-            raise TypeError(f"{name} takes {len(inputs)} arguments, but got {len(values)}")
+        if len(values) != len(self._inputs):
+            raise TypeError(f"{self.__name__} takes {len(self._inputs)} arguments, but got {len(values)}")
+        frame = self._new_frame()
+        outcome = self._shortcut(frame, self._facts, values) if self._shortcut else NotImplemented
+        if outcome is not NotImplemented and outcome is not ...:
+            return outcome
+        # A result may lie in an argument, so their owners are needed either way.
         arguments: Owners = {}
+        fields = self._fields_of(values, arguments)
+        if outcome is NotImplemented:
+            if self._facts is None:
+                self._prepare()
+            self._written.pack_into(frame, 0, self._address, *fields)
+            self._code.enter(frame)
+        self._code.raise_any_failure(frame)
+        returned = iter(self._read.unpack_from(frame))
+        buffers: Owners = {}
+        results = [output.value_of(returned, arguments, buffers) for output in self._outputs]
+        return tuple(results) if len(results) > 1 else next(iter(results), None)
+
+    def _fields_of(self, values: Sequence[Any], arguments: Owners) -> list[object]:
         fields: list[object] = []
         for position, value in enumerate(values):
             try:
-                fields += inputs[position].fields_of(value, arguments)
+                fields += self._inputs[position].fields_of(value, arguments)
             except (TypeError, ValueError) as problem:
-                kind = TypeError if isinstance(problem, TypeError) else ValueError
-                raise kind(f"argument {position} of {name} is a {signature.inputs[position]}: {problem}") from None
-        if unprepared:
-            for output in outputs:
-                output.prepare_result()
-            unprepared.clear()
-        frame = new_frame()
-        written.pack_into(frame, 0, address, *fields)
-        if code.enter(frame):
-            code.raise_failure(frame)
-        if not outputs:
-            return None
-        returned = iter(read.unpack_from(frame))
-        if len(outputs) == 1:
-            return outputs[0].value_of(returned, arguments, {})
-        results: Owners = {}
-        return tuple([output.value_of(returned, arguments, results) for output in outputs])
+                kind, type = (
+                    TypeError if isinstance(problem, TypeError) else ValueError,
+                    self._signature.inputs[position],
+                )
+                raise kind(f"argument {position} of {self.__name__} is a {type}: {problem}") from None
+        return fields
 
-    call.__name__ = call.__qualname__ = name
-    return call
+    def _prepare(self) -> None:
+        for output in self._outputs:
+            output.prepare_result()
+        self._facts = facts_of(self._signature) if has_shortcut(self._signature) else ()
+        if self._facts:
+            self._shortcut = Shortcut(self._code.address_of(shortcut_name(self.__name__)))

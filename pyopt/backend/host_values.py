@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any
 
 from pyopt.backend.calling import SLOT_SIZE
-from pyopt.backend.foreign_arrays import as_numpy, dtype_named, numpy_module
+from pyopt.backend.foreign_arrays import as_numpy, dtype_named, dtype_names, numpy_module
 from pyopt.backend.hosting.support import Buffer, free
 from pyopt.backend.jit import LoadedModule
 from pyopt.conversions.to_llvm.representations import NOT_ALLOCATED
@@ -22,12 +22,10 @@ from pyopt.dialects import llvm
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.attributes import to_unsigned, wrap
 from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, UnrankedType, VectorType, compatible_sizes
-from pyopt.ir.types import F32, F64, I1, ComplexType, FloatType, IntegerType, NumberType, Type
+from pyopt.ir.types import I1, FloatType, IntegerType, NumberType, Type
 
 #: The allocated pointer of an argument. Python owns its memory, so a `memref.dealloc` of it has to do nothing.
 _NOTHING_TO_FREE = 0
-_COMPLEX_DTYPES: dict[Type, list[str]] = {F32: ["complex64"], F64: ["complex128"]}
-_FLOAT_DTYPES = {"bf16": ["bfloat16"], "f16": ["float16"], "f32": ["float32"], "f64": ["float64"]}
 _WORD = f"q{SLOT_SIZE - 8}x"
 _REMEMBERED_LAYOUTS = 64
 # NumPy's C ABI has the address of the data right after the object's header. Asking for it takes ten times as long.
@@ -38,21 +36,9 @@ _word_at = ctypes.c_int64.from_address
 Owners = dict[int, object]
 
 
-def _dtype_names(element: Type) -> list[str]:
-    """The dtypes that an array of `element` may have; a result has the first."""
-    if isinstance(element, ComplexType):
-        return _COMPLEX_DTYPES.get(element.element, [])
-    if isinstance(element, FloatType):
-        return _FLOAT_DTYPES.get(element.name, [])
-    if not isinstance(element, NumberType) or element.bits not in (8, 16, 32, 64):
-        return ["bool"] if element is I1 else []
-    signedness = element.signedness if isinstance(element, IntegerType) else ""
-    return [f"{prefix}int{element.bits}" for prefix in {"": ("", "u"), "s": ("",), "u": ("u",)}[signedness]]
-
-
 def is_supported(type: Type) -> bool:
     if isinstance(type, ShapedType | UnrankedType):
-        return not isinstance(type, VectorType) and bool(_dtype_names(type.element))
+        return not isinstance(type, VectorType) and bool(dtype_names(type.element))
     return type is llvm.PTR or (isinstance(type, NumberType) and type.bits <= 8 * SLOT_SIZE)
 
 
@@ -160,9 +146,9 @@ class _Array(Passing):
         if layout := self._layouts.get(key):
             return array, layout
         type, numpy = self._type, numpy_module()
-        if dtype_name not in _dtype_names(type.element) or not array.dtype.isnative:
+        if dtype_name not in dtype_names(type.element) or not array.dtype.isnative:
             actual = dtype_name if array.dtype.isnative else array.dtype
-            raise TypeError(f"expected dtype {_dtype_names(type.element)[0]}, got {actual}")
+            raise TypeError(f"expected dtype {dtype_names(type.element)[0]}, got {actual}")
         if isinstance(type, ShapedType) and not compatible_sizes(array.shape, type.shape):
             raise ValueError(f"the array's shape is {array.shape}")
         if not (is_tensor(type) or array.flags.writeable):
@@ -180,7 +166,7 @@ class _Array(Passing):
     @cached_property
     def _result_facts(self) -> tuple[Any, Any, str]:
         """NumPy, the dtype, and how the array interface spells that or, for bfloat16, its bits."""
-        dtype = dtype_named(_dtype_names(self._type.element)[0])
+        dtype = dtype_named(dtype_names(self._type.element)[0])
         return numpy_module(), dtype, f"u{dtype.itemsize}" if dtype.name == "bfloat16" else dtype.str
 
     def prepare_result(self) -> None:

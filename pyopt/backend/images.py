@@ -6,7 +6,7 @@ import ctypes
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from pyopt.backend.calling import trampoline
+from pyopt.backend.calling import trampoline, trampoline_name
 from pyopt.backend.codegen.compiler import Additions, compile_module
 from pyopt.backend.codegen.job import Machine
 from pyopt.backend.codegen.processes import Runner, run_in_child
@@ -21,6 +21,7 @@ from pyopt.backend.hosting.symbols import (
     load_support_libraries,
 )
 from pyopt.backend.hosting.weights import take_weights
+from pyopt.backend.shortcuts import Signature, shortcut_name, shortcuts_for
 from pyopt.dialects import llvm
 from pyopt.ir.core import Op
 from pyopt.ir.locations import Location
@@ -32,7 +33,7 @@ class Image(NamedTuple):
     #: An object file.
     code: bytes
     weights: Mapping[str, bytes | memoryview]
-    #: The functions that Python can call, and those that the shared libraries define.
+    #: The symbols that Python calls, and those that the shared libraries define.
     entries: Sequence[str]
     imports: Sequence[str]
     sites: Sequence[Site]
@@ -48,6 +49,7 @@ def build_image(
     libraries: Sequence[ctypes.CDLL] = (),
     run: Runner = run_in_child,
     machine: Machine | None = None,
+    shortcuts: Mapping[str, Signature] = {},
 ) -> Image:
     """Changes `root`. Whoever loads the image has to give the addresses of what is `supplied`."""
     load_support_libraries()
@@ -58,6 +60,8 @@ def build_image(
     sites = add_guards(root)
     emulate_thread_locals(root)
     appended = take_structors(root) + "".join(map(trampoline, functions))
-    additions = Additions(appended, support.CALLS, support.FOR_THE_PROGRAM, support.ALLOCATOR, {*imports, *supplied})
+    library = support.CALLS + shortcuts_for(shortcuts)
+    additions = Additions(appended, library, support.FOR_THE_PROGRAM, support.ALLOCATOR, {*imports, *supplied})
     code = compile_module(root, machine or host_machine(), opt_level, "obj", additions, run)
-    return Image(code, weights, [function.sym_name for function in functions], imports, sites, root.loc)
+    entries = [*[trampoline_name(function.sym_name) for function in functions], *map(shortcut_name, shortcuts)]
+    return Image(code, weights, entries, imports, sites, root.loc)

@@ -52,11 +52,11 @@ class LoadedModule:
         self.run_destructors = weakref.finalize(self, _unload, self._library, self.loans, weights, offload)
 
     def address_of(self, entry: str) -> int:
-        return self._library.addresses[trampoline_name(entry)]
+        return self._library.addresses[entry]
 
     def function(self, function: llvm.Func) -> Callable[[Iterable[int]], list[int]]:
         """It takes and gives the bits of each scalar."""
-        address, room = self.address_of(function.sym_name), bytes(SLOT_SIZE * result_count(function))
+        address, room = self.address_of(trampoline_name(function.sym_name)), bytes(SLOT_SIZE * result_count(function))
 
         def call(words: Iterable[int]) -> list[int]:
             arguments = b"".join([to_unsigned(word, 8 * SLOT_SIZE).to_bytes(SLOT_SIZE, "little") for word in words])
@@ -68,11 +68,13 @@ class LoadedModule:
     def _call(self, address: int, slots: bytes) -> bytes:
         """Gives the slots as they are afterwards."""
         frame = support.new_frame(address, slots)
-        if self.enter(frame):
-            self.raise_failure(frame)
+        self.enter(frame)
+        self.raise_any_failure(frame)
         return bytes(frame)[support.FIRST_SLOT :]
 
-    def raise_failure(self, frame: Any) -> None:
+    def raise_any_failure(self, frame: Any) -> None:
+        if not frame[0]:
+            return
         record = support.CallRecord.from_buffer(frame)
         if self._frees_on_failure:
             record.free_buffers()
@@ -88,7 +90,7 @@ class _Library:
         builder = binding.JITLibraryBuilder().add_object_img(image.code).add_current_process()
         for name, address in imports.items():
             builder.import_symbol(name, address)
-        exports = [*map(trampoline_name, image.entries), LOAD, support.ENTER, support.UNLOAD]
+        exports = [*image.entries, LOAD, support.ENTER, support.UNLOAD]
         for name in exports:
             builder.export_symbol(name)
         binding.initialize_native_target()

@@ -95,3 +95,39 @@ def test_memory_on_another_device_is_refused():
 
     with pytest.raises(ValueError, match=r"argument 0 of f .*: it is on a GPU"):
         doubler("memref<4xi8>")(Remote(np.ones(4, np.int8)))
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (1, 3), (5, 3), (1000, 3)])
+def test_later_calls_are_like_the_first(shape):
+    """They take a shortcut through native code."""
+    compiled = pyopt.compile("""
+    func.func @scale(%x: tensor<?x3xf32>, %by: f32, %n: i32) -> tensor<?x3xf32> {
+      %one = arith.divsi %n, %n : i32
+      %0 = linalg.map ins(%x : tensor<?x3xf32>) outs(%x : tensor<?x3xf32>) (%each: f32, %old: f32) {
+        %sign = arith.sitofp %one : i32 to f32
+        %factor = arith.mulf %by, %sign : f32
+        %product = arith.mulf %each, %factor : f32
+        linalg.yield %product : f32
+      }
+      return %0 : tensor<?x3xf32>
+    }
+    func.func @same(%x: memref<?x3xf32>) -> memref<?x3xf32> { return %x : memref<?x3xf32> }""")
+    x = np.random.default_rng(0).random(shape, np.float32)
+    references = sys.getrefcount(x)
+    for n in (1, -(1 << 31), (1 << 32) - 1, True):
+        assert np.array_equal(compiled.scale(x, 0.1, n), x * np.float32(0.1))
+        assert np.array_equal(compiled.scale(x[::-1], 2, n), 2 * x[::-1])
+        assert np.array_equal(compiled.same(x.copy()), x)
+    assert sys.getrefcount(x) == references
+    for arguments, kind in [
+        ((x, 1.0, 0), pyopt.RunError),
+        ((x, 1.0, 1 << 32), ValueError),
+        ((x, 1.0, 1 << 70), ValueError),
+        ((x, 1.0, 1.0), TypeError),
+        ((x.ravel(), 1.0, 1), ValueError),
+        ((x[:, :2].copy(), 1.0, 1), ValueError),
+        ((x.view(np.int32), 1.0, 1), TypeError),
+        ((x.astype(">f4"), 1.0, 1), TypeError),
+    ]:
+        with pytest.raises(kind):
+            compiled.scale(*arguments)

@@ -26,7 +26,7 @@ define internal ptr @frame() {
 declare i32 @fflush(ptr)
 
 ; Gives 1 if the call has failed.
-define i32 @pyopt.enter(ptr %call) {
+define i32 @pyopt.enter(ptr %call) noinline {
   %function.address = getelementptr %Entry, ptr %call, i32 0, i32 3
   %slots = getelementptr %Entry, ptr %call, i32 0, i32 4
   %function = load ptr, ptr %function.address
