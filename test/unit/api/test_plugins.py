@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SHIFTS, TOY = (f"--load-pass-plugin={ROOT / 'examples/plugins' / name}" for name in ("shifts.py", "toy.py"))
 SCALE = """func.func @scale(%x: i32) -> i32 {
   %c8 = arith.constant 8 : i32

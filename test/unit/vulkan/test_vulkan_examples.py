@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 PROGRAMS = sorted(path for path in EXAMPLES.rglob("*.mlir") if "@main" in path.read_text())
 NO_KERNEL = "error: there is no kernel to run on Vulkan: a function of Linalg ops on its memref arguments"
 REFUSED = {

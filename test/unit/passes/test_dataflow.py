@@ -240,7 +240,7 @@ def test_states_go_both_ways():
 
 
 def test_the_analysis_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/extending.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/extending.md").read_text()
     code = re.search(r"```python\n(class Evenness.*?)```", manual, re.DOTALL).group(1)
     root, ops = read("""func.func @f(%x: i8) {
       %six = arith.constant 6 : i8

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLE = str(Path(__file__).parents[2] / "examples" / "matmul.mlir")
+EXAMPLE = str(Path(__file__).parents[3] / "examples" / "matmul.mlir")
 TEXT = 'func.func private @f(i32) attributes {note = "é"}\n'
 BREAK_CSE = "import pyopt.transforms.generic.cse as module; module._Eliminator = lambda dominance: 1 // 0"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")

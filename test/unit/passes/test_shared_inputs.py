@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-INPUTS = Path(__file__).resolve().parents[3] / "shared" / "inputs"
+INPUTS = Path(__file__).resolve().parents[4] / "shared" / "inputs"
 
 
 @pytest.fixture

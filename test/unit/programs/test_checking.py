@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SHIFTS = Path(__file__).parents[2] / "examples/plugins/shifts.py"
+SHIFTS = Path(__file__).parents[3] / "examples/plugins/shifts.py"
 SCALE = """func.func @scale(%x: i32) -> i32 {
   %c8 = arith.constant 8 : i32
   %0 = arith.muli %x, %c8 : i32

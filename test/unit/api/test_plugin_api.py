@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 FIXED = f"--load-dialect-plugin={EXAMPLES / 'plugins/fixed.py'}"
 HEAD = """from typing import Literal
 from pyopt.dialects import arith, func, memref

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import pyopt
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 RNG = np.random.default_rng(0)
 
 

@@ -42,7 +42,7 @@ def broken(promises, offered):
 def offered():
     # In a process of its own, where no test has registered a pass.
     program = "from surface.describe import surface; print(*surface(), sep='\\n')"
-    folder = Path(__file__).parent.parent
+    folder = Path(__file__).parents[2]
     return set(subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True).splitlines())
 
 
