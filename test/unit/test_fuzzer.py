@@ -24,9 +24,8 @@ def test_a_sound_run_counts_its_inputs(tmp_path):
 
 
 def test_a_planted_fault_is_kept_with_its_command(tmp_path):
-    done = fuzz(
-        tmp_path, "import pyopt.transforms.generic.cse as cse; cse.eliminate_common_subexpressions = lambda _: 1 // 0"
-    )
+    fault = "import pyopt.transforms.generic.cse as cse; cse.Dominance = lambda: 1 // 0"
+    done = fuzz(tmp_path, f"{fault}\nimport mutations; mutations.pass_names = lambda: ['cse']")
     assert done.returncode == 1
     (finding,) = (tmp_path / "found").glob("ZeroDivisionError-*.mlir")
     assert "--cse" in finding.read_text().partition("\n")[0]

@@ -20,4 +20,4 @@ def test_every_pass_keeps_the_stack_shallow(shape, monkeypatch):
         refusing = {name for name in PASSES if run_pass(name, module.clone())}
     finally:
         sys.setrecursionlimit(usual_limit)
-    assert refusing == ({"convert-std-to-llvm", "convert-std-to-llvm-use-alloca"} if shape == "tensors" else set())
+    assert refusing == ({"convert-std-to-llvm"} if shape == "tensors" else set())

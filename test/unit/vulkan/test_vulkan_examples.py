@@ -10,21 +10,23 @@ PROGRAMS = sorted(path for path in EXAMPLES.rglob("*.mlir") if "@main" in path.r
 NO_KERNEL = "error: there is no kernel to run on Vulkan: a function of Linalg ops on its memref arguments"
 REFUSED = {
     "convolution": "'layer' cannot be one: a kernel cannot return values",
+    "fixed": NO_KERNEL,
     "perceptron": "'predict' cannot be one: a kernel cannot return values",
     "scale": NO_KERNEL,
     "toy": NO_KERNEL,
 }
 #: What `pyopt` has to do first.
-PREPARATIONS = {"toy": ["--load-dialect-plugin", str(EXAMPLES / "plugins" / "toy.py"), "--lower-toy"]}
+PREPARATIONS = {"toy": ["--lower-toy"]}
 
 
 @pytest.mark.usefixtures("device")
 @pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
 def test_both_targets(run, path):
     text = path.read_text()
+    plugin = [f"--load-dialect-plugin={path.with_suffix('.py')}"] if path.parent.name == "plugins" else []
     if path.stem in PREPARATIONS:
-        text = run("pyopt", *PREPARATIONS[path.stem], input=text).stdout
-    host, device = (run("pyopt-run", f"--target={target}", input=text) for target in ("cpu", "vulkan"))
+        text = run("pyopt", *plugin, *PREPARATIONS[path.stem], input=text).stdout
+    host, device = (run("pyopt-run", *plugin, f"--target={target}", input=text) for target in ("cpu", "vulkan"))
     assert (host.returncode, host.stderr) == (0, "")
     assert host.stdout
     if path.stem in REFUSED:
