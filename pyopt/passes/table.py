@@ -79,6 +79,7 @@ FAMILIES: dict[str, dict[str, str]] = {
         "convert-complex-to-llvm": "conversions.to_llvm.complex",
         "convert-complex-to-standard": "conversions.complex_to_standard",
         "convert-parallel-to-threads": "conversions.threads.outlining",
+        "convert-tm-tensor-to-linalg": "conversions.tm_tensor_to_linalg",
         "convert-vector-to-llvm": "conversions.to_llvm.vector",
         "convert-vector-to-scf": "conversions.vector.transfers",
         "linalg-approximate-math": "transforms.kernels.elementary",

@@ -37,7 +37,7 @@ def plan_lowering(
     ops = root.walk()[1:]
     names = {op.name for op in ops}
     dialects = {name.partition(".")[0] for name in names}
-    on_tensors = any(is_tensor(type) for op in ops for type in _types_of(op))
+    on_tensors = "tm_tensor" in dialects or any(is_tensor(type) for op in ops for type in _types_of(op))
     has_linalg = on_tensors or "linalg" in dialects
     has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
     threaded = threads != 1 and has_parallel_loops
@@ -45,6 +45,7 @@ def plan_lowering(
     merges = on_tensors and optimize and not check_views
     steps = [
         (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
+        ("tm_tensor" in dialects, "convert-tm-tensor-to-linalg"),
         (fast_math, "allow-fast-math"),
         ("vector.mask" in names, "lower-vector-mask"),
         ("affine" in dialects and (on_tensors or threaded or "vector" in dialects), "lower-affine"),

@@ -37,7 +37,7 @@ def _updated(op: linalg.StructuredOp) -> Value:
     return (op.results or op.destinations)[0]
 
 
-def _generic(b: Builder, operands: Sequence[tuple[Value, AffineMap]], body: Callable[..., Value]) -> Value:
+def build_generic(b: Builder, operands: Sequence[tuple[Value, AffineMap]], body: Callable[..., Value]) -> Value:
     """The last operand is the output. `body` gets a builder and the elements."""
     values, maps = zip(*operands, strict=True)
     op = b.insert(linalg.Generic.build(values[:-1], values[-1:], maps, linalg.iterators_for(maps[-1])))
@@ -54,7 +54,7 @@ def _tabulate(b: Builder, output: Value, element_at: Callable[[Builder, list[Val
     def body(inner: Builder, previous: Value) -> Value:
         return element_at(inner, [inner.emit(linalg.Index(dim)) for dim in range(rank)])
 
-    return _generic(b, [(output, AffineMap.identity(rank))], body)
+    return build_generic(b, [(output, AffineMap.identity(rank))], body)
 
 
 @_patterns(linalg.Softmax)
@@ -74,13 +74,17 @@ def decompose_softmax(op: linalg.Softmax, rewriter: Rewriter) -> bool:
             scratch = tensor.Empty.build(sizes, element)
         fill = linalg.Fill.build([rewriter.emit(arith.Constant.of(start, element))], rewriter.emit(scratch), loc=op.loc)
         totals = _updated(rewriter.insert(fill))
-        return _generic(rewriter, [(source, whole), (totals, row)], lambda b, x, total: b.apply(function, total, x))
+        return build_generic(
+            rewriter, [(source, whole), (totals, row)], lambda b, x, total: b.apply(function, total, x)
+        )
 
     peaks = reduce_rows(op.input, -math.inf, "max_signed")
     operands = [(op.input, whole), (peaks, row), (op.output, whole)]
-    powers = _generic(rewriter, operands, lambda b, x, peak, _: b.apply("exp", b.apply("sub", x, peak)))
+    powers = build_generic(rewriter, operands, lambda b, x, peak, _: b.apply("exp", b.apply("sub", x, peak)))
     sums = reduce_rows(powers, 0, "add")
-    result = _generic(rewriter, [(sums, row), (powers, whole)], lambda b, total, power: b.apply("div", power, total))
+    result = build_generic(
+        rewriter, [(sums, row), (powers, whole)], lambda b, total, power: b.apply("div", power, total)
+    )
     for scratch in (peaks, sums):
         if is_buffer(scratch.type):
             rewriter.insert(memref.Dealloc(scratch))
@@ -199,7 +203,7 @@ def decompose_bitcast(op: tensor.Bitcast, rewriter: Rewriter) -> bool:
         return False
     output = rewriter.emit(tensor.Empty.build(sizes_of(rewriter, op.source), element))
     whole = AffineMap.identity(source.rank)
-    result = _generic(
+    result = build_generic(
         rewriter, [(op.source, whole), (output, whole)], lambda b, x, _: b.emit(arith.Bitcast(x, element))
     )
     rewriter.replace(op, cast_to(rewriter, result, op.result.type))
