@@ -137,6 +137,11 @@ class LoopLike(Op):
         return None
 
     @property
+    def counts_unsigned(self) -> bool:
+        """Whether the bounds of its `ranges` are compared without a sign."""
+        return False
+
+    @property
     def initial_values(self) -> Sequence[Value]:
         """What `iter_args` are in the first iteration."""
         return ()

@@ -13,7 +13,7 @@ from pyopt.rewrite.actions import Action, action_handler, perform
 from pyopt.rewrite.constants import ConstantPool
 from pyopt.rewrite.folding import IN_PLACE, fold, materialize
 from pyopt.rewrite.listeners import NOBODY, Listener, also_telling
-from pyopt.rewrite.patterns import Pattern, PatternSet
+from pyopt.rewrite.patterns import Pattern, PatternSet, pattern_name
 from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_regions
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -206,8 +206,7 @@ class _Driver:
 
 
 def _apply_as_action(pattern: Pattern, op: Op, rewriter: Rewriter) -> bool:
-    name = getattr(pattern, "__name__", type(pattern).__name__)
-    action = Action("apply-pattern", f"`apply-pattern pattern: {name}", op)
+    action = Action("apply-pattern", f"`apply-pattern pattern: {pattern_name(pattern)}", op)
     return perform(action, partial(pattern, op, rewriter), if_skipped=False)
 
 

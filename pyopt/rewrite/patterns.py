@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from pyopt.ir.core import Op
@@ -41,6 +41,22 @@ class PatternSet:
             ranked = sorted(self._matching(op_class), key=lambda entry: -entry[0])
             self._by_class[op_class] = [pattern for _, pattern in ranked]
         return self._by_class[op_class]
+
+
+def pattern_name(pattern: Pattern) -> str:
+    return getattr(pattern, "__name__", type(pattern).__name__)
+
+
+class ChosenPatterns(PatternSet):
+    """Some patterns of a set, by name. An empty `only` stands for all."""
+
+    def __init__(self, source: PatternSet, *, only: Collection[str], without: Collection[str]) -> None:
+        super().__init__(source)
+        self._only, self._without = only, without
+
+    def _matching(self, op_class: type[Op]) -> list[tuple[int, Pattern]]:
+        named = [(pattern_name(entry[1]), entry) for entry in super()._matching(op_class)]
+        return [entry for name, entry in named if name not in self._without and (name in self._only or not self._only)]
 
 
 #: The patterns of `--canonicalize`: `@canonical(SomeOp)`.

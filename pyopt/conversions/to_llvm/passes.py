@@ -68,7 +68,11 @@ def _target(*, legal: Sequence[OpKind] = (UnrealizedCast,), illegal: Sequence[Op
 
 
 def lower_dialect(root: Op, dialect: str, options: Options) -> None:
-    LLVMRewriter(options).convert(root, patterns_of([dialect]), _target())
+    lower_by(root, patterns_of([dialect]), options)
+
+
+def lower_by(root: Op, patterns: PatternSet, options: Options) -> None:
+    LLVMRewriter(options).convert(root, patterns, _target())
 
 
 def _warn_of_narrow_floats(root: Op) -> None:

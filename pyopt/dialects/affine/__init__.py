@@ -15,5 +15,5 @@ Dialect(
     "affine",
     constant=arith.materialize_constant,
     rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.basis_rewrites"),
-    interfaces={"inlining": f"{__name__}.inlining", "traps": f"{__name__}.traps"},
+    interfaces={"ranges": f"{__name__}.int_ranges", "inlining": f"{__name__}.inlining", "traps": f"{__name__}.traps"},
 )

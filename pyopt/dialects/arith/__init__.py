@@ -21,5 +21,5 @@ Dialect(
     "arith",
     constant=materialize_constant,
     rewrites=tuple(f"{__name__}.{module}" for module in _REWRITES),
-    interfaces={"bufferization": "pyopt.transforms.bufferize.models.seams"},
+    interfaces={"ranges": f"{__name__}.int_ranges", "bufferization": "pyopt.transforms.bufferize.models.seams"},
 )

@@ -10,4 +10,9 @@ __all__ = [
     "Xor",
 ]  # fmt: skip
 
-Dialect("index", constant=materialize_constant, rewrites=("pyopt.dialects.index.rewrites",))
+Dialect(
+    "index",
+    constant=materialize_constant,
+    rewrites=("pyopt.dialects.index.rewrites",),
+    interfaces={"ranges": f"{__name__}.int_ranges"},
+)

@@ -21,5 +21,10 @@ Dialect(
     "memref",
     constant=arith.materialize_constant,
     rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.view_patterns"),
-    interfaces={"inlining": f"{__name__}.inlining", "slots": f"{__name__}.slots", "traps": f"{__name__}.traps"},
+    interfaces={
+        "ranges": f"{__name__}.int_ranges",
+        "inlining": f"{__name__}.inlining",
+        "slots": f"{__name__}.slots",
+        "traps": f"{__name__}.traps",
+    },
 )

@@ -50,6 +50,10 @@ class For(CountedLoop, name="scf.for"):
         return [LoopRange(self.lower_bound, self.upper_bound, self.step)]
 
     @property
+    def counts_unsigned(self) -> bool:
+        return self.unsigned
+
+    @property
     def initial_values(self) -> Sequence[Value]:
         return self.inits
 

@@ -21,5 +21,10 @@ __all__ = [
 Dialect(
     "vector",
     constant=materialize_constant,
-    interfaces={"bufferization": "pyopt.transforms.bufferize.models.updates", "traps": f"{__name__}.traps"},
+    rewrites=(f"{__name__}.element_rewrites",),
+    interfaces={
+        "ranges": f"{__name__}.int_ranges",
+        "bufferization": "pyopt.transforms.bufferize.models.updates",
+        "traps": f"{__name__}.traps",
+    },
 )

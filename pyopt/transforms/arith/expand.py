@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import pairwise
 
 from pyopt.dialects import arith
@@ -17,6 +18,7 @@ from pyopt.rewrite.conversion import apply_conversion
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.targets import ConversionTarget
+from pyopt.transforms.arith.terms import Formula
 
 E8M0, E2M1 = FloatType("f8E8M0FNU"), FloatType("f4E2M1FN")
 
@@ -208,17 +210,21 @@ _E2M1_MAGNITUDES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 
 @narrow_floats[E2M1](arith.ExtF)
 def extend_nibble(op: arith.ExtF, b: Rewriter) -> bool:
-    """Choose among the eight magnitudes, then apply the sign."""
+    """The bits of the f32 are a sum: those of 0, 0.5 or 2, the two low bits moved up, and the sign."""
     if not _converts(op, E2M1, None):
         return False
-    nibble, single = op.input.type.with_element(IntegerType(4)), op.input.type.with_element(F32)
-    bits = b.emit(arith.Bitcast(op.input, nibble))
-    code, magnitude = b.emit(arith.AndI(bits, _constant(b, 7, nibble))), _constant(b, 0, single)
-    for number, value in enumerate(_E2M1_MAGNITUDES[1:], 1):
-        is_this = b.emit(arith.CmpI("eq", code, _constant(b, number, nibble)))
-        magnitude = b.emit(arith.Select(is_this, _constant(b, value, single), magnitude))
-    signed = b.emit(arith.Select(b.emit(arith.CmpI("eq", code, bits)), magnitude, b.emit(arith.NegF(magnitude))))
-    b.replace(op, _resize(b, signed, op.result.type.scalar, op.fastmath))
+    bits = Formula(b).term(op.input).cast(arith.Bitcast, IntegerType(4))
+    zero, one, two, four, seven = map(bits.like, (0, 1, 2, 4, 7))
+    code = bits & seven
+    word = partial(bits.formula.constant, type=bits.type.with_element(I32))
+    position = word(20)
+    low = (code << two).unless(code.compare("eq", one), zero).cast(arith.ExtUI, I32) << position
+    nothing, large, small = map(word, (0, 0x40000000, 0x3F000000))
+    high = code.compare("uge", four).select(large, small).unless(code.compare("eq", zero), nothing)
+    sign_bit = word(1 << 31)
+    sign = bits.compare("uge", 8).select(sign_bit, nothing)
+    single = (low + high + sign).cast(arith.Bitcast, F32)
+    b.replace(op, _resize(b, single.value, op.result.type.scalar, op.fastmath))
     return True
 
 

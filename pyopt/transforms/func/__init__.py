@@ -1,0 +1,1 @@
+"""Passes that change functions and their calls together."""
