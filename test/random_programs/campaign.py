@@ -49,6 +49,15 @@ PASSES = {
     "convert-linalg-to-loops": "linalg",
     "convert-linalg-to-parallel-loops": "linalg",
     "linalg-fuse-elementwise-ops": "tensors",
+    "linalg-fold-unit-extent-dims": "tensors",
+    "linalg-specialize-generic-ops": "linalg",
+    "linalg-inline-scalar-operands": "tensors",
+    "fold-tensor-subset-ops": "tensors",
+    "resolve-shaped-type-result-dims": "tensors",
+    "eliminate-empty-tensors": "tensors",
+    "func.func(buffer-hoisting,buffer-loop-hoisting)": "memref",
+    "func.func(promote-buffers-to-stack)": "memref",
+    "func.func(optimize-allocation-liveness)": "memref",
 }
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from pyopt.dialects.linalg.attributes import CAST, PARALLEL, REDUCTION
 from pyopt.dialects.linalg.named import WithCustomMaps
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.structured import StructuredOp, shape_of
+from pyopt.interfaces.casts import CastLike
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.fields import Property, prop
@@ -52,15 +53,52 @@ def _has_multiply_add_body(op: StructuredOp) -> bool:
     return terms[0].op is not None and (terms[0].op.name, total.name) in _MULTIPLY_ADD_PAIRS
 
 
-def verify_contraction(op: StructuredOp) -> None:
+def _unlike_contraction(op: StructuredOp) -> str | None:
     if op.input_count != 2 or len(op.destinations) != 1:
-        raise op.plain_error("expected op with 2 inputs and 1 output")
+        return "expected op with 2 inputs and 1 output"
     if op.is_all_parallel:
-        raise op.plain_error("expected at least 1 reduction")
+        return "expected at least 1 reduction"
     if not all(map.is_projected_permutation() for map in op.maps):
-        raise op.plain_error("expected indexing maps to be projected permutations")
-    if not _has_multiply_add_body(op):
-        raise op.plain_error("expected add/mul op in the body")
+        return "expected indexing maps to be projected permutations"
+    return None if _has_multiply_add_body(op) else "expected add/mul op in the body"
+
+
+def verify_contraction(op: StructuredOp) -> None:
+    if problem := _unlike_contraction(op):
+        raise op.plain_error(problem)
+
+
+def is_contraction(op: StructuredOp) -> bool:
+    """Whether it adds up products of its two inputs, with nothing but casts between."""
+    if _unlike_contraction(op):
+        return False
+    products = [inner for inner in op.payload if any(inner.name == name for name, _ in _MULTIPLY_ADD_PAIRS)]
+    are_casts = all(
+        isinstance(inner, CastLike) for inner in op.payload.without_terminator() if len(inner.operands) == 1
+    )
+    return (
+        are_casts and {_before_casts(factor) for factor in products[0].operands} == {*op.payload.arguments[:2]}
+        if products
+        else False
+    )
+
+
+class ContractionLoops(NamedTuple):
+    """The loops of `C[batch, m, n] += A[batch, m, k] * B[batch, k, n]`."""
+
+    batch: tuple[int, ...]
+    m: tuple[int, ...]
+    n: tuple[int, ...]
+    k: tuple[int, ...]
+
+
+def contraction_loops(op: StructuredOp) -> ContractionLoops:
+    """For an op with two inputs and one output."""
+    lhs, rhs, output = ({loop for loop in map.dim_positions if loop is not None} for map in op.maps)
+    summed = {loop for loop, iterator in enumerate(op.iterators) if iterator == REDUCTION}
+    output -= summed
+    roles = lhs & rhs & output, lhs & output - rhs, rhs & output - lhs, lhs & rhs & summed
+    return ContractionLoops(*[tuple(sorted(loops)) for loops in roles])
 
 
 class Contraction(WithCustomMaps):

@@ -12,8 +12,10 @@ from pyopt.interfaces.reassociation import Reassociating
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC
-from pyopt.rewrite.patterns import canonical
+from pyopt.rewrite.patterns import PatternSet, canonical
 from pyopt.rewrite.rewriter import Rewriter
+
+fill_patterns = PatternSet()
 
 
 def is_same_scalar(first: Value, second: Value) -> bool:
@@ -26,6 +28,7 @@ def _replace_with_fill(op: Op, value: Value, output: Value, rewriter: Rewriter) 
 
 
 @canonical(tensor.Concat)
+@fill_patterns(tensor.Concat)
 def concat_of_fills(op: tensor.Concat, rewriter: Rewriter) -> bool:
     """concat(fill(v, x), fill(v, y))  ->  fill(v, concat(x, y))"""
     fills = [value.op for value in op.inputs if isinstance(value.op, linalg.Fill)]
@@ -36,6 +39,7 @@ def concat_of_fills(op: tensor.Concat, rewriter: Rewriter) -> bool:
 
 
 @canonical(linalg.Copy)
+@fill_patterns(linalg.Copy)
 def copy_of_fill(op: linalg.Copy, rewriter: Rewriter) -> bool:
     """copy(fill(v), x)  ->  fill(v, x),  and  copy(x, fill(v, y))  ->  copy(x, y)"""
     source, output = op.inputs[0], op.outputs[0]
@@ -49,6 +53,7 @@ def copy_of_fill(op: linalg.Copy, rewriter: Rewriter) -> bool:
 
 
 @canonical(tensor.Extract)
+@fill_patterns(tensor.Extract)
 def extract_from_fill(op: tensor.Extract, rewriter: Rewriter) -> bool:
     """fill(v)[i]  ->  v"""
     if (fill := op.tensor.defined_by(linalg.Fill)) is None:
@@ -58,6 +63,7 @@ def extract_from_fill(op: tensor.Extract, rewriter: Rewriter) -> bool:
 
 
 @canonical(linalg.Pack)
+@fill_patterns(linalg.Pack)
 def pack_of_fill(op: linalg.Pack, rewriter: Rewriter) -> bool:
     """pack(fill(v), padding v, dest)  ->  fill(v, dest)"""
     fill = op.source.defined_by(linalg.Fill)
@@ -67,6 +73,7 @@ def pack_of_fill(op: linalg.Pack, rewriter: Rewriter) -> bool:
 
 
 @canonical(tensor.Pad)
+@fill_patterns(tensor.Pad)
 def pad_of_fill(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(fill(v), v)  ->  fill(v)"""
     fill = op.source.defined_by(linalg.Fill)
@@ -77,6 +84,7 @@ def pad_of_fill(op: tensor.Pad, rewriter: Rewriter) -> bool:
 
 
 @canonical(tensor.CollapseShape, tensor.ExpandShape)
+@fill_patterns(tensor.CollapseShape, tensor.ExpandShape)
 def reshape_of_fill(op: Reassociating, rewriter: Rewriter) -> bool:
     """reshape(fill(v, x))  ->  fill(v, reshape(x))"""
     if (fill := op.source.defined_by(linalg.Fill)) is None:
@@ -96,6 +104,7 @@ def _are_disjoint(first: Slice, second: Slice) -> bool:
 
 
 @canonical(tensor.InsertSlice)
+@fill_patterns(tensor.InsertSlice)
 def insert_padded_into_fill(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert(pad(x, v), fill(v)[s])  ->  insert(x, fill(v)[the part of s that x takes])"""
     pad = op.source.defined_by(tensor.Pad)
@@ -114,6 +123,7 @@ def insert_padded_into_fill(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
 
 
 @canonical(linalg.Transpose)
+@fill_patterns(linalg.Transpose)
 def transpose_of_fill(op: linalg.Transpose, rewriter: Rewriter) -> bool:
     """transpose(fill(v), init)  ->  fill(v, init)"""
     fill = op.input.defined_by(linalg.Fill)

@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg
+from pyopt.dialects.tensor.results import OfDestination
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
 from pyopt.interfaces.attached import implements
 from pyopt.interfaces.mixed import Mixed
 from pyopt.interfaces.shapes import ResultSizes
 from pyopt.ir.core import OpResult
 from pyopt.rewrite.builder import Builder
+
+implements(linalg.Relayout)(OfDestination)
+
+
+@implements(linalg.Softmax)
+class _OfInput(ResultSizes[linalg.Softmax]):
+    def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
+        return sizes_of(b, self.subject.input)
 
 
 @implements(linalg.StructuredOp)

@@ -220,7 +220,7 @@ def known_slice(op: tensor.ExtractSlice, constants: Constants) -> Folded:
     if _is_whole(op):
         return op.source
     insert = op.source.defined_by(tensor.InsertSlice)
-    if insert and insert.source.type is op.result.type and same_slice(insert.slice, op.slice):
+    if insert and insert.source.type is op.result.type and insert.slice == op.slice:
         return insert.source
     return None
 
@@ -231,10 +231,10 @@ def needless_insertion(op: tensor.InsertSlice, constants: Constants) -> Folded:
     if _is_whole(op):
         return op.source
     earlier = op.dest.defined_by(tensor.InsertSlice)
-    if earlier and earlier.source.type is op.source.type and same_slice(earlier.slice, op.slice):
+    if earlier and earlier.source.type is op.source.type and earlier.slice == op.slice:
         op.dest = earlier.dest
         return IN_PLACE
     extract = op.source.defined_by(tensor.ExtractSlice)
-    if extract and extract.source is op.dest and same_slice(extract.slice, op.slice):
+    if extract and extract.source is op.dest and extract.slice == op.slice:
         return op.dest
     return op.dest if any(known_integer(size) == 0 for size in op.sizes) else None

@@ -14,8 +14,11 @@ from pyopt.interfaces.slices import fold_constants
 from pyopt.ir.core import CloneMap, Value
 from pyopt.ir.shaped import DYNAMIC, TensorType, compatible_shapes
 from pyopt.ir.types import Type
-from pyopt.rewrite.patterns import canonical
+from pyopt.rewrite.patterns import PatternSet, canonical
 from pyopt.rewrite.rewriter import Rewriter
+
+#: Those that `tensor.empty` brings.
+empty_size_patterns = PatternSet()
 
 
 def _joined(first: Type | None, second: Type) -> Type | None:
@@ -63,6 +66,7 @@ def update_before_cast(op: DestinationStyle, rewriter: Rewriter) -> bool:
 
 
 @canonical(tensor.Cast)
+@empty_size_patterns(tensor.Cast)
 def cast_of_empty(op: tensor.Cast, rewriter: Rewriter) -> bool:
     """cast(empty(sizes))  ->  empty(sizes), with the numbers that the cast knows"""
     empty = op.source.defined_by(tensor.Empty)
@@ -75,6 +79,7 @@ def cast_of_empty(op: tensor.Cast, rewriter: Rewriter) -> bool:
 
 
 @canonical(tensor.Dim)
+@empty_size_patterns(tensor.Dim)
 def dim_of_empty(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(empty(sizes), i)  ->  sizes[i]"""
     empty, dim = op.source.defined_by(tensor.Empty), op.known_dim
@@ -92,6 +97,7 @@ def with_static_sizes(type: TensorType, sizes: Sequence[Mixed]) -> tuple[TensorT
 
 
 @canonical(tensor.Empty, tensor.Generate)
+@empty_size_patterns(tensor.Empty)
 def constant_sizes(op: tensor.Empty | tensor.Generate, rewriter: Rewriter) -> bool:
     """empty(constant)  ->  cast(empty with a static size),  and likewise generate"""
     if (refined := with_static_sizes(tensor.type_of(op.result), op.sizes)) is None:

@@ -12,7 +12,7 @@ from pyopt.dialects.tensor.sizes import sizes_of
 from pyopt.interfaces.attached import implementation_of, implements
 from pyopt.interfaces.destination import DestinationStyle
 from pyopt.interfaces.mixed import Mixed
-from pyopt.interfaces.reassociation import ExpandLike
+from pyopt.interfaces.reassociation import ExpandLike, shaped_type
 from pyopt.interfaces.shapes import ResultSizes
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.expr import AffineExpr
@@ -84,22 +84,27 @@ class _Concatenated(ResultSizes[tensor.Concat]):
         return sizes
 
 
-@implements(DestinationStyle)
-class _OfDestination(ResultSizes[DestinationStyle]):
+@implements(tensor.InsertSlice)
+class OfDestination(ResultSizes[DestinationStyle]):
     def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
         return sizes_of(b, self.subject.destination_of(result))
 
 
-def _derived_sizes(b: Builder, value: Value) -> Sequence[Mixed]:
-    if isinstance(value, OpResult) and (known := implementation_of(ResultSizes, value.op)):
-        return known.sizes(value, b)
-    shape = tensor.type_of(value).shape
-    return [
-        b.emit(tensor.Dim(value, index_value(b, dim))) if size == DYNAMIC else size for dim, size in enumerate(shape)
-    ]
+def reified_sizes(b: Builder, value: Value) -> list[Mixed] | None:
+    """A number where the type of `value` has one, and elsewhere a size that does not use it; if its op can tell."""
+    if not isinstance(value, OpResult) or (known := implementation_of(ResultSizes, value.op)) is None:
+        return None
+    sizes = zip(shaped_type(value).shape, known.sizes(value, b), strict=True)
+    return [derived if size == DYNAMIC else size for size, derived in sizes]
 
 
 def result_sizes(b: Builder, value: Value) -> list[Mixed]:
-    """A number where the type of `value` has one, and elsewhere a value that does not use it if there is one."""
-    sizes = zip(tensor.type_of(value).shape, _derived_sizes(b, value), strict=True)
-    return [index_value(b, derived) if size == DYNAMIC else size for size, derived in sizes]
+    """A value for each size that the type lacks: from `reified_sizes`, or else a `dim` op."""
+    shape = tensor.type_of(value).shape
+    if (sizes := reified_sizes(b, value)) is not None:
+        return [
+            index_value(b, derived) if size == DYNAMIC else size for size, derived in zip(shape, sizes, strict=True)
+        ]
+    return [
+        b.emit(tensor.Dim(value, index_value(b, dim))) if size == DYNAMIC else size for dim, size in enumerate(shape)
+    ]

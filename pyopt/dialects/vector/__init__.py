@@ -21,7 +21,7 @@ __all__ = [
 Dialect(
     "vector",
     constant=materialize_constant,
-    rewrites=(f"{__name__}.element_rewrites",),
+    rewrites=(f"{__name__}.element_rewrites", f"{__name__}.transfer_folds"),
     interfaces={
         "ranges": f"{__name__}.int_ranges",
         "bufferization": "pyopt.transforms.bufferize.models.updates",

@@ -24,7 +24,7 @@ from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.kernels.accesses import Access, accesses_of, is_elementwise, only_moves_elements
 from pyopt.transforms.linalg import fusion
-from pyopt.transforms.linalg.generalize import generalize
+from pyopt.transforms.linalg.forms import generalize
 from pyopt.transforms.linalg.operands import cover_all_loops, has_one_use, operand_patterns
 
 _patterns = PatternSet()

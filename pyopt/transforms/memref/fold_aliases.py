@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pyopt.dialects import affine, memref, vector
 from pyopt.dialects.affine.compose import folded_apply
@@ -37,17 +37,16 @@ def _kept_dims(view: memref.SubView) -> Sequence[int]:
     return without_dims(range(len(view.static_sizes)), view.dropped_dims)
 
 
-def _through_subview(b: Builder, view: memref.SubView, indices: Sequence[Mixed]) -> list[Mixed]:
-    given = dict(zip(_kept_dims(view), indices, strict=True))
-    return [
-        folded_apply(b, _OFFSET + _INDEX * _STRIDE, [offset, given.get(dim, 0), stride])
-        for dim, (offset, stride) in enumerate(zip(view.offsets, view.strides, strict=True))
-    ]
+def through_slice(b: Builder, part: Slice, dropped: Sequence[int], indices: Sequence[Mixed]) -> Iterator[Mixed]:
+    """Where an element of a slice, which lacks the `dropped` dimensions, lies in the whole."""
+    given = dict(zip(without_dims(range(len(part.sizes)), dropped), indices, strict=True))
+    for dim, (offset, stride) in enumerate(zip(part.offsets, part.strides, strict=True)):
+        yield folded_apply(b, _OFFSET + _INDEX * _STRIDE, [offset, given.get(dim, 0), stride])
 
 
 def _source_indices(b: Builder, view: View, indices: Sequence[Value], *, in_bounds: bool = False) -> list[Value]:
     if isinstance(view, memref.SubView):
-        return [index_value(b, entry) for entry in _through_subview(b, view, indices)]
+        return [index_value(b, entry) for entry in through_slice(b, view.slice, view.dropped_dims, indices)]
     found: list[Value] = []
     if isinstance(view, memref.ExpandShape):
         for group in view.reassociation:
@@ -134,7 +133,7 @@ def subview_of_subview(op: memref.SubView, r: Rewriter) -> bool:
         return False
     given = dict(zip(_kept_dims(inner), op.sizes, strict=True))
     sizes = [given.get(dim, 1) for dim in range(len(inner.static_sizes))]
-    part = Slice(_through_subview(r, inner, op.offsets), sizes, inner.strides)
+    part = Slice(list(through_slice(r, inner.slice, inner.dropped_dims, op.offsets)), sizes, inner.strides)
     source = memref.type_of(inner.source)
     dropped = sorted([*inner.dropped_dims, *[_kept_dims(inner)[dim] for dim in op.dropped_dims]])
     # Constant offsets may have come together, so the new type may know more than the old.

@@ -50,6 +50,12 @@ class RowOp(NamedOp):
         if "row" in vars(cls):
             cls.arity = cls.row.count(",") + 2
 
+    @classmethod
+    def maps_for(cls, strides: Sequence[int] = (), dilations: Sequence[int] = ()) -> tuple[AffineMap, ...]:
+        """By default, with steps of 1."""
+        ones = (1,) * cls.row.count("(")
+        return _maps_of(cls.row, tuple(strides) or ones, tuple(dilations) or ones)
+
     def _steps(self, name: str) -> tuple[int, ...]:
         given = self.properties.get(name)
         return given.numbers if isinstance(given, DenseElementsAttr) else (1,) * self.row.count("(")

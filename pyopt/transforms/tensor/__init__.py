@@ -1,0 +1,1 @@
+"""Passes on the tensor dialect, and on the sizes of results."""
