@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.interfaces.attached import Interface, SubjectT
 from pyopt.interfaces.calls import CallLike, FunctionLike
-from pyopt.ir.core import Block, Op, Value
+from pyopt.ir.core import Block, CloneMap, Op, Value
 from pyopt.ir.diagnostics import Diagnostic
 
 
@@ -21,6 +21,14 @@ class InlinableCall(Interface[SubjectT]):
     def jump(self, destination: Block, values: Sequence[Value]) -> Op:
         """The branch that takes the place of a return."""
         raise NotImplementedError
+
+    def passed_values(self, callee: FunctionLike) -> Sequence[Value]:
+        """What stands for the callee's arguments in the copy of its body. It may insert ops before the call."""
+        assert isinstance(self.subject, CallLike)
+        return self.subject.call_operands
+
+    def annotate(self, callee: FunctionLike, copies: CloneMap) -> None:
+        """Tell the copy, which is still exact, what is known of the call and of the callee's arguments."""
 
     def adapt(self, body: Sequence[Block]) -> None:
         """Change the callee's blocks once they stand in the caller."""

@@ -75,7 +75,34 @@ class LocationAttr(Attribute):
         return self.spell_stripped(s) if s.pretty_locations else f"loc({self.spell_stripped(s)})"
 
 
-Location = SourceOffset | LocationAttr
+class InlinedLocation:
+    """That of an op which was inlined at `caller`. Its chain of call sites is built only if someone asks."""
+
+    __slots__ = ("callee", "caller")
+
+    def __init__(self, callee: Location, caller: Location) -> None:
+        self.callee = callee
+        self.caller = caller
+
+    def resolve(self) -> LocationAttr:
+        frames: list[LocationAttr] = []
+        pending: list[Location] = [self]
+        while pending:
+            if isinstance(location := pending.pop(), InlinedLocation):
+                pending += location.caller, location.callee
+                continue
+            frame = location.resolve()
+            while pending and isinstance(frame, CallSiteLocation):
+                frames.append(frame.callee)
+                frame = frame.caller
+            frames.append(frame)
+        chain = frames.pop()
+        for frame in reversed(frames):
+            chain = CallSiteLocation(frame, chain)
+        return chain
+
+
+Location = SourceOffset | InlinedLocation | LocationAttr
 
 
 class UnknownLocation(LocationAttr):

@@ -32,6 +32,8 @@ class PassInfo(NamedTuple):
     takes_cycles: Cycles = "nowhere"
     #: The dataclass in which its function takes all options at once, if it does.
     record: Callable[..., Any] | None = None
+    #: The option that gives it another title, if one does.
+    title_option: str = ""
 
     @property
     def summary(self) -> str:
@@ -58,6 +60,7 @@ def declare_pass(
     is_plan: bool = False,
     takes_cycles: Cycles = "nowhere",
     record: type[Any] | None = None,
+    title_option: str = "",
 ) -> Callable[[PassT], PassT]:
     """Make the decorated function the pass `--name`, as `PassInfo` describes. `table.py` must name its module.
 
@@ -66,7 +69,9 @@ def declare_pass(
 
     def declare(function: PassT) -> PassT:
         options = take_options(record.__init__ if record else function)
-        DECLARED[name] = PassInfo(name, function, title, anchor, options, statistics, is_plan, takes_cycles, record)
+        DECLARED[name] = PassInfo(
+            name, function, title, anchor, options, statistics, is_plan, takes_cycles, record, title_option
+        )
         return function
 
     return declare

@@ -92,7 +92,7 @@ def make_pass(name: str, options: str = "") -> Pass:
             values[key] = declared[key].parse(text)
         except ValueError as problem:
             raise _error(f"invalid value '{text}' for option {key} of pass '{name}': {problem}") from None
-    return Pass(info, values)
+    return Pass(info._replace(title=str(values[info.title_option])) if info.title_option else info, values)
 
 
 def _read_options(text: str) -> list[tuple[str, str]]:

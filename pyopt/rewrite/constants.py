@@ -33,7 +33,8 @@ class ConstantPool:
             self._rewriter.replace(op, kept.results)
             kept.loc = UNKNOWN_LOCATION
         elif op.block is not home or (op.previous and op.previous not in self._pooled):
+            if op.block is not home:
+                op.loc = UNKNOWN_LOCATION
             home.insert(op, home.first)
-            op.loc = UNKNOWN_LOCATION
         self._pooled.add(kept)
         return kept

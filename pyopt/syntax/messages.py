@@ -142,9 +142,13 @@ _FIRST_ITEM = {
 AT_NEXT_TOKEN = frozenset((_ELEMENT, _STRIDE, _RELATION, _RIGHT_OPERAND, _MISSING["affine_expr"]))
 
 
-def explain(state: State, previous_character: str) -> str:
-    """The message for a parser that is stuck in `state`, after a token that ends in `previous_character`."""
+def explain(state: State, previous_character: str, next_character: str) -> str:
+    """The message for a parser that is stuck in `state`, between tokens that end and start with these characters."""
     for rule, symbol in state.expected:
+        if (rule, previous_character) == ("affine_function", ":"):
+            return "expected '(' in integer set constraint list"
+        if (rule, previous_character, next_character) == ("memref_type", ",", ">"):
+            return "expected list element"
         if previous_character in "([{<#" and symbol in _CLOSERS and rule in _FIRST_ITEM:
             return _FIRST_ITEM[rule]
         if message := _IN_RULE.get((rule, symbol)) or _MISSING.get(symbol):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import NamedTuple
 
@@ -45,6 +46,10 @@ class PrintOptions(NamedTuple):
     assume_verified: bool = False
 
 
+#: Those of the command line, for the passes that print.
+driver_options: ContextVar[PrintOptions] = ContextVar("driver_options", default=PrintOptions())  # noqa: B039
+
+
 class _LocalSpeller(Speller):
     def __init__(self, root: Op) -> None:
         super().__init__()
@@ -56,12 +61,16 @@ class _LocalSpeller(Speller):
 
 
 def print_file(
-    root: Op, options: PrintOptions | None = None, external_resources: Mapping[str, Mapping[str, str]] | None = None
+    root: Op,
+    options: PrintOptions | None = None,
+    external_resources: Mapping[str, Mapping[str, str]] | None = None,
+    *,
+    printer_class: type[Printer] | None = None,
 ) -> str:
     """The text of a valid op, with the aliases and resources that it needs."""
     options = options or PrintOptions()
     speller = _LocalSpeller(root) if options.local_scope else AliasingSpeller()
-    printer = Printer(root, options, speller)
+    printer = (printer_class or Printer)(root, options, speller)
     if not isinstance(speller, AliasingSpeller):
         return printer.text_of(root)
     text = printer.text_of(root, end="\n")
@@ -128,9 +137,11 @@ class Printer:
         self._default_dialect = "builtin"
 
     def text_of(self, op: Op, end: str = "") -> str:
-        self._operation(op)
+        self.operation(op)
         self.write(end)
-        return "".join(self._parts)
+        text = "".join(self._parts)
+        self._parts.clear()
+        return text
 
     def write_format(self, op: Op) -> None:
         for write_part in format_of(type(op)).printers:
@@ -269,7 +280,7 @@ class Printer:
         for op in block:
             if terminators or op.next or not op.terminator:
                 write(indent)
-                self._operation(op)
+                self.operation(op)
                 write("\n")
                 # Many small strings would take several times the memory of their text.
                 if len(parts) - joined > 4096:
@@ -277,7 +288,7 @@ class Printer:
                     joined += 1
         self._indent = outer
 
-    def _operation(self, op: Op) -> None:
+    def operation(self, op: Op) -> None:
         location = self._op_location(op.loc) if self.options.locations else ""
         if op.results:
             names = self._names.result_groups.get(op) if len(op.results) > 1 else None

@@ -171,7 +171,9 @@ class Scanner(Engine):
 
     def reject(self, state: State) -> NoReturn:
         end = self._end_of_last_token()
-        message = messages.explain(state, self.text[end - 1] if end else " ")
+        message = messages.explain(
+            state, self.text[end - 1] if end else " ", self.text[self.position : self.position + 1]
+        )
         raise self.syntax_error(message) if message in messages.AT_NEXT_TOKEN else self.missing(message)
 
     def _end_of_last_token(self) -> int:

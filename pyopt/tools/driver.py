@@ -17,7 +17,7 @@ from pyopt.passes.timers import timed
 from pyopt.support.limits import MAX_NESTING
 from pyopt.syntax.naming import source_names
 from pyopt.syntax.parser import Parser
-from pyopt.syntax.printer import PrintOptions, print_file
+from pyopt.syntax.printer import PrintOptions, driver_options, print_file
 from pyopt.tools.advice import warn_of_remaining_casts, warn_of_unknown_anchors
 
 
@@ -55,6 +55,7 @@ class Driver(NamedTuple):
 
     def process(self, source: Source) -> str:
         earlier_names = source_names.set({} if self.keep_names else None)
+        earlier_options = driver_options.set(self.printing)
         try:
             return self._process(source)
         except RecursionError:
@@ -62,6 +63,7 @@ class Driver(NamedTuple):
             raise error_at(SourceOffset(source, 0), f"nesting is too deep: the limit is {MAX_NESTING} levels") from None
         finally:
             source_names.reset(earlier_names)
+            driver_options.reset(earlier_options)
 
     def _process(self, source: Source) -> str:
         with timed("Parser"):

@@ -1,4 +1,4 @@
-"""`--generate-runtime-verification`: puts a `cf.assert` before each op whose misuse only shows at run time."""
+"""Checks that the sizes and strides of buffers suit the ops on them, as `cf.assert`s for `--check-sizes`."""
 
 from __future__ import annotations
 
@@ -9,40 +9,23 @@ from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.affine.expr import AffineConstant, AffineExpr
 from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.core import Value
+from pyopt.ir.locations import Location
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout
-from pyopt.ir.types import FunctionType
-from pyopt.passes.declaration import declare_pass
-from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 
 #: That sizes and strides agree.
 size_checks = PatternSet()
-_checks = PatternSet()
 
 
-@declare_pass("generate-runtime-verification", title="GenerateRuntimeVerification")
-def generate_runtime_verification(
-    root: Op, *, verbose_level: int = option(1, "0 to give only the problem and its place, 1 also the op", minimum=0)
-) -> None:
-    """Check casts, accesses and views of memrefs at run time."""
-    checks = PatternSet(_checks, size_checks)
-    for op in root.walk():
-        for check in checks.for_class(type(op)):
-            b = Checker.preceding(op)
-            if verbose_level:
-                b.subject = f"{op.name} : {FunctionType(types_of(op.operands), types_of(op.results))}\n"
-            check(op, b)
+def failure_message(subject: str, problem: str, loc: Location) -> str:
+    return f"ERROR: Runtime op verification failed\n{subject}^ {problem}\nLocation: {loc.resolve()}"
 
 
 class Checker(Builder):
-    #: A line that names the op.
-    subject = ""
-
     def require(self, condition: Value, problem: str) -> None:
-        message = f"ERROR: Runtime op verification failed\n{self.subject}^ {problem}\nLocation: {self.loc.resolve()}"
-        self.insert(cf.Assert(condition, message))
+        self.insert(cf.Assert(condition, failure_message("", problem, self.loc)))
 
     def require_stride(self, buffer: Value, dim: int, actual: Mixed, wanted: Mixed) -> None:
         self.require(self.compare("eq", actual, wanted), f"stride mismatch of dim {dim}")
@@ -66,20 +49,6 @@ class Checker(Builder):
     def size(self, buffer: Value, dim: int) -> Mixed:
         known = buffer.type.shape[dim] if isinstance(buffer.type, MemRefType) else DYNAMIC
         return self.emit(memref.Dim(buffer, self.index(dim))) if known == DYNAMIC else known
-
-
-@_checks(memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW)
-def access_in_bounds(op: memref.Load | memref.Store | memref.AtomicRMW | memref.GenericAtomicRMW, b: Checker) -> bool:
-    if op.indices:
-        in_bounds = [b.is_below(index, b.size(op.memref, dim)) for dim, index in enumerate(op.indices)]
-        b.require(combine_all(b, arith.AndI, in_bounds), "out-of-bounds access")
-    return True
-
-
-@_checks(memref.Dim)
-def dimension_exists(op: memref.Dim, b: Checker) -> bool:
-    b.require(b.is_below(op.index, b.emit(memref.Rank(op.source))), "index is out of bounds")
-    return True
 
 
 @size_checks(memref.Cast)
@@ -116,7 +85,6 @@ def shapes_agree(op: memref.Copy, b: Checker) -> bool:
     return True
 
 
-@_checks(memref.SubView)
 def slice_in_bounds(op: memref.SubView, b: Checker) -> bool:
     """An empty slice may start at the very end."""
     for dim, (offset, size, stride) in enumerate(zip(op.offsets, op.sizes, op.strides, strict=True)):
@@ -177,11 +145,3 @@ def _subscripts_fit(b: Checker, subscript: AffineExpr, trips: Sequence[Mixed], s
     b.require(b.compare("sge", least, 0), f"the subscripts of {place} must not be negative")
     greatest = b.emit(arith.Select(runs, at_corner(True), b.index(-1)))
     b.require(b.compare("slt", greatest, size), f"the subscripts of {place} must stay below its size")
-
-
-@_checks(memref.AssumeAlignment)
-def is_aligned(op: memref.AssumeAlignment, b: Checker) -> bool:
-    address = b.emit(memref.ExtractAlignedPointerAsIndex(op.memref))
-    remainder = b.emit(arith.RemUI(address, b.index(op.alignment)))
-    b.require(b.compare("eq", remainder, 0), f"memref is not aligned to {op.alignment}")
-    return True

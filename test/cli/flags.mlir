@@ -11,7 +11,7 @@
 // ORDER:      Pass Manager with 3 passes:
 // ORDER-NEXT: builtin.module(
 // ORDER-NEXT:   cse,
-// ORDER-NEXT:   canonicalize{max-iterations=3 {{.*}} top-down=false},
+// ORDER-NEXT:   canonicalize{  max-iterations=3 {{.*}} top-down=false},
 // ORDER-NEXT:   cse
 
 // RUN: pyopt %s --cse --cse --mlir-print-ir-before=cse --mlir-print-ir-after-change -o %t 2>&1 | filecheck %s --check-prefix=DUMPS

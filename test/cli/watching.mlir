@@ -11,9 +11,9 @@
 
 // RUN: pyopt %s --view-op-graph -o /dev/null 2>&1 | filecheck %s --check-prefix=GRAPH
 // GRAPH: digraph G {
-// GRAPH: [[ZERO:v[0-9]+]] [shape = box, label = "arith.constant
-// GRAPH: [[SUM:v[0-9]+]] [shape = box, label = "arith.addi
-// GRAPH: [[ZERO]] -> [[SUM]] [label = 1];
+// GRAPH: [[ZERO:v[0-9]+]] [fillcolor = {{.*}}arith.constant
+// GRAPH: [[SUM:v[0-9]+]] [fillcolor = {{.*}}arith.addi
+// GRAPH: [[ZERO]]:res_c0:s -> [[SUM]]:arg_c0:n[style = solid];
 
 // RUN: pyopt %s -p 'builtin.module(func.fun(cse))' -o /dev/null 2>&1 | filecheck %s --check-prefix=ANCHOR
 // ANCHOR: warning: the pipeline is anchored on 'func.fun', which is no known op

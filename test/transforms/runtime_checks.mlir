@@ -35,7 +35,7 @@ func.func @past_the_end() -> i32 {
   return %x : i32
 }
 
-// RANK: memref.cast : (memref<*xi32>) -> memref<?xi32>
+// RANK: %cast = memref.cast %0 : memref<*xi32> to memref<?xi32>
 // RANK-NEXT: ^ rank mismatch
 func.func @wrong_rank() {
   %u = call @table_of_any_rank() : () -> memref<*xi32>

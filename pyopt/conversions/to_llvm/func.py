@@ -90,6 +90,9 @@ def function(op: func.Func, b: LLVMRewriter) -> bool:
     b.symbols.insert(b.module, b.insert(lowered.with_attributes(attributes)))
     if not lowered.is_external:
         b.convert_block(lowered.body.entry, groups)
+    if lowered.is_external and wrappers.C_INTERFACE in op.attributes and not bare:
+        # It is about to get a body, and a linkage of its own.
+        lowered.linkage = "external"
     _check_llvm_parts(op, lowered)
     if wrappers.C_INTERFACE in op.attributes:
         if bare and not b.options.complete:

@@ -109,7 +109,7 @@ def convert_cf_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> Non
 def convert_index_to_llvm(root: Op, *, index_bitwidth: int = INDEX_BITWIDTH) -> None:
     """Lower the index dialect to LLVM."""
     rewriter = LLVMRewriter(Options(index_bitwidth or 64))
-    rewriter.convert(root, patterns_of(["index"]), _target(illegal=["index"]))
+    rewriter.convert(root, patterns_of(["index"]), _target(legal=(), illegal=["index"]))
 
 
 @declare_pass("convert-math-to-llvm", title="ConvertMathToLLVMPass")

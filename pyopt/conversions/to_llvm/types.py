@@ -91,8 +91,9 @@ class LLVMTypes(TypeConverter):
         converted = self._converted[type] = llvm.StructType((), False, definition)
         if (fields := self.convert_all(type.fields)) is None:
             return None
-        definition.fields, definition.packed = tuple(fields), type.is_packed
-        return converted
+        if not definition.is_defined:
+            definition.fields, definition.packed = tuple(fields), type.is_packed
+        return converted if (definition.fields, definition.packed) == (tuple(fields), type.is_packed) else None
 
     def _memref(self, type: MemRefType | UnrankedMemRefType) -> Type | None:
         if address_space(type) is None or not self.convert(type.element):
@@ -139,8 +140,9 @@ def one_result(types: Sequence[Type]) -> Type:
 
 @cache
 def _converted_definition(original: llvm.StructDefinition, index: Type) -> llvm.StructDefinition:
-    """Successive passes must agree on it, for their casts to cancel."""
-    return llvm.StructDefinition(f"_Converted.{original.name}")
+    """Successive passes must agree on it, for their casts to cancel. The file may have a struct of that name."""
+    name = f"_Converted.{original.name}"
+    return original.neighbours.get(name) or llvm.StructDefinition(name)
 
 
 def address_space(type: MemRefType | UnrankedMemRefType) -> int | None:

@@ -14,10 +14,18 @@ from pyopt.ir.declare.constraints import BoolLike, FloatLike, SignlessIntegerOrI
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.ir.declare.fields import Operand, Property, Result, inferred, operand, prop
 from pyopt.ir.declare.kinds import FLAG
-from pyopt.ir.declare.rules import AllTypesMatch, Check, SameOperandsAndResultType, SameTypeOperands, TypesMatch
+from pyopt.ir.declare.rules import (
+    AllTypesMatch,
+    Check,
+    ElementwiseShapes,
+    SameOperandsAndResultType,
+    SameTypeOperands,
+    TypesMatch,
+)
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import I1, Type
+from pyopt.syntax.parser import Parser
 
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
@@ -149,6 +157,7 @@ class AddUIExtended(Op, name="arith.addui_extended"):
     syntax = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)"
     rules = (
         AllTypesMatch("lhs", "rhs", "sum"),
+        ElementwiseShapes,
         TypesMatch("overflow has i1 element type and same shape as sum", "sum", "overflow", bool_shaped_like),
     )
     pure = elementwise = commutative = True
@@ -231,6 +240,15 @@ class Comparison(Op):
         SameTypeOperands,
     )
     pure = elementwise = True
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        """The result's type follows from that of the operands, so that is checked at once."""
+        op = p.read_format(cls)
+        type, constraint = op.operands[0].type, cls.schema.operands[0].constraint
+        if not constraint.accepts(type):
+            raise p.error(f"'lhs' must be {constraint.summary}, but got '{type}'", p.op_start)
+        return op
 
 
 class CmpI(Comparison, name="arith.cmpi"):

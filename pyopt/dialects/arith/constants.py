@@ -37,8 +37,9 @@ class Constant(ConstantLike, name="arith.constant"):
         if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr):
             raise self.error("value must be an integer, float, or elements attribute")
         if isinstance(value, ElementsAttr) and not value.is_splat and isinstance(type, VectorType) and type.is_scalable:
+            # The spelling is MLIR's, which tests quote.
             raise self.error(
-                "initializing scalable vectors with elements attribute is not supported unless it's a vector splat"
+                "intializing scalable vectors with elements attribute is not supported unless it's a vector splat"
             )
 
     def result_name(self, index: int) -> str:

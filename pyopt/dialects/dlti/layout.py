@@ -85,6 +85,12 @@ class DataLayout:
         return self.entries.get("dlti.endianness") is StringAttr("big")
 
     @property
+    def stack_alignment(self) -> int:
+        """In bytes; 0 if it is not stated."""
+        bits = self.entries.get("dlti.stack_alignment")
+        return bits.value // 8 if isinstance(bits, IntegerAttr) else 0
+
+    @property
     def index_width(self) -> int:
         width = self.entries.get(INDEX)
         return width.value if isinstance(width, IntegerAttr) else 64

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Self
 
 from pyopt.dialects.dlti.layout import DataLayout, Footprint, LaidOutType, align_to, bytes_of, entry_numbers
@@ -159,8 +159,10 @@ class ArrayType(AggregateType, name="llvm.array"):
 class StructDefinition:
     """The name and body of an identified struct. It may contain itself, so its body is filled in afterwards."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, neighbours: Mapping[str, StructDefinition] | None = None) -> None:
         self.name = name
+        #: All those of its file, by name.
+        self.neighbours = {} if neighbours is None else neighbours
         self.is_defined = False
         #: None for an opaque struct.
         self.fields: tuple[Type, ...] | None = None
@@ -227,7 +229,7 @@ class StructType(AggregateType, name="llvm.struct"):
         start = p.position
         if (name := p.accept_string()) is not None:
             definitions = p.dialect_state.setdefault("llvm.structs", {})
-            definition = definitions.setdefault(name, StructDefinition(name))
+            definition = definitions.setdefault(name, StructDefinition(name, definitions))
             _parse_definition(p, definition, start)
             struct = cls((), False, definition)
         elif p.peek_keyword() == "opaque":

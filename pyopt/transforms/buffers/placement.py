@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from pyopt.analysis.buffer_flow import BufferFlow, freeing_ops, is_allocation
 from pyopt.analysis.repetition import Repetition
 from pyopt.dialects import bufferization, memref, scf
+from pyopt.dialects.dlti.layout import DataLayout
 from pyopt.interfaces.control_flow import LoopLike, RegionBranch, leaves_region
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.dominance import Dominance, in_block_order
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import ComplexType, IndexType, NumberType, Type
+from pyopt.ir.types import INDEX, ComplexType, IndexType, NumberType, Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.rewriter import Rewriter
@@ -157,7 +158,7 @@ def promote_to_stack(
     flow, repetition = BufferFlow(root), Repetition()
     for op in root.find_all(memref.Alloc):
         if op.type.is_static:
-            bits = _bits_of(op.type.element)
+            bits = DataLayout.at(op).index_width if op.type.element is INDEX else _bits_of(op.type.element)
             is_small = bits is not None and op.type.element_count * bits <= 8 * max_alloc_size_in_bytes
         else:
             are_ranks = all(size.defined_by(memref.Rank) for size in op.operands)
@@ -166,7 +167,8 @@ def promote_to_stack(
             continue
         aliases = flow.aliases(op.memref)
         if _ends_in_scope(op, aliases) and not (_is_freed(aliases) or _is_stored(aliases)):
-            Rewriter.preceding(op).replace_with(op, memref.Alloca(op.type, op.dynamic_sizes, op.symbols, op.alignment))
+            on_stack = memref.Alloca(op.type, op.dynamic_sizes, op.symbols, op.alignment)
+            Rewriter.preceding(op).replace_with(op, on_stack.with_attributes(op.attributes))
 
 
 @declare_pass("optimize-allocation-liveness", title="OptimizeAllocationLivenessPass", anchor="func.func")

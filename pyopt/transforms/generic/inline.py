@@ -12,7 +12,7 @@ from pyopt.interfaces.inlining import InlinableCall, InliningLimits
 from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Block, CloneMap, Op, types_of
 from pyopt.ir.diagnostics import report
-from pyopt.ir.locations import CallSiteLocation
+from pyopt.ir.locations import InlinedLocation
 from pyopt.ir.symbols import SymbolTables, is_discardable, symbol_references
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.manager import PassManager
@@ -163,12 +163,13 @@ def _inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
     rewriter, block, body = Rewriter.preceding(call), call.block, callee.function_body
     inlinable = implementation_of(InlinableCall, call)
     assert inlinable and block and block.region
-    mapping: CloneMap = dict(zip(body.arguments, call.call_operands, strict=True))
+    mapping: CloneMap = dict(zip(body.arguments, inlinable.passed_values(callee), strict=True))
     body.clone_into(block.region, mapping, block.next)
     blocks: list[Block] = [mapping[each] for each in body]
     copies = [op for each in blocks for top in each for op in top.walk()]
     for op in copies:
-        op.loc = CallSiteLocation(op.loc.resolve(), call.loc.resolve())
+        op.loc = InlinedLocation(op.loc, call.loc)
+    inlinable.annotate(callee, mapping)
     inlinable.adapt(blocks)
     if len(blocks) == 1 and (last := blocks[0].terminator).return_like:
         rewriter.inline_block(blocks[0], call)

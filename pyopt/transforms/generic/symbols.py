@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import Symbol, SymbolTables, is_discardable, ops_in_scope, symbol_name, symbol_references
@@ -39,10 +40,17 @@ def eliminate_dead_symbols(root: Op) -> dict[str, int]:
     return {"num-dce'd": len(dead)}
 
 
+def _is_hidden(op: Op, root: Op) -> bool:
+    """Whether only what is inside `root` can refer to it. Nothing outside can see into a private table."""
+    tables = takewhile(lambda each: each is not root.parent, op.ancestors())
+    is_enclosed = any(isinstance(each, Symbol) and each.visibility == "private" for each in tables)
+    return is_discardable(op, root.outermost() if is_enclosed else root)
+
+
 def _kept_alive_by(op: Op, root: Op, tables: SymbolTables) -> list[Op]:
     """The symbols that a live op refers to and, if it is a table, those of its ops that cannot be discarded."""
     if op.symbol_table:
-        kept, users = [inner for inner in op.regions[0].entry if not is_discardable(inner, root)], [op]
+        kept, users = [inner for inner in op.regions[0].entry if not _is_hidden(inner, root)], [op]
     else:
         users = [op, *ops_in_scope(op)]
         kept = [inner for inner in users if inner.symbol_table]

@@ -40,7 +40,7 @@ def fuse_product(op: arith.AddF, b: Rewriter) -> bool:
 @sine_cosine(math.Sin)
 def fuse_cosine(op: math.Sin, b: Rewriter) -> bool:
     """sin(x), cos(x)  ->  sincos(x)"""
-    users = [user for user in op.operand.users if isinstance(user, math.Cos) and user.block is op.block]
+    users = (user for user, _ in reversed(op.operand.uses) if isinstance(user, math.Cos) and user.block is op.block)
     cosine = next((user for user in users if user.fastmath == op.fastmath), None)
     if cosine is None:
         return False

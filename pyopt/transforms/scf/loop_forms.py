@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import scf
+from pyopt.dialects import arith, scf
 from pyopt.dialects.arith.indices import index_value
 from pyopt.ir.attributes import ArrayAttr
-from pyopt.ir.core import Op, Value
+from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.passes.declaration import declare_pass
+from pyopt.rewrite.greedy import apply_greedily
+from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.support.limits import MAX_NESTING
 
@@ -83,3 +85,23 @@ def convert_parallel_loops_to_for(root: Op) -> None:
     for op in root.find_all(scf.Parallel):
         if not op.outputs:
             parallel_to_fors(op)
+
+
+@declare_pass("scf-for-to-while", title="SCFForToWhileLoop")
+def for_to_while(root: Op) -> None:
+    """Turn scf.for into scf.while."""
+    patterns = PatternSet()
+    patterns(scf.For)(_count_by_while)
+    apply_greedily(root, patterns)
+
+
+def _count_by_while(op: scf.For, b: Rewriter) -> bool:
+    inits, test, body = [op.lower_bound, *op.inits], Region(), op.body.entry
+    loop = b.insert(scf.While(inits, types_of(inits), test, op.body.take()).with_attributes(op.attributes))
+    state = b.add_block(test, types_of(inits)).arguments
+    b.insert(scf.Condition(b.emit(arith.CmpI("ult" if op.unsigned else "slt", state[0], op.upper_bound)), state))
+    b.at_start(body)
+    following = b.emit(arith.AddI(body.arguments[0], op.step))
+    body.terminator.set_operands([following, *body.terminator.operands])
+    b.replace(op, loop.results[1:])
+    return True

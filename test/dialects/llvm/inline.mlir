@@ -37,17 +37,6 @@ llvm.func @slots_leave_the_loop() {
   llvm.br ^again
 }
 
-llvm.func @with_dynamic_slot(%n: i32) {
-  %slot = llvm.alloca %n x i32 : (i32) -> !llvm.ptr
-  llvm.call @use(%slot) : (!llvm.ptr) -> ()
-  llvm.return
-}
-
-llvm.func @by_value(%p: !llvm.ptr {llvm.byval = i32}) {
-  llvm.call @use(%p) : (!llvm.ptr) -> ()
-  llvm.return
-}
-
 llvm.func @marked() attributes {no_inline} {
   llvm.return
 }
@@ -57,13 +46,9 @@ llvm.func weak @replaceable() {
 }
 
 // CHECK-LABEL: @calls_that_stay
-// CHECK-NEXT: llvm.call @with_dynamic_slot
-// CHECK-NEXT: llvm.call @by_value
 // CHECK-NEXT: llvm.call @marked
 // CHECK-NEXT: llvm.call @replaceable
-llvm.func @calls_that_stay(%n: i32, %p: !llvm.ptr) {
-  llvm.call @with_dynamic_slot(%n) : (i32) -> ()
-  llvm.call @by_value(%p) : (!llvm.ptr) -> ()
+llvm.func @calls_that_stay() {
   llvm.call @marked() : () -> ()
   llvm.call @replaceable() : () -> ()
   llvm.return

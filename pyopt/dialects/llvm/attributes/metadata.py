@@ -314,3 +314,10 @@ class ModuleFlag(DeclaredAttribute, name="llvm.mlir.module_flag"):
         if isinstance(value, IntegerAttr | StringAttr):
             return None
         return f"only integer and string values are currently supported for unknown key '{quote(self.key)}'"
+
+
+class WorkgroupAttribution(DeclaredAttribute, name="llvm.mlir.workgroup_attribution"):
+    """The size of the buffer behind a kernel's argument, which a workgroup shares."""
+
+    count: IntegerAttr
+    element: TypeAttr

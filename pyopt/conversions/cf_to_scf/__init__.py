@@ -1,0 +1,1 @@
+"""`--lift-cf-to-scf`: branches become structured loops and conditions."""

@@ -1,0 +1,1 @@
+"""Passes that prepare the llvm dialect for export."""

@@ -1,0 +1,59 @@
+"""`--llvm-legalize-for-export`: removes what the llvm dialect allows and LLVM IR does not."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from pyopt.dialects import llvm
+from pyopt.dialects.llvm.attributes.debug_info import DIExpression
+from pyopt.ir.core import Block, Op, types_of
+from pyopt.passes.declaration import declare_pass
+from pyopt.rewrite.builder import Builder
+
+_FRAGMENT = "DW_OP_LLVM_fragment"
+
+
+@declare_pass("llvm-legalize-for-export", title="LLVMLegalizeForExportPass", takes_cycles="anywhere")
+def legalize_for_export(root: Op) -> None:
+    """Separate the edges that pass values to one block, and merge nested fragments in debug information."""
+    merged: dict[Any, Any] = {}
+
+    def merge(value: Any) -> Any:
+        if value not in merged:
+            merged[value] = _with_one_fragment(value) if isinstance(value, DIExpression) else value.map_children(merge)
+        return merged[value]
+
+    for op in root.walk():
+        _separate_edges(op)
+        if op.dialect == "llvm":
+            op.properties = {name: merge(value) for name, value in op.properties.items()}
+
+
+def _separate_edges(op: Op) -> None:
+    """A phi has one value for each predecessor."""
+    positions: defaultdict[Block, list[int]] = defaultdict(list)
+    for position, block in enumerate(op.successors):
+        if block.arguments and all(map(llvm.is_compatible, types_of(block.arguments))):
+            positions[block].append(position)
+    b = Builder(op.loc)
+    for block, (_, *repeats) in positions.items():
+        for position in repeats:
+            assert op.region
+            detour = b.add_block(op.region, types_of(block.arguments))
+            op.set_successor(position, detour)
+            b.insert(llvm.Br(block, detour.arguments))
+
+
+def _with_one_fragment(expression: DIExpression) -> DIExpression:
+    """fragment(a, n), fragment(b, m)  ->  fragment(a + b, n)"""
+    operations: list[tuple[str, tuple[str, ...]]] = []
+    for name, arguments in expression.operations:
+        pair = [*operations[-1:], (name, arguments)]
+        if len(pair) == 2 and all(
+            each == _FRAGMENT and len(numbers) == 2 and numbers[0].isdigit() for each, numbers in pair
+        ):
+            offset, size = operations.pop()[1]
+            arguments = str(int(offset) + int(arguments[0])), size
+        operations.append((name, arguments))
+    return DIExpression(tuple(operations))
