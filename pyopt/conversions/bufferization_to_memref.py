@@ -11,9 +11,8 @@ from pyopt.ir.shaped import DYNAMIC, MemRefType
 from pyopt.ir.types import INDEX
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
-from pyopt.rewrite.conversion import apply_conversion
-from pyopt.rewrite.rewriter import Rewriter
-from pyopt.rewrite.targets import ConversionTarget
+from pyopt.rewrite.conversion import ConversionRewriter, apply_conversion
+from pyopt.rewrite.targets import ConversionTarget, TypeConverter
 from pyopt.transforms.buffers.lower_deallocations import deallocation_patterns
 
 
@@ -26,8 +25,10 @@ def convert_to_memref(root: Op) -> None:
     apply_conversion(root, patterns, ConversionTarget(legal=("arith", "func", "memref", "scf"), illegal=lowered))
 
 
-def _lower_clone(op: bufferization.Clone, rewriter: Rewriter) -> bool:
+def _lower_clone(op: bufferization.Clone, rewriter: ConversionRewriter[TypeConverter]) -> bool:
     type = op.output.type
+    if isinstance(type, MemRefType) and allocatable_type(type) is None:
+        raise rewriter.failure(op).hint(f"cannot allocate a buffer of type '{type}'")
     copy = (
         _allocate(rewriter, op.input, type) if isinstance(type, MemRefType) else _allocate_unranked(rewriter, op.input)
     )
@@ -37,7 +38,7 @@ def _lower_clone(op: bufferization.Clone, rewriter: Rewriter) -> bool:
 
 
 def _allocate(b: Builder, like: Value, type: MemRefType) -> Value:
-    allocated = allocatable_type(b, type)
+    allocated = allocatable_type(type) or type
     sizes = [index_value(b, size_of(b, like, dim)) for dim, size in enumerate(type.shape) if size == DYNAMIC]
     return cast_buffer(b, b.emit(memref.Alloc(allocated, sizes)), type)
 

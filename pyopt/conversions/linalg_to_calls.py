@@ -36,7 +36,7 @@ def _mangled(type: Type) -> str | None:
 
 def _library_name(op: linalg.StructuredOp) -> str | None:
     if isinstance(op, linalg.Generic):
-        return op.library_call or _NAMELESS
+        return _NAMELESS if op.library_call is None else op.library_call
     if not isinstance(op, linalg.NamedOp) or isinstance(op, linalg.Contract):
         return _NAMELESS
     parts = [_mangled(value.type) for value in op.operands]
@@ -58,8 +58,8 @@ def call_library(op: linalg.StructuredOp, rewriter: Rewriter, symbols: SymbolTab
     name, table = _library_name(op), nearest_symbol_table(op)
     if op.results:
         return Declined("it works on tensors")
-    if name is None or table is None:
-        return Declined("its types have no spelling in a function's name")
+    if not name or table is None:
+        return Declined("there is no name for its function")
     type = FunctionType(tuple([_parameter_type(value.type) for value in op.operands]), ())
     if (callee := symbols.lookup(op, name)) is None:
         with rewriter.before(table.regions[0].entry.terminator):

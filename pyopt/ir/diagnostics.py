@@ -78,6 +78,9 @@ class CompileError(Exception):
         self.diagnostics[-1].hint(message, loc)
         return self
 
+    def followed_by(self, *others: CompileError) -> CompileError:
+        return CompileError(*[diagnostic for error in (self, *others) for diagnostic in error.diagnostics])
+
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
 

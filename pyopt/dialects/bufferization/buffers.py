@@ -56,17 +56,17 @@ def can_be_allocated(type: Type) -> bool:
     return not isinstance(type, MemRefType) or type.layout is None or _always_casts(type.replace(layout=None), type)
 
 
-def allocatable_type(b: Builder, type: MemRefType) -> MemRefType:
-    """`type` or, if that leaves the layout open, a contiguous one that can be cast to it."""
+def allocatable_type(type: MemRefType) -> MemRefType | None:
+    """`type` or, if that leaves the layout open, a contiguous one; None if that cannot be cast to it."""
     allocated = type.replace(layout=None) if type.layout_map.symbol_count else type
-    if not memref.Cast.can_cast(allocated, type):
-        raise error_at(b.loc, f"cannot allocate a buffer of type '{type}'")
-    return allocated
+    return allocated if memref.Cast.can_cast(allocated, type) else None
 
 
 def fresh_copy(b: Builder, buffer: Value, type: MemRefType, alignment: int | None) -> Value:
     """A new buffer of `type` with the contents of `buffer`."""
-    copy = b.emit(memref.Alloc(allocatable_type(b, type), dynamic_sizes_of(b, buffer, type), alignment=alignment))
+    if (allocated := allocatable_type(type)) is None:
+        raise error_at(b.loc, f"cannot allocate a buffer of type '{type}'")
+    copy = b.emit(memref.Alloc(allocated, dynamic_sizes_of(b, buffer, type), alignment=alignment))
     b.insert(memref.Copy(buffer, copy))
     return cast_buffer(b, copy, type)
 

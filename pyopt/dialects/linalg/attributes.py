@@ -26,30 +26,35 @@ class UnaryFunctionAttr(EnumAttr, name="linalg.unary_fn"):
     cases = tuple("exp log abs ceil floor negf reciprocal round sqrt rsqrt square tanh erf".split())
     summary = _numbered(cases)
     cpp_name = "::mlir::linalg::UnaryFn"
+    definition = "UnaryFnAttr"
 
 
 class BinaryFunctionAttr(EnumAttr, name="linalg.binary_fn"):
     cases = tuple("add sub mul div div_unsigned max_signed min_signed max_unsigned min_unsigned powf".split())
     summary = _numbered(cases)
     cpp_name = "::mlir::linalg::BinaryFn"
+    definition = "BinaryFnAttr"
 
 
 class TernaryFunctionAttr(EnumAttr, name="linalg.ternary_fn"):
     cases = ("select",)
     summary = _numbered(cases)
     cpp_name = "::mlir::linalg::TernaryFn"
+    definition = "TernaryFnAttr"
 
 
 class ElementwiseKindAttr(EnumAttr, name="linalg.elementwise_kind"):
     cases = (*UnaryFunctionAttr.cases, *BinaryFunctionAttr.cases, *TernaryFunctionAttr.cases)
     summary = _numbered(cases)
     cpp_name = "::mlir::linalg::ElementwiseKind"
+    definition = "ElementwiseKindAttr"
 
 
 class CastAttr(EnumAttr, name="linalg.type_fn"):
     cases = ("cast_signed", "cast_unsigned")
     summary = _numbered(cases)
     cpp_name = "::mlir::linalg::TypeFn"
+    definition = "TypeFnAttr"
 
 
 ITERATOR_TYPES = ArrayKind("Iterator type should be an enum.", IteratorTypeAttr.kind())

@@ -9,10 +9,13 @@ from pyopt.dialects.linalg.attributes import CAST, PARALLEL, REDUCTION
 from pyopt.dialects.linalg.named import WithCustomMaps
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.structured import StructuredOp, shape_of
+from pyopt.dialects.linalg.syntax import explaining_errors
 from pyopt.interfaces.casts import CastLike
 from pyopt.ir.affine.map import AffineMap
+from pyopt.ir.attributes import ArrayAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.fields import Property, prop
+from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY
 from pyopt.syntax.parser import Parser
 
 _MULTIPLY_ADD_PAIRS = (
@@ -114,6 +117,15 @@ class Contraction(WithCustomMaps):
         verify_contraction(self)
 
 
+def _parse_array_of_maps(p: Parser) -> ArrayAttr:
+    """Some ops read their maps as one attribute, which shows in their errors."""
+    p.expect("=")
+    start, maps = p.position, p.attribute_of(ArrayAttr)
+    if not AFFINE_MAP_ARRAY.accepts(maps):
+        raise p.error("element of indexing_maps array is not an affine_map", start)
+    return maps
+
+
 class _Matmul(Contraction):
     #: The loops that index each operand unless the maps are replaced. The last loop is the inner product's.
     layout: ClassVar[tuple[tuple[int, ...], ...]]
@@ -129,6 +141,7 @@ class _Matmul(Contraction):
 
 class Matmul(_Matmul, name="linalg.matmul"):
     layout = ((0, 2), (2, 1), (0, 1))
+    parse_maps = staticmethod(_parse_array_of_maps)
 
     def verify(self) -> None:
         for map, usual in zip(self.maps[:2], self.layout, strict=False):
@@ -181,9 +194,12 @@ class Contract(Contraction, name="linalg.contract"):
 
     @classmethod
     def parse(cls, p: Parser) -> Op:
-        if p.peek_keyword() != "indexing_maps":
-            raise p.error("expected 'indexing_maps' attribute")
-        return cls.parse_rest(p, {})
+        problem = "expected 'indexing_maps' attribute"
+        if not p.accept_keyword("indexing_maps"):
+            raise p.error(problem)
+        with explaining_errors(p, problem):
+            maps = _parse_array_of_maps(p)
+        return cls.parse_rest(p, {"indexing_maps": maps})
 
     def verify(self) -> None:
         for value, map in zip(self.operands, self.maps, strict=False):

@@ -163,14 +163,25 @@ class WithCustomMaps(NamedOp):
     def maps(self) -> tuple[AffineMap, ...]:
         return self.default_maps if self.indexing_maps is None else self.indexing_maps
 
+    @staticmethod
+    def parse_maps(p: Parser) -> ArrayAttr:
+        """`= [maps]`"""
+
+        def map() -> AffineMap:
+            if not isinstance(attribute := p.attribute(), AffineMap):
+                raise p.error("expected affine map attribute")
+            return attribute
+
+        p.expect("=")
+        p.expect("[")
+        maps = p.separated(map)
+        p.expect("]")
+        return ArrayAttr(tuple(maps))
+
     @classmethod
     def parse_rest(cls, p: Parser, leading: Mapping[str, Attribute]) -> Self:
         if p.accept_keyword("indexing_maps"):
-            p.expect("=")
-            start, maps = p.position, p.attribute_of(ArrayAttr)
-            if not AFFINE_MAP_ARRAY.accepts(maps):
-                raise p.error("element of indexing_maps array is not an affine_map", start)
-            leading = {**leading, "indexing_maps": maps}
+            leading = {**leading, "indexing_maps": cls.parse_maps(p)}
         op = super().parse_rest(p, leading)
         op.indexing_maps = op.maps
         return op
@@ -195,9 +206,13 @@ class Elementwise(WithCustomMaps, name="linalg.elementwise"):
     def parse(cls, p: Parser) -> Op:
         p.expect_keyword("kind")
         p.expect("=")
-        if not isinstance(kind := p.attribute(), ElementwiseKindAttr):
+        with syntax.explaining_errors(p, "expected operation 'kind' attribute"):
+            kind = p.attribute()
+        if not isinstance(kind, ElementwiseKindAttr):
             raise p.error("expected ElementwiseKind attribute")
-        return cls.parse_rest(p, {"kind": kind})
+        maps = {"indexing_maps": cls.parse_maps(p)} if p.accept_keyword("indexing_maps") else {}
+        with syntax.explaining_errors(p, "unable to parse elemwise op"):
+            return cls.parse_rest(p, {"kind": kind, **maps})
 
     def print(self, p: Printer) -> None:
         p.write(f" kind={p.attribute(ElementwiseKindAttr(self.kind))}")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from pyopt.dialects.arith.attributes import FastMathAttr
@@ -11,6 +12,7 @@ from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute, DictionaryAttr
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.declare.enums import NO_FLAGS
+from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
@@ -34,6 +36,16 @@ def parse_clauses(p: Parser, op_class: type[Op]) -> Clauses:
     inputs, outputs = _parse_clause(p, "ins"), _parse_clause(p, "outs")
     check_properties(p, op_class, attributes, start)
     return Clauses(attributes, inputs, outputs)
+
+
+@contextmanager
+def explaining_errors(p: Parser, message: str) -> Iterator[None]:
+    """Follow an error with one that names the part that was being read."""
+    message = f"custom op '{p.custom_op}' {message}"
+    try:
+        yield
+    except CompileError as error:
+        raise error.followed_by(error_at(error.diagnostics[0].loc, message)) from None
 
 
 def check_properties(p: Parser, op_class: type[Op], attributes: dict[str, Attribute], position: int) -> None:

@@ -41,6 +41,15 @@ def same_size(first: Value, second: Value, dim: int) -> bool:
     return one == other if isinstance(one, tuple) or isinstance(other, tuple) else same_entry(one, other)
 
 
+def is_size_of(entry: Mixed, tensor: Value, dim: int) -> bool:
+    """Whether `entry` is known to be that size of `tensor`."""
+    query = entry.defined_by(Dim) if isinstance(entry, Value) else None
+    if query and query.known_dim == dim and same_size(query.source, tensor, dim):
+        return True
+    origin = _origin_of_size(tensor, dim)
+    return not isinstance(origin, tuple) and same_entry(entry, origin)
+
+
 def _origin_of_size(tensor: Value, dim: int) -> Mixed | tuple[Value, int]:
     """A number, an index, or else a dimension of the earliest tensor that is known to share the size."""
     while (size := shaped_type(tensor).shape[dim]) == DYNAMIC:

@@ -70,13 +70,17 @@ class CaseAttr(DialectAttribute):
     cases: ClassVar[Sequence[str]]
     summary: ClassVar[str]
     cpp_name: ClassVar[str]
+    #: Its name in MLIR's definitions, for the second error that a wrong case gets there.
+    definition: ClassVar[str] = ""
 
     @classmethod
     def parse_case(cls, p: Parser, cases: Sequence[str]) -> str:
         start = p.position
         case = p.keyword()
         if case not in cases:
-            raise p.error(f"expected {cls.cpp_name} to be one of: {', '.join(cases)}", start)
+            error = p.error(f"expected {cls.cpp_name} to be one of: {', '.join(cases)}", start)
+            summary = f"failed to parse {cls.definition} parameter 'value' which is to be a `{cls.cpp_name}`"
+            raise error.followed_by(p.error(summary)) if cls.definition else error
         return case
 
 

@@ -115,7 +115,7 @@ class Analysis(Queries):
         self._conflicts.number(root)
         ops = [op for op in self.ops_in(root) if has_tensors(op)]
         for op in ops:
-            self._place_forced_operands(op)
+            self._place_forced_operands(op, ops)
         for op in in_analysis_order(ops, self):
             for position in tensor_positions(op):
                 if (use := (op, position)) not in self.placed and not self._obstacle(use):
@@ -125,11 +125,11 @@ class Analysis(Queries):
                 for result in op.results:
                     if is_tensor(result.type):
                         self._note_result(result)
-        for op in ops:
-            if model := self.model(op):
-                model.check(self)
+        errors = [error for op in ops if (model := self.model(op)) and (error := model.objection(self))]
+        if errors:
+            raise errors[0].followed_by(*errors[1:])
 
-    def _place_forced_operands(self, op: Op) -> None:
+    def _place_forced_operands(self, op: Op, ops: Sequence[Op]) -> None:
         if (model := self.model(op)) is None:
             return
         if not model.allows_branches and any(region.first is not region.last for region in op.regions):
@@ -143,8 +143,16 @@ class Analysis(Queries):
         for position in tensor_positions(op):
             if model.must_be_in_place(position, self):
                 if obstacle := self._obstacle((op, position)):
-                    raise op.error(f"not bufferizable under the given constraints: {obstacle}")
+                    first = self._first_concerned((op, position), ops)
+                    error = first.error(f"not bufferizable under the given constraints: {obstacle}")
+                    raise error if first is op else error.hint("this op must work in place", op.loc)
                 self._put_in_place((op, position))
+
+    def _first_concerned(self, use: Use, ops: Sequence[Op]) -> Op:
+        """The first op that takes, or passes a buffer to, a tensor that would share the buffer of `use`."""
+        sets = set(self._sets_joined_by(use))
+        uses = ((op, position) for op in ops if self.model(op) for position in tensor_positions(op))
+        return next(other[0] for other in uses if not sets.isdisjoint(self._sets_joined_by(other)))
 
     def _note_result(self, result: Value) -> None:
         if result.uses and not self.definitions(result):

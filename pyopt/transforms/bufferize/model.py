@@ -9,6 +9,7 @@ from pyopt.interfaces.attached import Interface
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.destination import DestinationT, is_tensor
 from pyopt.ir.core import Op, OpResult, OpT, Region, Use, Value
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.shaped import UnrankedTensorType
 from pyopt.ir.types import Type
 
@@ -84,8 +85,9 @@ class Model(Interface[OpT]):
         """Whether `value` is that very part, taken from the destination."""
         return False
 
-    def check(self, q: Queries) -> None:
-        """Raise an error if what the analysis decided cannot be carried out."""
+    def objection(self, q: Queries) -> CompileError | None:
+        """Why what the analysis decided cannot be carried out, if it cannot."""
+        return None
 
     def insert_copies(self, b: Bufferizer) -> None:
         b.copy_operands(self.subject)

@@ -6,7 +6,7 @@ While some ops are converted and others not yet, `to_tensor` and `to_buffer` sta
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
 from pyopt.dialects import bufferization, tensor
@@ -114,10 +114,10 @@ class Bufferizer(Rewriter):
         is_identity = self.options.unknown_type_conversion == "identity-layout-map"
         return (contiguous_type if is_identity else any_layout_type)(value.type, self.default_space(value))
 
-    def common_type(self, op: Op, types: Sequence[Type], disagreement: str) -> Type:
+    def common_type(self, types: Sequence[Type], disagreement: Callable[[], CompileError]) -> Type:
         """A type to which buffers of all these types can be cast; with `free_temporaries`, a copy of them too."""
         if len(set(map(memory_space_of, types))) > 1:
-            raise op.plain_error(disagreement)
+            raise disagreement()
         if len(set(types)) == 1 and (not self.options.free_temporaries or can_be_allocated(types[0])):
             return types[0]
         return any_layout_type(types[0], memory_space_of(types[0]))
@@ -212,9 +212,7 @@ class Bufferizer(Rewriter):
                 try:
                     model.bufferize(self)
                 except CompileError as error:
-                    raise CompileError(
-                        *error.diagnostics, *op.plain_error("failed to bufferize op").diagnostics
-                    ) from None
+                    raise error.followed_by(op.plain_error("failed to bufferize op")) from None
         self._remove_seams(root)
         if not self.options.allow_unknown_ops:
             for op in self.queries.ops_in(root):

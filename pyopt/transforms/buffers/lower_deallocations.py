@@ -16,10 +16,9 @@ from pyopt.ir.symbols import SymbolTables, nearest_symbol_table
 from pyopt.ir.types import I1, INDEX, FunctionType, Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
-from pyopt.rewrite.conversion import apply_conversion
+from pyopt.rewrite.conversion import ConversionRewriter, apply_conversion
 from pyopt.rewrite.patterns import PatternSet
-from pyopt.rewrite.rewriter import Rewriter
-from pyopt.rewrite.targets import ConversionTarget
+from pyopt.rewrite.targets import ConversionTarget, TypeConverter
 from pyopt.transforms.buffers.deallocation import boolean
 
 
@@ -38,16 +37,17 @@ def deallocation_patterns(root: Op) -> PatternSet:
     helpers: dict[Op, func.Func] = {}
 
     @patterns(bufferization.Dealloc)
-    def lower(op: bufferization.Dealloc, b: Rewriter) -> bool:
+    def lower(op: bufferization.Dealloc, b: ConversionRewriter[TypeConverter]) -> bool:
         if len(op.memrefs) < 2:
             b.replace(op, _lower_one(op, b) if op.memrefs else [boolean(b, False)] * len(op.results))
             return True
         table = nearest_symbol_table(op)
         if table is None or not root.contains(table):
-            raise op.plain_error(
+            error = op.plain_error(
                 "library function required for generic lowering, but cannot be automatically inserted "
                 "when operating on functions"
             )
+            raise error.followed_by(b.failure(op))
         if table not in helpers:
             helpers[table] = _add_helper(table)
         b.replace(op, _lower_many(op, helpers[table], b))

@@ -94,7 +94,7 @@ def results_to_out_params(
         sizes: dict[int, Sequence[int]] = {}
         for position, type in types.items():
             if type.layout and type is not any_layout_type(type, type.memory_space):
-                raise function.plain_error("cannot create out param for result with unsupported layout map")
+                raise function.plain_error("cannot create out param for result with unsupported layout")
             parameter = _add_parameter(function, position, add_result_attr)
             may_hoist = hoist_static_allocs if type.is_static else hoist_dynamic_allocs
             if may_hoist and (allocation := _hoistable(function, position, calls)):
@@ -104,6 +104,11 @@ def results_to_out_params(
             for op in returns_of(function):
                 Rewriter.preceding(op).insert(memref.Copy(op.values[position], parameter))
         _drop_results(function, types)
+        if calls and any(len(sizes.get(position, ())) != type.dynamic_count for position, type in types.items()):
+            first, *others = [
+                call.plain_error("cannot create out param for dynamically shaped result") for call in calls
+            ]
+            raise first.followed_by(*others)
         for call in calls:
             buffers = {position: _allocate_for(call, type, sizes.get(position, ())) for position, type in types.items()}
             _replace_call(call, _call_again(call, function, list(buffers.values())), buffers)
@@ -131,8 +136,6 @@ def _hoistable(function: func.Func, position: int, calls: Sequence[func.Call]) -
 
 
 def _allocate_for(call: func.Call, type: MemRefType, size_positions: Sequence[int]) -> Value:
-    if len(size_positions) != type.dynamic_count:
-        raise call.plain_error("cannot create out param for dynamically shaped result")
     b = Rewriter.preceding(call)
     sizes = [call.arguments[position] for position in size_positions]
     return cast_buffer(b, b.emit(memref.Alloc(type.replace(layout=None), sizes)), type)

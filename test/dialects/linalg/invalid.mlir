@@ -103,3 +103,13 @@ func.func @loop_of_no_size() {
   }) : () -> ()
   return
 }
+
+// -----
+
+func.func @unknown_kind(%x: memref<f32>) {
+  // expected-error @+3 {{to be one of: exp, log}}
+  // expected-error @+2 {{failed to parse ElementwiseKindAttr parameter}}
+  // expected-error @+1 {{custom op 'linalg.elementwise' expected operation 'kind' attribute}}
+  linalg.elementwise kind=#linalg.elementwise_kind<cube> ins(%x : memref<f32>) outs(%x : memref<f32>)
+  return
+}

@@ -12,6 +12,7 @@ from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.destination import is_tensor
 from pyopt.interfaces.mixed import known_integer
 from pyopt.ir.core import Block, BlockArgument, Op, OpResult, OpT, Region, Use, Value
+from pyopt.ir.diagnostics import CompileError
 from pyopt.transforms.bufferize.model import (
     Alias,
     Model,
@@ -33,8 +34,10 @@ def _pass_buffer(use: Use, receiver: Value, b: Bufferizer) -> None:
 
 
 def _retype_all(op: Op, b: Bufferizer) -> None:
-    for value, type in [(value, b.buffer_type(value)) for value in tensors_defined_by(op)]:
-        b.retype(value, type)
+    types = {value: b.buffer_type(value) for value in tensors_defined_by(op)}
+    # The stand-in of each argument goes to the start of its block, so the last one must come first.
+    for value in sorted(types, key=lambda value: -value.index if isinstance(value, BlockArgument) else 0):
+        b.retype(value, types[value])
 
 
 def branch_edges(op: Branch) -> list[tuple[Use, BlockArgument]]:
@@ -81,7 +84,9 @@ class WithBranches(Model[OpT]):
                 types.append((yield source))
         if not types:
             return b.unknown_type(value)
-        return b.common_type(self.subject, types, "incoming operands of block argument have inconsistent memory spaces")
+        return b.common_type(
+            types, lambda: self.subject.error("incoming operands of block argument have inconsistent memory spaces")
+        )
 
     def bufferize_blocks(self, region: Region, b: Bufferizer) -> None:
         for block in region:
@@ -133,7 +138,7 @@ class _Choice(WithBranches[RegionBranch]):
             types.append((yield exit.operands[value.index]))
         if not types:
             return b.unknown_type(value)
-        return b.common_type(op, types, "inconsistent memory space on then/else branches")
+        return b.common_type(types, lambda: op.plain_error("inconsistent memory space on then/else branches"))
 
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
@@ -157,7 +162,9 @@ class _Loop(Model[OpT]):
         # What is yielded may come from the argument itself, which then counts as having the type that it starts with.
         if b.searching[argument] < 2:
             types.append((yield yielded))
-        return b.common_type(self.subject, types, "init_arg and yielded value bufferize to inconsistent memory spaces")
+        return b.common_type(
+            types, lambda: self.subject.error("init_arg and yielded value bufferize to inconsistent memory spaces")
+        )
 
     def copy_unless_own(self, terminator: Op, own: Sequence[Sequence[Value]], b: Bufferizer) -> None:
         """Copy each yielded tensor that may be read-only, or share a buffer with anything else that lives on.
@@ -207,9 +214,9 @@ class _For(_Loop[scf.For]):
         is_kept = q.are_equivalent(op.iter_args[slot], op.yielded[slot])
         return [Alias((op, position), op.results[slot], is_kept, is_kept)]
 
-    def check(self, q: Queries) -> None:
+    def objection(self, q: Queries) -> CompileError | None:
         op = self.subject
-        _check_carried(op.body.entry, op.iter_args, op.yielded, "Yield operand", q)
+        return _not_carried(op.body.entry, op.iter_args, op.yielded, "Yield operand", q)
 
     def insert_copies(self, b: Bufferizer) -> None:
         op = self.subject
@@ -231,13 +238,16 @@ def _keeps(arguments: Sequence[Value], passed: Sequence[Value], slot: int, q: Qu
     return slot < min(len(arguments), len(passed)) and q.are_equivalent(arguments[slot], passed[slot])
 
 
-def _check_carried(block: Block, arguments: Sequence[Value], passed: Sequence[Value], noun: str, q: Queries) -> None:
+def _not_carried(
+    block: Block, arguments: Sequence[Value], passed: Sequence[Value], noun: str, q: Queries
+) -> CompileError | None:
     for slot, value in enumerate(passed):
         if is_tensor(value.type) and not (
             q.options.allow_return_allocs_from_loops or _keeps(arguments, passed, slot, q)
         ):
             error = block.terminator.plain_error(f"{noun} #{slot} {_NOT_EQUIVALENT}")
-            raise error.hint("the option allow-return-allocs-from-loops lets a loop pass on new buffers")
+            return error.hint("the option allow-return-allocs-from-loops lets a loop pass on new buffers")
+    return None
 
 
 @implements(scf.While)
@@ -254,10 +264,10 @@ class _While(_Loop[scf.While]):
         is_kept = self._keeps(op, position, q)
         return [Alias((op, position), op.results[position], is_kept, is_kept)]
 
-    def check(self, q: Queries) -> None:
+    def objection(self, q: Queries) -> CompileError | None:
         op = self.subject
-        _check_carried(op.before.entry, op.before.arguments, op.condition.arguments, "Condition arg", q)
-        _check_carried(op.after.entry, op.after.arguments, op.yielded, "Yield operand", q)
+        in_condition = _not_carried(op.before.entry, op.before.arguments, op.condition.arguments, "Condition arg", q)
+        return in_condition or _not_carried(op.after.entry, op.after.arguments, op.yielded, "Yield operand", q)
 
     def insert_copies(self, b: Bufferizer) -> None:
         op = self.subject

@@ -140,7 +140,7 @@ class _Select(ViewModel[arith.Select]):
     def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         op = self.subject
         types = (yield op.true_value), (yield op.false_value)
-        return b.common_type(op, types, "inconsistent memory space on true/false operands")
+        return b.common_type(types, lambda: op.plain_error("inconsistent memory space on true/false operands"))
 
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject

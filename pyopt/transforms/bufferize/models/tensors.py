@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product
 
-from pyopt.dialects import affine, bufferization, linalg, memref, tensor
+from pyopt.dialects import affine, bufferization, linalg, memref, scf, tensor
 from pyopt.dialects.affine.compose import sum_of
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.bufferization.buffers import any_layout_type, cast_buffer, contiguous_type, memory_space_of
 from pyopt.dialects.tensor.folds import same_slice
-from pyopt.dialects.tensor.sizes import size_of, sizes_of
+from pyopt.dialects.tensor.sizes import is_size_of, size_of, sizes_of
 from pyopt.interfaces.attached import implements
 from pyopt.interfaces.mixed import Mixed, with_constants
 from pyopt.interfaces.slices import Slice
@@ -194,6 +194,14 @@ class _InsertSlice(Model[tensor.SliceInsertion]):
 
 @implements(tensor.ParallelInsertSlice)
 class _ParallelInsertSlice(_InsertSlice):
+    def reads(self, position: int, q: Queries) -> bool:
+        op = self.subject
+        loop = op.enclosing(scf.Forall)
+        if position == 0 or loop is None or op.dest not in loop.iter_args or not op.starts_at_origin:
+            return True
+        whole = loop.inits[loop.iter_args.index(op.dest)]
+        return not all(is_size_of(size, whole, dim) for dim, size in enumerate(op.sizes))
+
     def insert_copies(self, b: Bufferizer) -> None:
         """The destination is the loop's own."""
 

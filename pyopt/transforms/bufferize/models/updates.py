@@ -63,11 +63,12 @@ class _VectorRead(Model[Op]):
 
 def _covers_base(op: vector.TransferWrite) -> bool:
     written, base = op.value.type, tensor.type_of(op.base)
-    if op.mask or isinstance(op.parent, vector.Mask) or not base.is_static or not op.permutation_map.is_identity:
+    if op.mask or isinstance(op.parent, vector.Mask) or not base.is_static:
         return False
     assert isinstance(written, VectorType)
+    extents = dict(zip(op.permutation_map.dim_positions, written.shape, strict=False))
     starts_at_origin = all(constant_integer(index) == 0 for index in op.indices)
-    return starts_at_origin and all(map(int.__ge__, written.shape, base.shape))
+    return starts_at_origin and all(extents.get(dim, 1) >= size for dim, size in enumerate(base.shape))
 
 
 @implements(vector.TransferWrite, vector.Scatter)
