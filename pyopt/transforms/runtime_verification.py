@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from math import prod
 
 from pyopt.dialects import arith, cf, index, linalg, memref, scf, tensor
@@ -59,9 +58,9 @@ class _Verifier(Builder):
     def equal(self, lhs: Mixed, rhs: Mixed) -> Value:
         return self.emit(arith.CmpI("eq", self.index(lhs), self.index(rhs)))
 
-    def is_within(self, value: Value, low: Value, high: Value, *, inclusive: bool = False) -> Value:
+    def is_within(self, value: Value, low: Value, high: Value) -> Value:
         above = self.fold(arith.CmpI("sge", value, low))
-        return self.fold(arith.AndI(above, self.fold(arith.CmpI("sle" if inclusive else "slt", value, high))))
+        return self.fold(arith.AndI(above, self.fold(arith.CmpI("slt", value, high))))
 
     def dim(self, source: Value, dim: int) -> Op:
         return (memref.Dim if is_buffer(source.type) else tensor.Dim)(source, self.index(dim))
@@ -166,9 +165,11 @@ def _slice_tests(
     """An empty slice may start at the very end, and has no last element."""
     offset, size, stride = part
 
+    def is_inside_or_at_end() -> Value:
+        return b.emit(arith.AndI(b.emit(arith.CmpI("sge", offset, zero)), b.emit(arith.CmpI("sle", offset, bound))))
+
     def starts_inside() -> Value:
-        if_empty, otherwise = (partial(b.is_within, offset, zero, bound, inclusive=each) for each in (True, False))
-        return b.choose(b.equal(size, zero), if_empty, otherwise)
+        return b.choose(b.equal(size, zero), is_inside_or_at_end, lambda: b.is_within(offset, zero, bound))
 
     def last_is_inside() -> Value:
         span = b.emit(arith.MulI(b.emit(arith.SubI(size, one)), stride))

@@ -166,12 +166,11 @@ class _Narrower:
         b.replace(op, results)
 
     def drop_round_trip(self, op: arith.IndexConversion, b: Rewriter) -> bool:
-        """index_cast(index_cast(i))  ->  i,  if it fits in between"""
+        """index_cast(index_cast(x))  ->  x,  from a narrow integer to an index and back"""
         first = op.input.defined_by(type(op))
-        if first is None or first.input.type is not op.result.type or op.result.type.scalar is not INDEX:
+        if first is None or first.input.type is not op.result.type or op.input.type.scalar is not INDEX:
             return False
-        width, known = arith.element_bits(op.input.type), self._ranges.of(first.input)
-        if width not in self._widths or not (known and known.fits(width, isinstance(op, arith.IndexCast))):
+        if (width := arith.element_bits(op.result.type)) not in self._widths or width > INDEX.bits:
             return False
         b.replace(op, first.input)
         return True

@@ -22,7 +22,7 @@ from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.greedy import apply_to_ops
-from pyopt.rewrite.patterns import canonical_patterns_of
+from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.regions import erase_block_arguments
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -43,7 +43,7 @@ def remove_dead_values(
     sweeper.finish()
     if canonicalize:
         ops = [op for op in root.walk(post_order=True)[:-1] if isinstance(op, RegionBranch)]
-        apply_to_ops(ops, canonical_patterns_of(*dict.fromkeys(map(type, ops))))
+        apply_to_ops(ops, canonical)
 
 
 def _changeable_functions(root: Op) -> dict[FunctionOp, list[CallOp]]:
@@ -106,8 +106,10 @@ class _Sweeper:
                 source.set_operand(index, _poison(Builder.preceding(source), source.operands[index]))
 
     def _trim_successors(self, op: Branch) -> None:
-        for block in op.successors:
-            dead = [argument for argument in block.arguments if not self._is_live(argument)]
+        """An argument goes if it is dead, and so is a value that is passed for it."""
+        for position, block in enumerate(op.successors):
+            pairs = zip(block.arguments, op.successor_operands(position), strict=False)
+            dead = [argument for argument, value in pairs if not (self._is_live(argument) or self._is_live(value))]
             if dead and all(isinstance(branch, Branch) for branch, _ in block.uses):
                 self._dropped += [(argument, block) for argument in dead]
                 erase_block_arguments(block, set(dead))

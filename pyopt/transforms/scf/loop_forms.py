@@ -97,7 +97,9 @@ def for_to_while(root: Op) -> None:
 
 def _count_by_while(op: scf.For, b: Rewriter) -> bool:
     inits, test, body = [op.lower_bound, *op.inits], Region(), op.body.entry
-    loop = b.insert(scf.While(inits, types_of(inits), test, op.body.take()).with_attributes(op.attributes))
+    loop = b.insert(
+        scf.While(inits, types_of(inits), test, op.body.take()).with_attributes({**op.properties, **op.attributes})
+    )
     state = b.add_block(test, types_of(inits)).arguments
     b.insert(scf.Condition(b.emit(arith.CmpI("ult" if op.unsigned else "slt", state[0], op.upper_bound)), state))
     b.at_start(body)
