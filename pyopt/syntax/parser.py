@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pyopt.ir import registry
 from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, SymbolRefAttr
+from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, SymbolRefAttr, TypeAttr
 from pyopt.ir.builtin import Module
 from pyopt.ir.core import Block, Op, OpT, Region, Value
 from pyopt.ir.diagnostics import CompileError, error_at
@@ -227,6 +227,8 @@ class Parser(Scanner):
             return attribute
         if self.at("@") and (symbol := self._lone_symbol()):
             return symbol
+        if self.at("!"):
+            return TypeAttr(self.type())
         start, outer, self._attributes.implied_type = self.position, self._attributes.implied_type, type
         attribute = self.read("untyped_attribute" if type else "attribute")
         self._attributes.implied_type = outer
@@ -313,7 +315,9 @@ class Parser(Scanner):
     def trailing_location(self) -> ParsedLocation | None:
         if alias := self._locations.accept_use():
             return alias
-        location: ParsedLocation | None = self.read("trailing_location") if self.peek_keyword() == "loc" else None
+        if self.peek_keyword() != "loc":
+            return None
+        location: ParsedLocation = self._locations.accept_scoped() or self.read("trailing_location")
         return location
 
     def argument(self, type: Type | None = None) -> Argument:

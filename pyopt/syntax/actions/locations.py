@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from pyopt.ir.locations import (
 )
 from pyopt.support.interning import Interned
 from pyopt.syntax.scanner import Scanner, integer_value, unquote
+
+_SCOPED = r"loc\(fused<(#\w+)>\[(#\w+)]\)"
 
 
 class LaterAlias(NamedTuple):
@@ -66,6 +69,15 @@ class LocationActions:
             return None
         p.position = match.end()
         return self._used(match[1], start)
+
+    def accept_scoped(self) -> LocationAttr | None:
+        """`loc(fused<#scope>[#loc])` of known aliases, as a compiler gives each argument."""
+        match = re.compile(_SCOPED).match(self.p.text, self.p.position)
+        scope, place = map(self._aliases.get, match.groups()) if match else (None, None)
+        if not (match and isinstance(scope, Attribute) and isinstance(place, LocationAttr)):
+            return None
+        self.p.position = self.p.skip_space(match.end())
+        return fuse_locations([place], scope)
 
     def location_use(self, text: str) -> ParsedLocation:
         return self._used(text, self.p.start_of(0))
