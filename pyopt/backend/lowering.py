@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.backend.codegen.job import Machine
@@ -13,8 +13,9 @@ from pyopt.conversions.to_llvm.standard import finish_llvm
 from pyopt.dialects.llvm.attributes.target import TARGET_TRIPLE
 from pyopt.ir.attributes import UNIT, StringAttr
 from pyopt.ir.core import Op
+from pyopt.ir.verifier import verify
 from pyopt.passes.manager import Instrumentation, PassManager
-from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass
+from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, make_pass
 
 if TYPE_CHECKING:
     from pyopt.backend.vulkan.offload import Offload
@@ -45,6 +46,17 @@ def offload_kernels(module: Op, target: str) -> Offload | None:
     return Offload(module)
 
 
+class _Verifying(Instrumentation):
+    """Verifies around the conversion to LLVM. After every pass, that would take a quarter of the time."""
+
+    def before_pass(self, step: Pass, op: Op) -> None:
+        if step.info.name == "convert-std-to-llvm":
+            verify(op)
+
+    def after_pass(self, step: Pass, op: Op, statistics: Mapping[str, int]) -> None:
+        self.before_pass(step, op)
+
+
 def lower(
     module: Op, settings: Settings, machine: Machine | None = None, watchers: Sequence[Instrumentation] = ()
 ) -> None:
@@ -59,6 +71,8 @@ def lower(
         f"vector-bits={vector_bits} registers={registers} "
         f"check-sizes={settings.guarded} check-views={settings.checked}"
     )
-    PassManager(instrumentations=watchers).run(Pipeline(ANY_OP, [make_pass("lower-to-llvm", options)]), module)
+    PassManager(verify_each=False, instrumentations=[_Verifying(), *watchers]).run(
+        Pipeline(ANY_OP, [make_pass("lower-to-llvm", options)]), module
+    )
     # A module that came already lowered has met no pass.
     finish_llvm(module)

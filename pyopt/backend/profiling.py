@@ -23,6 +23,7 @@ from pyopt.ir.types import I64
 from pyopt.passes.manager import Instrumentation
 from pyopt.passes.pipeline import Pass
 from pyopt.rewrite.builder import Builder
+from pyopt.transforms.kernels.options import KERNEL
 
 ACCOUNTS = "pyopt.accounts"
 _SWITCH = "pyopt.switch_account"
@@ -97,7 +98,9 @@ class Profile(Instrumentation):
         self._timed = {
             each.sym_name: each
             for each in functions
-            if each not in threaded and (each not in called or looping.intersection(reached_from(each)))
+            if each not in threaded
+            and KERNEL not in each.attributes
+            and (each not in called or looping.intersection(reached_from(each)))
         }
         for function in self._timed.values():
             own = self._account(function, f"@{function.sym_name}, the rest")

@@ -41,8 +41,8 @@ def plan_lowering(
     has_linalg = on_tensors or "linalg" in dialects
     has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
     threaded = threads != 1 and has_parallel_loops
-    # The layers of a model repeat, and each kernel need be compiled only once.
-    merges = on_tensors and optimize and not check_views
+    is_model = on_tensors and optimize
+    has_arguments = any(isinstance(op, FunctionLike) and op.argument_types and not op.is_external for op in ops)
     steps = [
         (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
         ("tm_tensor" in dialects, "convert-tm-tensor-to-linalg"),
@@ -52,7 +52,8 @@ def plan_lowering(
         (check_sizes and not names.isdisjoint(("linalg.pack", "linalg.unpack")), "check-sizes{relayouts}"),
         (has_linalg, "linalg-decompose-ops"),
         (on_tensors, "convert-elementwise-to-linalg"),
-        (on_tensors and optimize, "linalg-channels-last,linalg-fuse-for-kernels"),
+        (is_model and has_arguments, "linalg-evaluate-constants"),
+        (is_model, "linalg-channels-last,linalg-fuse-for-kernels"),
         (on_tensors, _BUFFERIZE),
         (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
         (check_sizes and (has_linalg or "memref" in dialects), f"check-sizes{{all-views={check_views}}}"),
@@ -60,14 +61,18 @@ def plan_lowering(
         (has_linalg, f"linalg-check-overlap{{only-reductions={not (optimize or threaded)}}}"),
         (has_linalg and optimize, "linalg-approximate-math"),
         (has_linalg and optimize, f"linalg-tile-contractions{{vector-bits={vector_bits} registers={registers}}}"),
-        (has_linalg and optimize, "linalg-interchange"),
+        (is_model, "forward-copies"),
+        (has_linalg and optimize, "linalg-fuse-rows"),
+        # A check of an access reports its place, which a shared kernel would not have.
+        (is_model, f"linalg-outline-kernels{{merge={not check_views}}}"),
+        (has_linalg and optimize, f"linalg-tile-transposes{{vector-bits={vector_bits}}},linalg-interchange"),
         (
             has_linalg,
             f"convert-linalg-to-parallel-loops{{prove-independence parallel-reductions fast-math={fast_math}}}",
         ),
         (threaded and "scf.forall" in names, "scf-forall-to-parallel"),
-        (threaded or merges, f"convert-parallel-to-threads{{threads={threads} merge-workers={merges}}}"),
-        (on_tensors and optimize, "plan-buffers"),
+        (threaded, f"convert-parallel-to-threads{{threads={threads}}}"),
+        (is_model, "plan-buffers"),
         ("vector" in dialects, "convert-vector-to-scf"),
         (
             bool(dialects - {"llvm"}) or emit_c_wrappers,

@@ -85,10 +85,11 @@ def raw_contents(variable: llvm.Global) -> bytes | None:
         element = element.element
     if not isinstance(value, DenseElementsAttr | DenseResourceAttr) or value.type.element is not element:
         return None
-    if not isinstance(element, IntegerType | FloatType) or element.bits not in (8, 16, 32, 64):
+    sizes = (1, 8, 16, 32, 64) if isinstance(value, DenseElementsAttr) else (8, 16, 32, 64)
+    if not isinstance(element, IntegerType | FloatType) or element.bits not in sizes:
         return None
     data = value.data if isinstance(value, DenseElementsAttr) else value.resource.data
-    return data if data and count >= _LEAST_RAW_ELEMENTS and len(data) == count * element.bits // 8 else None
+    return data if data and count >= _LEAST_RAW_ELEMENTS and len(data) == count * -(-element.bits // 8) else None
 
 
 def bytes_text(data: bytes) -> str:

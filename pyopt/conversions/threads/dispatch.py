@@ -20,6 +20,7 @@ from pyopt.ir.types import I32, I64
 def dispatch_on_threads(module: Op, lower: Callable[[Op], None]) -> None:
     """`lower` takes the library that starts the threads to the LLVM dialect."""
     symbols, b = SymbolTables(), LLVMRewriter(Options())
+    entries: dict[Op, str] = {}
     for call in module.find_all(llvm.Call):
         worker = symbols.lookup(call, call.callee) if call.callee else None
         limit = worker.attributes.get(WORKER_ATTRIBUTE) if worker else None
@@ -27,7 +28,8 @@ def dispatch_on_threads(module: Op, lower: Callable[[Op], None]) -> None:
         if isinstance(worker, llvm.Func) and isinstance(limit, IntegerAttr) and limit.value != 1 and caller:
             _add_fork_join(module, symbols, lower)
             b.loc = call.loc
-            _dispatch(b, call, caller, _add_entry(b, worker, symbols), limit.value)
+            entries[worker] = entries.get(worker) or _add_entry(b, worker, symbols)
+            _dispatch(b, call, caller, entries[worker], limit.value)
     for worker in module.find_all(llvm.Func):
         if WORKER_ATTRIBUTE in worker.attributes:
             worker.set_attribute(WORKER_ATTRIBUTE, None)

@@ -7,27 +7,27 @@ from collections.abc import Sequence
 
 from pyopt.analysis.aliases import Aliases
 from pyopt.conversions.threads import WORK_PER_THREAD, WORKER_ATTRIBUTE
-from pyopt.dialects import arith, cf, func, memref, scf
+from pyopt.dialects import arith, func, memref, scf
 from pyopt.dialects.arith.combiners import neutral_element
 from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import LoopLike, LoopRange
-from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, with_constants
-from pyopt.ir.attributes import UNIT, DictionaryAttr, IntegerAttr
+from pyopt.ir.attributes import DictionaryAttr, IntegerAttr
 from pyopt.ir.core import Block, CloneMap, Op, Region, Value, types_of
-from pyopt.ir.shaped import MemRefType, VectorType
+from pyopt.ir.shaped import MemRefType
 from pyopt.ir.symbols import SymbolTables
-from pyopt.ir.types import INDEX, ComplexType, FunctionType, NumberType
+from pyopt.ir.types import INDEX, FunctionType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
+from pyopt.transforms.kernels.options import KERNEL
+from pyopt.transforms.kernels.outlining import aliasing_attributes, structure_of
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 # A reduction is cut into parts by the size of its data alone, so its result is the same on any number of threads.
 _MOST_PARTS = 256
 # Stands in for a trip count that is not known before the outer loop starts.
 _ASSUMED_TRIPS = 32
-_NOALIAS = "llvm.noalias"
 
 
 @declare_pass("convert-parallel-to-threads", title="ConvertParallelToThreads", anchor="builtin.module")
@@ -48,27 +48,14 @@ def convert_parallel_to_threads(
             if isinstance(op, scf.Parallel) and _is_worth_threads(op) and _can_run_at_once(op, symbols):
                 worker, call = _outline(op, function, threads, symbols)
                 if merge_workers:
-                    call.callee = workers.setdefault(_structure_of(worker), worker.sym_name)
+                    structure = structure_of(list(worker.body.entry), worker.body.arguments)
+                    call.callee = workers.setdefault(
+                        (worker.parent, *worker.argument_attributes, structure), call.callee
+                    )
                     if call.callee != worker.sym_name:
                         worker.erase()
             else:
                 pending += [inner for region in op.regions for block in region for inner in block]
-
-
-def _structure_of(worker: func.Func) -> object:
-    """Equal for functions that do the same, and report failures at the same places."""
-    ops = worker.body.walk()
-    blocks = [block for op in (worker, *ops) for region in op.regions for block in region]
-    values = [*(value for block in blocks for value in block.arguments), *(value for op in ops for value in op.results)]
-    numbers: dict[object, int] = {each: number for number, each in enumerate([*blocks, *values])}
-
-    def describe(op: Op) -> object:
-        may_fail = isinstance(op, cf.Assert | memref.Alloc | arith.IntBinary) and not op.is_speculatable()
-        links = tuple(numbers[each] for each in (op.block, *op.operands, *op.successors))
-        shape = len(op.results), *[len(list(region)) for region in op.regions]
-        return op.name, links, shape, *op.properties.items(), *op.attributes.items(), may_fail and op.loc
-
-    return worker.parent, tuple(worker.argument_attributes), types_of(values), *map(describe, ops)
 
 
 def _static_trips(range: LoopRange) -> int | None:
@@ -172,8 +159,10 @@ def _outline(loop: scf.Parallel, caller: func.Func, threads: int, symbols: Symbo
     assert table
     name = symbols.unused_name(table, f"{caller.sym_name}_parallel")
     entry = Block([INDEX, INDEX, INDEX, *types_of(captured)], loop.loc)
-    attributes = unless_all_empty([DictionaryAttr()] * 3 + _aliasing_attributes(captured, _ops_run_by(loop, symbols)))
+    aliasing = aliasing_attributes(captured, _ops_run_by(loop, symbols), Aliases(is_local=True))
+    attributes = unless_all_empty([DictionaryAttr()] * 3 + aliasing)
     worker = func.Func(name, FunctionType(types_of(entry.arguments), ()), Region(entry), "private", attributes)
+    worker.set_attribute(KERNEL, caller.attributes.get(KERNEL))
     with b.before(caller):
         symbols.insert(table, b.insert(worker.with_attributes({WORKER_ATTRIBUTE: IntegerAttr(threads)})))
     with b.at_end(entry):
@@ -220,25 +209,3 @@ def _fill_worker(
     copy.inits = neutrals
     for result, partial in zip(copy.outputs, partials, strict=True):
         b.insert(memref.Store(result, partial, [part]))
-
-
-def _aliasing_attributes(captured: Sequence[Value], ops: Sequence[Op]) -> list[DictionaryAttr]:
-    """Inside the caller LLVM could tell its buffers apart; the worker, which runs `ops`, has to be told."""
-    aliases = Aliases(is_local=True)
-    references = [value for value in captured if _may_refer_to_memory(value)]
-    # The ops may reach a buffer in other ways too, as through a reference that they load.
-    made = [value for op in ops for value in op.results if _may_refer_to_memory(value)]
-    has_unknowns = any(origin.kind == "unknown" for value in made for origin in aliases.origins(value))
-
-    def is_exclusive(value: Value) -> bool:
-        if has_unknowns or not is_buffer(value.type):
-            return False
-        if not all(origin.is_exclusive for origin in aliases.origins(value)):
-            return False
-        return not any(aliases.may_alias(value, other) for other in references if other is not value)
-
-    return [DictionaryAttr.of({_NOALIAS: UNIT} if is_exclusive(value) else {}) for value in captured]
-
-
-def _may_refer_to_memory(value: Value) -> bool:
-    return not isinstance(value.type, NumberType | ComplexType | VectorType)

@@ -20,7 +20,7 @@ from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT, pointer_size, poi
 from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.destination import is_buffer, is_tensor
 from pyopt.interfaces.effects import is_trivially_dead
-from pyopt.ir.attributes import DictionaryAttr, StringAttr
+from pyopt.ir.attributes import UNIT, DictionaryAttr, StringAttr
 from pyopt.ir.builtin import Module, UnrealizedCast
 from pyopt.ir.core import Op, types_of
 from pyopt.ir.diagnostics import CompileError, error_at, report
@@ -35,6 +35,7 @@ from pyopt.rewrite.folding import fold_fully
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.regions import erase_unreachable_blocks
 from pyopt.rewrite.targets import ConversionTarget
+from pyopt.transforms.kernels.options import KERNEL
 
 _NO_ALIAS = "llvm.noalias"
 _BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
@@ -77,11 +78,14 @@ def convert_std_to_llvm(
         # Any buffer may pass through that function, and come out as one pointer to both read and free.
         options = options._replace(aligned_alloc=True)
     for function in functions:
+        if KERNEL in function.attributes and not why_not_bare(function):
+            # It neither frees nor keeps a buffer, and a model's many calls are shorter so.
+            function.set_attribute(BARE_POINTERS, UNIT)
         if use_bare_ptr or use_bare_ptr_memref_call_conv or BARE_POINTERS in function.attributes:
             _check_bare_signature(function, "use-bare-ptr" if use_bare_ptr else "use-bare-ptr-memref-call-conv")
         else:
             _drop_unsound_noalias(function, symbols)
-        if emit_c_wrappers and not function.is_external:
+        if emit_c_wrappers and not (function.is_external or KERNEL in function.attributes):
             request_c_wrappers(function)
         if not function.is_external:
             bound_stack_in_loops(function)
@@ -110,6 +114,21 @@ def finish_llvm(root: Op) -> None:
         from pyopt.conversions.threads.dispatch import dispatch_on_threads
 
         dispatch_on_threads(root, convert_std_to_llvm)
+    for function in root.regions[0].entry:
+        if isinstance(function, llvm.Func) and KERNEL in function.attributes:
+            _finish_kernel(function)
+
+
+def _finish_kernel(function: llvm.Func) -> None:
+    """Unrolling its loops would more than double the time that LLVM takes, and gain nothing."""
+    function.set_attribute(KERNEL, None)
+    function.linkage = "internal"
+    earlier = set()
+    for block in function.body:
+        earlier.add(block)
+        branch = block.terminator
+        if isinstance(branch, llvm.Br) and branch.successors[0] in earlier:
+            branch.loop_annotation = llvm.LoopAnnotation.of(unroll=llvm.LoopUnroll.of(disable=True))
 
 
 def _expand_power(op: llvm.PowI) -> None:

@@ -33,13 +33,19 @@ class Access(NamedTuple):
     def uses(self, loop: int | None) -> bool:
         return loop is not None and any(uses_loop(index, loop) for index in self.map.results)
 
+    @property
+    def row_dim(self) -> int | None:
+        """A buffer's last dimension of more than one element, if its elements lie side by side."""
+        type = self.value.type
+        if not (isinstance(type, MemRefType) and type.rank and type.strided):
+            return None
+        dim = max((dim for dim, size in enumerate(type.shape) if size != 1), default=type.rank - 1)
+        return dim if type.strided.strides[dim] == 1 else None
+
     def is_contiguous_along(self, loop: int) -> bool:
         """Whether consecutive iterations reach neighbouring elements of a buffer."""
-        type = self.value.type
-        if not (isinstance(type, MemRefType) and type.rank and type.strided and type.strided.strides[-1] == 1):
-            return False
-        *outer, last = self.map.results
-        return _steps_by_one(last, loop) and not any(uses_loop(index, loop) for index in outer)
+        moving = [dim for dim, index in enumerate(self.map.results) if uses_loop(index, loop)]
+        return moving == [self.row_dim] and _steps_by_one(self.map.results[moving[0]], loop)
 
 
 def accesses_of(op: linalg.StructuredOp) -> list[Access]:

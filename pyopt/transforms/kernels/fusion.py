@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 
-from pyopt.dialects import affine, linalg, tensor
+from pyopt.dialects import affine, arith, linalg, tensor
 from pyopt.dialects.arith.indices import product_of
 from pyopt.dialects.linalg.patterns import dialect_patterns, erase_identity
 from pyopt.dialects.tensor.reshape_patterns import reshape_patterns
 from pyopt.dialects.tensor.sizes import sizes_of
 from pyopt.interfaces.mixed import mix, with_constants
-from pyopt.ir.affine.expr import AffineDim
+from pyopt.ir.affine.expr import AffineConstant, AffineDim
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.passes.declaration import declare_pass
@@ -77,10 +77,35 @@ def fuse_without_repeating(op: linalg.Generic, rewriter: Rewriter) -> bool:
             pays = not _spoils_window(Access(value, map), producer, op)
         else:
             reads_once = map.is_projected_permutation(allow_zeros=True) and _covers_long_loops(op, map)
-            pays = reads_once and has_one_use(producer) and producer.block is op.block
+            is_last_use = has_one_use(producer) and producer.block is op.block
+            pays = reads_once and (is_last_use or _only_widens(producer)) and not _will_be_read_through(op)
         if pays and fusion.fuse_operand(op, position, rewriter):
             return True
     return False
+
+
+def _only_widens(op: linalg.Generic) -> bool:
+    """Doing that again costs less than reading the wider elements."""
+    body = op.payload.without_terminator()
+    return (
+        is_elementwise(op)
+        and op.input_count == len(body) == 1
+        and isinstance(body[0], arith.ExtF | arith.ExtSI | arith.ExtUI)
+    )
+
+
+def _will_be_read_through(op: linalg.Generic) -> bool:
+    """Whether it is a copy that a consumer can do without, unless it takes on other work."""
+    return (
+        bool(op.results)
+        and only_moves_elements(op)
+        and any(
+            isinstance(user, linalg.Generic)
+            and at < user.input_count
+            and not _spoils_window(accesses_of(user)[at], op, user)
+            for user, at in op.results[0].uses
+        )
+    )
 
 
 def _covers_long_loops(op: linalg.Generic, map: AffineMap) -> bool:
@@ -114,6 +139,28 @@ def look_through_unit_dims(op: linalg.Generic, rewriter: Rewriter) -> bool:
                 op.set_operand(position, expansion.source)
                 op.indexing_maps = tuple(maps)
             return True
+    return False
+
+
+@_patterns(linalg.Generic)
+def look_through_dropped_dims(op: linalg.Generic, rewriter: Rewriter) -> bool:
+    """generic(collapse_shape(copy(x)))  ->  generic(copy(x)), if that only drops dimensions of one element"""
+    for position, value in enumerate(op.inputs):
+        collapse = value.defined_by(tensor.CollapseShape)
+        copy = collapse.source.defined_by(linalg.Generic) if collapse else None
+        if not (collapse and copy and only_moves_elements(copy)):
+            continue
+        shape, maps = linalg.shape_of(collapse.source), list(op.maps)
+        kept = [[dim for dim in group if shape[dim] != 1] or group[-1:] for group in collapse.reassociation]
+        if any(len(dims) > 1 for dims in kept):
+            continue
+        indices = {dims[0]: index for dims, index in zip(kept, maps[position].results, strict=True)}
+        results = tuple(indices.get(dim, AffineConstant(0)) for dim in range(len(shape)))
+        maps[position] = maps[position].replace(results=results)
+        with rewriter.modifying(op):
+            op.set_operand(position, collapse.source)
+            op.indexing_maps = tuple(maps)
+        return True
     return False
 
 

@@ -10,14 +10,10 @@ from collections.abc import Sequence
 
 from pyopt.analysis.aliases import Aliases
 from pyopt.dialects import arith, linalg, memref, vector
-from pyopt.dialects.affine.compose import folded_results
 from pyopt.dialects.linalg.dependences import independent_ops
 from pyopt.interfaces.control_flow import LoopRange
-from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
-from pyopt.ir.affine.expr import AffineDim, AffineExpr
-from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.core import CloneMap, Op, Value
+from pyopt.ir.core import Op, Value
 from pyopt.ir.elements import DenseElementsAttr, element_size
 from pyopt.ir.shaped import DYNAMIC, MemRefType, TensorType, VectorType, size_product
 from pyopt.ir.symbols import SymbolTables, symbol_references
@@ -28,11 +24,11 @@ from pyopt.transforms.kernels.accesses import Access, accesses_of
 from pyopt.transforms.kernels.constant_data import Axis, Rearrangement, row_major_strides
 from pyopt.transforms.kernels.neighbours import Neighbours, find_neighbours
 from pyopt.transforms.kernels.options import CACHE_LINE, REGISTERS, VECTOR_BITS
+from pyopt.transforms.kernels.outlining import mark_as_kernel
 from pyopt.transforms.kernels.tile_plans import CACHE_BYTES, Plan, Processor, constant_bytes, plan_tiles
+from pyopt.transforms.kernels.vectors import Point, VectorWriter
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
-#: A value for each loop of the op.
-Point = dict[int | None, Mixed]
 # In a point, the column's place within its panel.
 _LANE = -1
 
@@ -83,22 +79,14 @@ def _erase_unused_constants(root: Op, buffers: Sequence[Value], symbols: SymbolT
             holder.erase()
 
 
-def _evaluate(b: LoopBuilder, index: AffineExpr, point: Sequence[Mixed]) -> Mixed:
-    if isinstance(index, AffineDim):
-        return point[index.position]
-    return folded_results(b, AffineMap(len(point), 0, (index,)), point)[0]
-
-
-class _Kernel:
+class _Kernel(VectorWriter):
     def __init__(self, op: linalg.StructuredOp, plan: Plan, neighbours: Neighbours, symbols: SymbolTables) -> None:
         self.op, self.plan, self.symbols = op, plan, symbols
         self.prologue, self.epilogue, self.postponed = neighbours
         self.last = self.epilogue.op if self.epilogue else op
-        self.b = b = LoopBuilder.preceding(self.last)
+        b = LoopBuilder.preceding(self.last)
         b.loc = op.loc
-        self.extents: Point = {None: 1}
-        for loop, (position, dim) in enumerate(op.loop_sources()):
-            self.extents[loop] = b.size(op.operands[position], dim)
+        super().__init__(b, accesses_of(op), plan.column, plan.lanes)
         roles = (plan.row, plan.column, *plan.reductions)
         self.outer_loops = [loop for loop in range(len(op.iterators)) if loop not in roles]
         (self.panel_count,) = with_constants([b.apply(arith.CeilDivUI, self.extents[plan.column], plan.columns)])
@@ -206,6 +194,7 @@ class _Kernel:
         for count in counts.values():
             total = b.mul(total, count)
         (rest,) = b.enter_parallel([LoopRange(0, total, 1)])
+        mark_as_kernel(b.current_block.parent)
         outermost, *others = counts
         point: Point = {}
         for loop in reversed(others):
@@ -294,20 +283,13 @@ class _Kernel:
 
     # One vector of a tile.
 
-    def indices(self, access: Access, point: Point) -> list[Value]:
-        entries = [point.get(loop, 0) for loop in range(access.map.dim_count)]
-        return self.b.values([_evaluate(self.b, index, entries) for index in access.map.results])
-
-    def vector_of(self, value: Value) -> VectorType:
-        return VectorType((self.plan.lanes,), value.type.scalar)
-
     def vectors_of(self, point: Point) -> list[Point]:
         """Those of the panel's row that starts at `point`."""
         column, lanes = self.plan.column, range(0, self.plan.columns, self.plan.lanes)
         return [{**point, column: self.b.add(point[column], lane), _LANE: lane} for lane in lanes]
 
     def mask_at(self, point: Point) -> Value | None:
-        """The columns that exist; None if all always do."""
+        """A panel may end in whole vectors that do not exist, and begin with some that always do."""
         b, plan, extent = self.b, self.plan, self.extents[self.plan.column]
         if isinstance(extent, int):
             in_last_panel, lane = extent % plan.columns, point.get(_LANE)
@@ -315,48 +297,8 @@ class _Kernel:
                 return None
         return b.emit(vector.CreateMask([b.sub(extent, point[plan.column])], VectorType((plan.lanes,), I1)))
 
-    def load(self, access: Access, point: Point) -> Value:
-        b, indices, type = self.b, self.indices(access, point), self.vector_of(access.value)
-        if (mask := self.mask_at(point)) is None:
-            return b.emit(vector.Load(access.value, indices, type))
-        return b.emit(vector.MaskedLoad(access.value, indices, mask, b.emit(arith.Constant.of(0, type)), type))
-
-    def store(self, row: Value, access: Access, point: Point) -> None:
-        buffer, indices, mask = access.value, self.indices(access, point), self.mask_at(point)
-        self.b.insert(vector.MaskedStore(buffer, indices, mask, row) if mask else vector.Store(row, buffer, indices))
-
     def read(self, access: Access, point: Point) -> Value:
-        """A vector, or a scalar if all columns have the same."""
-        b = self.b
-        if not is_buffer(access.value.type):
-            return access.value
-        if not access.uses(self.plan.column):
-            return b.emit(memref.Load(access.value, self.indices(access, point)))
         if packed := self.packed.get(access):
-            place = b.values(self.packed_entries(access, point, self.panel, point[_LANE]))
-            return b.emit(vector.Load(packed, place, self.vector_of(packed)))
-        return self.load(access, point)
-
-    def run_body(
-        self, op: linalg.StructuredOp, accesses: Sequence[Access], point: Point, known: dict[Access, Value]
-    ) -> Value:
-        b = self.b
-        mapping: CloneMap = {
-            argument: known.get(access) or self.read(access, point)
-            for argument, access in zip(op.payload.arguments, accesses, strict=True)
-            if argument.uses
-        }
-
-        def widened(value: Value) -> Value:
-            value = mapping.get(value, value)
-            is_wide = isinstance(value.type, VectorType)
-            return value if is_wide else b.emit(vector.Broadcast(value, self.vector_of(value)))
-
-        for inner in op.payload.without_terminator():
-            if any(isinstance(mapping.get(value, value).type, VectorType) for value in inner.operands):
-                types = [self.vector_of(result) for result in inner.results]
-                copy = b.insert(inner.create([widened(value) for value in inner.operands], types, inner.properties))
-                mapping.update(zip(inner.results, copy.results, strict=True))
-            else:
-                b.clone(inner, mapping)
-        return widened(op.yielded[0])
+            place = self.b.values(self.packed_entries(access, point, self.panel, point[_LANE]))
+            return self.b.emit(vector.Load(packed, place, self.vector_of(packed)))
+        return super().read(access, point)

@@ -70,9 +70,11 @@ def plan_tiles(op: linalg.StructuredOp, processor: Processor, symbols: SymbolTab
     inputs = [access for position, access in enumerate(inputs) if op.reads(position)]
     loops, trips = [loop for loop in output.map.dim_positions if loop is not None], op.static_trip_counts()
     reductions = [loop for loop, iterator in enumerate(iterators_by_maps(op)) if iterator != linalg.PARALLEL]
-    if not (reductions and loops and output.map.is_projected_permutation()) or set(reductions) & set(loops):
+    if not (reductions and loops and output.map.is_projected_permutation(allow_zeros=True)) or set(reductions) & set(
+        loops
+    ):
         return None
-    *outer, column = loops
+    *outer, column = sorted(loops, key=lambda loop: trips[loop] != 1)
     if DYNAMIC != size_product(trips) < _LEAST_STEPS or trips[column] == 1:
         return None
     if not (output.is_contiguous_along(column) and can_vectorize(op)):
@@ -84,7 +86,7 @@ def plan_tiles(op: linalg.StructuredOp, processor: Processor, symbols: SymbolTab
     packed = []
     for access in dict.fromkeys(vectors):
         # Packing what a sliding window reads would copy each element many times.
-        can_pack = access.map.is_projected_permutation() and not access.uses(row)
+        can_pack = access.map.is_projected_permutation(allow_zeros=True) and not access.uses(row)
         reuse = math.prod(_likely(trips[loop]) for loop in outer if not access.uses(loop))
         is_direct = access.is_contiguous_along(column)
         if can_pack and (constant_bytes(access.value, symbols) or reuse > (2 * _MOST_ROWS if is_direct else 1)):
