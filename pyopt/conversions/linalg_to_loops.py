@@ -20,6 +20,7 @@ from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.diagnostics import report
+from pyopt.ir.types import F32, F64, I32, I64, IntegerType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
@@ -137,13 +138,20 @@ class _AffineLoops(_SequentialLoops):
 
 class _ParallelLoops(_SequentialLoops):
     def __init__(
-        self, b: Builder, independent: Set[Op], parallel_reductions: bool, fast_math: bool, prove_independence: bool
+        self,
+        b: Builder,
+        independent: Set[Op],
+        parallel_reductions: bool,
+        fast_math: bool,
+        prove_independence: bool,
+        integer_extrema: bool,
     ) -> None:
         super().__init__(b)
         self.independent = independent
         self.parallel_reductions = parallel_reductions
         self.fast_math = fast_math
         self.prove_independence = prove_independence
+        self.integer_extrema = integer_extrema
 
     def iterators(self, op: linalg.StructuredOp) -> Sequence[str]:
         if not self.prove_independence:
@@ -173,7 +181,7 @@ class _ParallelLoops(_SequentialLoops):
         if (
             may_regroup
             and not (self.prove_independence and ends_in_parallel)
-            and (accumulations := accumulations_of(op, self.fast_math))
+            and (accumulations := accumulations_of(op, self.fast_math, allow_zeros=self.prove_independence))
         ):
             self._lower_reduction(op, accumulations)
         else:
@@ -186,25 +194,82 @@ class _ParallelLoops(_SequentialLoops):
         reduced = [loop for loop in range(len(ranges)) if loop not in kept]
         outer = self.open([ranges[loop] for loop in kept], [linalg.PARALLEL] * len(kept))
         variables: dict[int | None, Value] = dict(zip(kept, outer, strict=True))
-        places = [[variables[loop] for loop in map.dim_positions] for map in op.destination_maps]
-        inits = [self.b.emit(self.load(*place)) for place in zip(op.destinations, places, strict=True)]
+        places = [
+            [variables.get(loop) or index_value(self.b, 0) for loop in map.dim_positions] for map in op.destination_maps
+        ]
+        forms = [
+            _Ranks(each.combiner) if self.integer_extrema and _Ranks.suit(each.combiner) else _AsItIs(each.combiner)
+            for each in accumulations
+        ]
+        inits = [
+            form.encode(self.b, self.b.emit(self.load(buffer, indices)))
+            for form, buffer, indices in zip(forms, op.destinations, places, strict=True)
+        ]
         inner = self._parallel([ranges[loop] for loop in reduced], inits)
         variables.update(zip(reduced, self._enter(inner), strict=True))
         ordered = [variables[loop] for loop in range(len(ranges))]
         mapping = self.load_elements(op, range(op.input_count), ordered)
         combiners = [combiner for combiner, _ in accumulations]
         self.inline([each for each in op.payload.without_terminator() if each not in combiners], mapping, ordered)
-        reduce = self.b.insert(scf.Reduce.build([mapping.get(term, term) for _, term in accumulations]))
-        for region, combiner in zip(reduce.reductions, combiners, strict=True):
+        terms = [
+            form.encode(self.b, mapping.get(term, term)) for form, (_, term) in zip(forms, accumulations, strict=True)
+        ]
+        for region, form in zip(self.b.insert(scf.Reduce.build(terms)).reductions, forms, strict=True):
             self.b.at_end(region.entry)
-            regrouped = self.b.clone(combiner, dict(zip(combiner.operands, region.arguments, strict=True)))
-            if isinstance(regrouped, arith.WrappingBinary):
-                # A partial sum may overflow where the sum in order does not.
-                regrouped.overflow = NO_FLAGS
-            self.b.insert(scf.ReduceReturn(regrouped.result))
+            self.b.insert(scf.ReduceReturn(form.combine(self.b, *region.arguments)))
         self.b.after(inner)
-        for total, buffer, indices in zip(inner.results, op.destinations, places, strict=True):
-            self.b.insert(self.store(total, buffer, indices))
+        for total, form, buffer, indices in zip(inner.results, forms, op.destinations, places, strict=True):
+            self.b.insert(self.store(form.decode(self.b, total), buffer, indices))
+
+
+class _AsItIs:
+    """The form in which the terms of a reduction are combined."""
+
+    def __init__(self, combiner: arith.IntBinary | arith.FloatBinary) -> None:
+        self.combiner = combiner
+
+    def encode(self, b: Builder, term: Value) -> Value:
+        return term
+
+    def combine(self, b: Builder, *pair: Value) -> Value:
+        regrouped = b.clone(self.combiner, dict(zip(self.combiner.operands, pair, strict=True)))
+        if isinstance(regrouped, arith.WrappingBinary):
+            # A partial sum may overflow where the sum in order does not.
+            regrouped.overflow = NO_FLAGS
+        return regrouped.result
+
+    def decode(self, b: Builder, total: Value) -> Value:
+        return total
+
+
+class _Ranks(_AsItIs):
+    """Floats as integers in the same order, with NaNs beyond all: `maximumf` takes a processor several steps."""
+
+    @staticmethod
+    def suit(combiner: Op) -> bool:
+        return isinstance(combiner, arith.MaximumF | arith.MinimumF) and combiner.result.type in (F32, F64)
+
+    @property
+    def word(self) -> IntegerType:
+        return I32 if self.combiner.result.type is F32 else I64
+
+    def _flip_negatives(self, b: Builder, bits: Value) -> Value:
+        sign = b.emit(arith.ShRSI(bits, b.emit(arith.Constant.of(self.word.bits - 1, self.word))))
+        return b.emit(arith.XorI(bits, b.emit(arith.ShRUI(sign, b.emit(arith.Constant.of(1, self.word))))))
+
+    def encode(self, b: Builder, term: Value) -> Value:
+        limit = 1 << self.word.bits - 1
+        winner = b.emit(
+            arith.Constant.of(limit - 1 if isinstance(self.combiner, arith.MaximumF) else -limit, self.word)
+        )
+        rank = self._flip_negatives(b, b.emit(arith.Bitcast(term, self.word)))
+        return b.emit(arith.Select(b.emit(arith.CmpF("uno", term, term)), winner, rank))
+
+    def combine(self, b: Builder, *pair: Value) -> Value:
+        return b.emit((arith.MaxSI if isinstance(self.combiner, arith.MaximumF) else arith.MinSI)(*pair))
+
+    def decode(self, b: Builder, total: Value) -> Value:
+        return b.emit(arith.Bitcast(self._flip_negatives(b, total), self.combiner.result.type))
 
 
 def _lower_all(root: Op, make_loops: Callable[[Builder], _SequentialLoops]) -> None:
@@ -256,7 +321,11 @@ def convert_to_parallel_loops(
     parallel_reductions: bool = option(False, "Lower associative reductions to scf.parallel with scf.reduce"),
     fast_math: bool = option(False, "With parallel-reductions, also regroup float sums and products"),
     prove_independence: bool = option(False, "Keep a 'parallel' iterator sequential if its iterations may interfere"),
+    integer_extrema: bool = option(False, "With parallel-reductions, compare floats as integers, which is faster"),
 ) -> None:
     """Lower linalg ops on buffers to scf.parallel loops."""
     independent = set(independent_ops(root) if parallel_reductions or prove_independence else ())
-    _lower_all(root, lambda b: _ParallelLoops(b, independent, parallel_reductions, fast_math, prove_independence))
+    _lower_all(
+        root,
+        lambda b: _ParallelLoops(b, independent, parallel_reductions, fast_math, prove_independence, integer_extrema),
+    )

@@ -68,7 +68,8 @@ def plan_lowering(
         (has_linalg and optimize, f"linalg-tile-transposes{{vector-bits={vector_bits}}},linalg-interchange"),
         (
             has_linalg,
-            f"convert-linalg-to-parallel-loops{{prove-independence parallel-reductions fast-math={fast_math}}}",
+            "convert-linalg-to-parallel-loops{prove-independence parallel-reductions "
+            f"fast-math={fast_math} integer-extrema={optimize}}}",
         ),
         (threaded and "scf.forall" in names, "scf-forall-to-parallel"),
         (threaded, f"convert-parallel-to-threads{{threads={threads}}}"),

@@ -48,13 +48,24 @@ def check(program, ways=WAYS):
     return Outcome(differences, refusal)
 
 
+def _with_fractions(argument, is_special):
+    if np.asarray(argument).dtype.kind != "f":
+        return argument
+    fractions = argument * argument.dtype.type(0.37)
+    if is_special:
+        fractions.flat[:: max(argument.size // 3, 1)] = [-0.0, np.nan, -np.inf, np.inf]
+    return fractions
+
+
 def check_network(network):
     """Whole numbers give NumPy's results. Without fast-math, fractions give the bits that plain loops do."""
-    ways = {"-O0": (0, 1, False), "-O3": (3, 3, False), "fast-math": (3, 1 + len(network.text) % 2, True)}
-    functions = {way: pyopt.compile(network.text, *options).f for way, options in ways.items()}
-    fractions = [
-        each * each.dtype.type(0.37) if np.asarray(each).dtype.kind == "f" else each for each in network.arguments
-    ]
+    choice = len(network.text)
+    ways = {
+        "-O0": {"opt_level": 0, "threads": 1},
+        "-O3": {"threads": 3, "checked": choice % 5 == 0},
+        "fast-math": {"threads": 1 + choice % 2, "fast_math": True},
+    }
+    functions = {way: pyopt.compile(network.text, **options).f for way, options in ways.items()}
 
     def results(way, arguments):
         returned = functions[way](*arguments)
@@ -65,8 +76,10 @@ def check_network(network):
     for way in [*ways, *ways]:
         if not all(map(np.array_equal, results(way, network.arguments), network.results)):
             differences.append(f"{way} differs from NumPy")
-    if "fptosi" not in network.text:
-        plain, tiled = ([each.ravel() for each in results(way, fractions)] for way in ("-O0", "-O3"))
+    # Other numbers might index outside a table.
+    for is_special in (False, True) if "fptosi" not in network.text else ():
+        arguments = [_with_fractions(each, is_special) for each in network.arguments]
+        plain, tiled = ([each.ravel() for each in results(way, arguments)] for way in ("-O0", "-O3"))
         if difference := _difference(plain, tiled):
             differences.append(f"-O3 differs from -O0 in {difference}")
     return Outcome(differences, None)

@@ -199,6 +199,7 @@ class _Generator(_Writer):
         self.values = [self.data(tuple(shape), constant=0.1)]
         layers = [self.linear, self.window, self.elementwise] * 3 + [self.normalize, self.reshape] * 2
         layers += [self.transpose, self.pad, self.slice, self.reduce, self.attend, self.quantized, self.look_up]
+        layers += [self.concatenate]
         count = self.random.randint(2, 9)
         while len(self.values) < count:
             x = self.values[-1] if self.chance(0.9) else self.random.choice(self.values)
@@ -355,6 +356,13 @@ class _Generator(_Writer):
         )
         text += f"\n  tensor.yield {self.scalar(number, x.element)} : {x.element}\n}} : {self.type_of(x)} to {type}"
         return self.tensor(text, array, x.element, type)
+
+    def concatenate(self, x):
+        dim, parts = self.random.randrange(len(x.shape)), self.shuffled([x, self.elementwise(x), self.elementwise(x)])
+        array = np.concatenate([each.array for each in parts], dim)
+        type = self.type(array.shape, x.element, [size in self.dynamic for size in x.shape])
+        text = f"tensor.concat dim({dim}) {self.typed(parts).replace(': ', ': (')}) -> {type}"
+        return self.tensor(text, array, x.element, type) if array.size <= _MOST_ELEMENTS else None
 
     def slice(self, x):
         starts = [self.random.randrange(size) * self.chance(0.4) for size in x.shape]

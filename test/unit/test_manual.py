@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"```(sh|python)\n(.*?)```(?:\n```output\n(.*?)```)?", re.DOTALL)
 # `.ci/run` installs and tests as the README says, and the benchmarks are timed.
-RUN_ELSEWHERE = ("python3 -m venv", "python3 test/run.py", "benchmarks/run.py")
+RUN_ELSEWHERE = ("python3 -m venv", "python3 test/run.py", "benchmarks/", "torch_mlir")
 ADAPTED = {
     r"(?m)^(.*?) +# fails.*": r"\1 2>errors && exit 1; grep -q 'cannot lower' errors",
     r"(?m)^pip install .*": "",

@@ -100,12 +100,16 @@ class Accumulation(NamedTuple):
     term: Value
 
 
-def accumulations_of(op: StructuredOp, fast_math: bool) -> list[Accumulation] | None:
+def accumulations_of(op: StructuredOp, fast_math: bool, *, allow_zeros: bool = False) -> list[Accumulation] | None:
     """One for each output, if the reduction loops may be regrouped at will, given that it touches only its elements."""
     kept = {loop for loop, iterator in enumerate(op.iterators) if iterator == PARALLEL}
     if op.is_all_parallel:
         return None
-    if any(set(map.dim_positions) != kept or not map.is_projected_permutation() for map in op.destination_maps):
+    maps = op.destination_maps
+    if any(
+        set(map.dim_positions) - {None} != kept or not map.is_projected_permutation(allow_zeros=allow_zeros)
+        for map in maps
+    ):
         return None
     if len(set(op.operands[op.input_count :])) < len(op.destinations) or set(op.input_values) & set(op.destinations):
         return None

@@ -60,7 +60,7 @@ def _column_and_depth(op: linalg.StructuredOp) -> tuple[int, int] | None:
         loop for loop, kind in enumerate(iterators_by_maps(op)) if kind != linalg.PARALLEL and trips[loop] != 1
     ]
     # A sum that may be regrouped runs better along its own row.
-    keeps_order = reductions[-1:] == [depth] and not accumulations_of(op, fast_math=False)
+    keeps_order = reductions[-1:] == [depth] and not accumulations_of(op, fast_math=False, allow_zeros=True)
     return (column, depth) if not reductions or (keeps_order and not any(map(output.uses, reductions))) else None
 
 
