@@ -159,7 +159,7 @@ def calling():
         ("memrefs", compiled.memrefs, np.negative),
     ):
         timers = [timeit.Timer("f(a, b)", globals={"f": each, "a": a, "b": b}) for each in functions]
-        ours, theirs = best_seconds(*[lambda timer=timer: timer.timeit(2000) for timer in timers], rounds=30)
+        ours, theirs = best_seconds(*[lambda timer=timer: timer.timeit(200) for timer in timers], rounds=500)
         print_row(title, f"{ours / theirs:.1f}")
 
 
@@ -196,6 +196,8 @@ def pretrained(folder, to_mlir):
 def main(exporter, folder, names, rows):
     """EXPORTER is the script that defines the models. What it and IREE write is kept in FOLDER for the next time."""
     warnings.simplefilter("ignore")
+    # transformers would take kernels.py for the package of that name.
+    sys.path.remove(str(Path(__file__).resolve().parent))
     script = runpy.run_path(exporter)
     folder.mkdir(parents=True, exist_ok=True)
     timed = (names or script["MODELS"]) if "speed" in rows else ()

@@ -20,7 +20,7 @@ from pyopt.ir import builtin
 from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.core import Block, CloneMap, Op, Region, Value, types_of
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.elements import DenseElementsAttr, element_size
+from pyopt.ir.elements import DenseElementsAttr, ElementsAttr, element_size
 from pyopt.ir.shaped import TensorType, size_product
 from pyopt.ir.types import FunctionType, NumberType
 from pyopt.passes.declaration import declare_pass
@@ -56,6 +56,8 @@ def _size(value: Value) -> int:
 
 
 def _can_run(op: Op) -> bool:
+    is_scalar = op.elementwise and op.pure and not any(isinstance(value.type, TensorType) for value in op.results)
+
     def is_plain(value: Value) -> bool:
         type = value.type
         is_static = not isinstance(type, TensorType) or (type.is_static and not type.encoding)
@@ -63,7 +65,9 @@ def _can_run(op: Op) -> bool:
         return is_static and isinstance(element, NumberType) and element.bits in (1, 8, 16, 32, 64)
 
     if not (
-        op.results and isinstance(op, (*_VIEWS, *_WORK, *_SOURCES)) and all(map(is_plain, (*op.operands, *op.results)))
+        op.results
+        and (is_scalar or isinstance(op, (*_VIEWS, *_WORK, *_SOURCES)))
+        and all(map(is_plain, (*op.operands, *op.results)))
     ):
         return False
     if isinstance(op, linalg.StructuredOp) and size_product(op.static_trip_counts()) > _MOST_STEPS + max(
@@ -79,7 +83,9 @@ def _evaluate_in(block: Block) -> None:
     for op in block:
         inputs = _inputs_of(op) if all(value.op in sources for value in op.operands) and _can_run(op) else None
         if inputs is not None and all(value.op in sources for value in inputs):
-            is_stored = isinstance(op, arith.Constant) and not getattr(op.value, "is_splat", False)
+            is_stored = isinstance(op, arith.Constant) and not (
+                isinstance(op.value, ElementsAttr) and op.value.is_splat
+            )
             sources[op] = frozenset(op.results if is_stored else ()).union(
                 *[sources[value.op] for value in inputs if value.op]
             )

@@ -199,7 +199,7 @@ class _Generator(_Writer):
         self.values = [self.data(tuple(shape), constant=0.1)]
         layers = [self.linear, self.window, self.elementwise] * 3 + [self.normalize, self.reshape] * 2
         layers += [self.transpose, self.pad, self.slice, self.reduce, self.attend, self.quantized, self.look_up]
-        layers += [self.concatenate]
+        layers += [self.concatenate, self.differences]
         count = self.random.randint(2, 9)
         while len(self.values) < count:
             x = self.values[-1] if self.chance(0.9) else self.random.choice(self.values)
@@ -321,6 +321,17 @@ class _Generator(_Writer):
             total, kept = self.reduced(x, dims, keeps_dims)
             x = self.small(self.binary("sub", x, total, kept))
         return x
+
+    def differences(self, x):
+        """The differences within the first row, which are then normalized."""
+        if x.shape[-1] < 33 or 1 in self.dynamic:
+            return None
+        row, size = [{}] * (len(x.shape) - 1), x.shape[-1]
+        inputs, body = (
+            self.shuffled([(x, [*row, 0]), (x, [*row, 1])]),
+            [f"%t = {self.op('sub')} %x0, %x1 : {self.element}"],
+        )
+        return self.normalize(self.mapped((size, size), inputs, body, np.subtract)) if size < 200 else None
 
     def look_up(self, x):
         """Each element picks one from a table."""

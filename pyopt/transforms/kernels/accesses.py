@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg
 from pyopt.interfaces.constants import ConstantLike
-from pyopt.ir.affine.expr import AffineAdd, AffineDim, AffineExpr
+from pyopt.ir.affine.expr import AffineAdd, AffineDim, AffineExpr, AffineMul
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Value
 from pyopt.ir.shaped import MemRefType
@@ -17,11 +17,14 @@ def uses_loop(expr: AffineExpr, loop: int) -> bool:
     return AffineDim(loop) in expr.walk()
 
 
-def _steps_by_one(expr: AffineExpr, loop: int) -> bool:
+def _step_of(expr: AffineExpr, loop: int) -> int | None:
+    """How far one step of the loop moves the subscript, if that is always the same."""
+    if isinstance(expr, AffineMul):
+        return expr.rhs.constant if expr.lhs is AffineDim(loop) else None
     if not isinstance(expr, AffineAdd):
-        return expr is AffineDim(loop)
+        return 1 if expr is AffineDim(loop) else None
     moving = [term for term in (expr.lhs, expr.rhs) if uses_loop(term, loop)]
-    return len(moving) == 1 and _steps_by_one(moving[0], loop)
+    return _step_of(moving[0], loop) if len(moving) == 1 else None
 
 
 class Access(NamedTuple):
@@ -42,10 +45,13 @@ class Access(NamedTuple):
         dim = max((dim for dim, size in enumerate(type.shape) if size != 1), default=type.rank - 1)
         return dim if type.strided.strides[dim] == 1 else None
 
-    def is_contiguous_along(self, loop: int) -> bool:
-        """Whether consecutive iterations reach neighbouring elements of a buffer."""
+    def step_along(self, loop: int) -> int | None:
+        """How many elements apart consecutive iterations are, if they stay in one row of a buffer."""
         moving = [dim for dim, index in enumerate(self.map.results) if uses_loop(index, loop)]
-        return moving == [self.row_dim] and _steps_by_one(self.map.results[moving[0]], loop)
+        return _step_of(self.map.results[moving[0]], loop) if moving == [self.row_dim] else None
+
+    def is_contiguous_along(self, loop: int) -> bool:
+        return self.step_along(loop) == 1
 
 
 def accesses_of(op: linalg.StructuredOp) -> list[Access]:

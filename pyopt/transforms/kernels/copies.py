@@ -78,6 +78,8 @@ def _forward(copy: memref.Copy) -> bool:
         isinstance(user, _FLEXIBLE) or user in (copy, *frees) for user in part.users
     ):
         return False
+    if any("alignment" in user.properties for user in part.users):
+        return False
     aliases, fills, postponed, op = Aliases(is_local=True), [], [], part.op.next
     while op is not frees[0]:
         if op is None:

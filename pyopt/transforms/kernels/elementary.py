@@ -1,4 +1,4 @@
-"""`--linalg-approximate-math`: exp, log, tanh, erf and pow as arithmetic without branches, which runs in vectors.
+"""`--linalg-approximate-math`: exp, log, erf and their kin as arithmetic without branches, which runs in vectors.
 
 The polynomials are weighted minimax fits, lowest degree first. `docs/models.md` states the error of each function.
 """
@@ -160,20 +160,44 @@ def _erf(x: _Number) -> _Number:
     return (x.like(1) - rest).unless(size.test("olt", 1), near).apply(math.CopySign, x)
 
 
+def _wide(x: _Number) -> _Number:
+    return x.cast(arith.ExtF, F64)
+
+
+def _narrow(x: _Number) -> _Number:
+    return x.cast(arith.TruncF, F32)
+
+
+def _wide_log(x: _Number) -> _Number:
+    """Of an f64, to about 40 bits."""
+    mantissa, power = _split(x)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    logarithm = (ratio * ratio).polynomial([2 / odd for odd in range(1, 15, 2)]) * ratio + power * log(2)
+    return _with_special_logs(logarithm, x)
+
+
+def _wide_exp(x: _Number) -> _Number:
+    """Of an f64, to about 36 bits, within and a little beyond the range of f32."""
+    x = x.at_most(200).unless(x.test("olt", -200), -200)
+    power, exponent = _nearest_power(x)
+    return (x - power * log(2)).polynomial([1 / factorial(n) for n in range(10)]) * _two_to(exponent, F64)
+
+
+def _log1p(x: _Number) -> _Number:
+    return _narrow(_wide_log(_wide(x) + 1)).unless(abs(x).test("olt", 2.0**-25), x)
+
+
+def _expm1(x: _Number) -> _Number:
+    return _narrow(_wide_exp(_wide(x)) - 1).unless(abs(x).test("olt", 2.0**-25), x)
+
+
 def _pow(x: _Number, y: _Number) -> _Number:
     """exp(y log |x|) in double precision, with the special cases of C."""
     known = constant_of(y.value)
     if isinstance(known, FloatAttr) and known.value in (2, 3):
         return x * x if known.value == 2 else x * x * x
-    size = abs(x).cast(arith.ExtF, F64)
-    mantissa, power = _split(size)
-    ratio = (mantissa - 1) / (mantissa + 1)
-    logarithm = (ratio * ratio).polynomial([2 / odd for odd in range(1, 15, 2)]) * ratio + power * log(2)
-    product = (_with_special_logs(logarithm, size) * y.cast(arith.ExtF, F64)).at_most(200)
-    product = product.unless(product.test("olt", -200), -200)
-    power, exponent = _nearest_power(product)
-    scaled = (product - power * log(2)).polynomial([1 / factorial(n) for n in range(10)]) * _two_to(exponent, F64)
-    result = scaled.cast(arith.TruncF, F32).unless(abs(x).test("oeq", 1), 1)
+    scaled = _wide_exp(_wide_log(_wide(abs(x))) * _wide(y))
+    result = _narrow(scaled).unless(abs(x).test("oeq", 1), 1)
 
     def is_fraction(number: _Number) -> _Number:
         return number.of(math.Floor(number.value)).test("une", number)
@@ -186,7 +210,12 @@ def _pow(x: _Number, y: _Number) -> _Number:
 _FUNCTIONS: dict[type[Op], Callable[..., _Number]] = {
     math.Erf: _erf,
     math.Exp: _exp,
+    math.Exp2: lambda x: _narrow(_wide_exp(_wide(x) * log(2))),
+    math.ExpM1: _expm1,
     math.Log: _log,
+    math.Log10: lambda x: _narrow(_wide_log(_wide(x)) * (1 / log(10))),
+    math.Log1p: _log1p,
+    math.Log2: lambda x: _narrow(_wide_log(_wide(x)) * (1 / log(2))),
     math.PowF: _pow,
     math.Tanh: _tanh,
 }
@@ -194,7 +223,7 @@ _FUNCTIONS: dict[type[Op], Callable[..., _Number]] = {
 
 @declare_pass("linalg-approximate-math", title="LinalgApproximateMath")
 def approximate_math(root: Op) -> None:
-    """In Linalg ops, compute exp, log, tanh, erf and powf of f32, f16 and bf16 by polynomials that vectorize."""
+    """In Linalg ops, compute exp, log, tanh, erf and their kin, up to f32, by polynomials that vectorize."""
     for op in root.find_all(linalg.StructuredOp):
         if DYNAMIC != size_product(op.static_trip_counts()) < _LEAST_ELEMENTS:
             continue

@@ -15,14 +15,14 @@ from pyopt.dialects.linalg.patterns import dialect_patterns, erase_identity
 from pyopt.dialects.tensor.reshape_patterns import reshape_patterns
 from pyopt.dialects.tensor.sizes import sizes_of
 from pyopt.interfaces.mixed import mix, with_constants
-from pyopt.ir.affine.expr import AffineConstant, AffineDim
+from pyopt.ir.affine.expr import AffineConstant, AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.kernels.accesses import Access, accesses_of, is_elementwise, only_moves_elements
+from pyopt.transforms.kernels.accesses import Access, accesses_of, is_elementwise, only_moves_elements, uses_loop
 from pyopt.transforms.linalg import fusion
 from pyopt.transforms.linalg.forms import generalize
 from pyopt.transforms.linalg.operands import cover_all_loops, has_one_use, operand_patterns
@@ -113,12 +113,18 @@ def _covers_long_loops(op: linalg.Generic, map: AffineMap) -> bool:
 
 
 def _spoils_window(access: Access, copy: linalg.Generic, op: linalg.Generic) -> bool:
-    """Whether the copy brings the channels of a sliding window together, so that they can be read in vectors."""
-    if access.map.is_projected_permutation(allow_zeros=True) or not (copy.inputs and op.maps[-1].results):
+    """Whether the copy brings together the elements of a sliding window that are read as one vector."""
+    if access.map.is_projected_permutation(allow_zeros=True) or not copy.inputs:
         return False
-    is_along_channels = access.map.results[-1] is op.maps[-1].results[-1]
-    changes_last = copy.maps[0].results[-1:] != copy.maps[-1].results[-1:]
-    return is_along_channels and changes_last
+    written, read = (_last_long_index(each) for each in (accesses_of(op)[-1], access))
+    is_along_rows = isinstance(written, AffineDim) and read is not None and uses_loop(read, written.position)
+    source, *_, target = map(_last_long_index, accesses_of(copy))
+    return is_along_rows and source is not target
+
+
+def _last_long_index(access: Access) -> AffineExpr | None:
+    pairs = zip(access.map.results, linalg.shape_of(access.value), strict=True)
+    return next((index for index, size in reversed(list(pairs)) if size != 1), None)
 
 
 @_patterns(linalg.Generic)

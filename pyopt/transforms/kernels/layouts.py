@@ -21,7 +21,7 @@ from pyopt.transforms.kernels.accesses import Access, accesses_of, is_elementwis
 from pyopt.transforms.kernels.interchange import with_loop_order
 
 # With fewer channels, vectors along the width are fuller.
-_LEAST_CHANNELS = 4
+_LEAST_CHANNELS = 8
 
 
 class _Stored(NamedTuple):
@@ -79,9 +79,12 @@ def _move_channels(b: Rewriter, op: linalg.StructuredOp) -> _Stored | None:
         return None
     loops = [loop for loop in output.map.dim_positions if loop is not None]
     fixed = [loop for loop in loops if not any(uses_loop(window, loop) for window in windows)]
-    if not fixed or fixed[-1] == loops[-1] or DYNAMIC != op.static_trip_counts()[fixed[-1]] < _LEAST_CHANNELS:
+    if not fixed or fixed[-1] == loops[-1]:
         return None
-    channel = fixed[-1]
+    channel, trips = fixed[-1], op.static_trip_counts()
+    width = next((trips[loop] for loop in reversed(loops) if trips[loop] != 1), 1)
+    if DYNAMIC != trips[channel] < (_LEAST_CHANNELS if width == DYNAMIC else min(width, _LEAST_CHANNELS)):
+        return None
 
     def moved(access: Access) -> Access:
         order = _with_last(len(access.map.results), access.map.dim_positions.index(channel))

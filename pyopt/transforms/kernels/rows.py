@@ -177,9 +177,11 @@ def _fuse(group: Group, anchor: linalg.StructuredOp) -> None:
             )
         else:
             views[value, dims] = _view(b, value, dims, starts, sizes)
-    for op, value, dims in list(_cuts(group)):
-        op.set_operand(op.operands.index(value), views[value, dims])
-    for op in group:
+    for op, loops in group.items():
+        cut = iter([views[value, dims] for _, value, dims in _cuts({op: loops})])
+        for position, value in enumerate(op.operands):
+            if is_buffer(value.type):
+                op.set_operand(position, next(cut))
         op.set_attribute(INDEPENDENT, IntegerAttr(1, I1))
         b.move(op)
     mark_as_kernel(loop)

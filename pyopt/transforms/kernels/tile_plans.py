@@ -26,6 +26,8 @@ _ASSUMED_TRIPS = 192
 _SUMS_IN_FLIGHT = 8
 # More rows than this run out of address registers, and of ways in the first-level cache.
 _MOST_ROWS = 8
+# A strided window is read whole and thinned out, up to this stride.
+_LONGEST_STEP = 4
 #: The bytes of a panel that stay in the second-level cache while rows stream past it.
 CACHE_BYTES = 640 << 10
 
@@ -91,7 +93,7 @@ def plan_tiles(op: linalg.StructuredOp, processor: Processor, symbols: SymbolTab
         is_direct = access.is_contiguous_along(column)
         if can_pack and (constant_bytes(access.value, symbols) or reuse > (2 * _MOST_ROWS if is_direct else 1)):
             packed.append(access)
-        elif not is_direct:
+        elif access.step_along(column) not in range(1, _LONGEST_STEP + 1):
             return None
     if accumulations_of(op, fast_math=False):
         reductions = _in_memory_order(reductions, [access for access in inputs if access not in packed])

@@ -64,15 +64,27 @@ class VectorWriter:
             self.b.emit(memref.CollapseShape.build(value, groups)), map.replace(results=map.results[: last + 1])
         )
 
-    def load_masked(self, access: Access, point: Point, mask: Value | None) -> Value:
+    def load_masked(self, access: Access, point: Point, mask: Value | None, lanes: int | None = None) -> Value:
         access = self.trimmed(access)
-        b, indices, type = self.b, self.indices(access, point), self.vector_of(access.value)
+        b, indices, type = (
+            self.b,
+            self.indices(access, point),
+            VectorType((lanes or self.lanes,), access.value.type.scalar),
+        )
         if mask is None:
             return b.emit(vector.Load(access.value, indices, type))
         return b.emit(vector.MaskedLoad(access.value, indices, mask, b.emit(arith.Constant.of(0, type)), type))
 
     def load(self, access: Access, point: Point) -> Value:
-        return self.load_masked(access, point, self.mask_at(point))
+        b, step = self.b, access.step_along(self.column)
+        if step == 1:
+            return self.load_masked(access, point, self.mask_at(point))
+        # The elements between are loaded too, but none after the last that is wanted.
+        assert step
+        count = b.min(b.sub(self.extents[self.column], point[self.column]), self.lanes)
+        mask = b.emit(vector.CreateMask([b.add(b.mul(b.sub(count, 1), step), 1)], VectorType((self.lanes * step,), I1)))
+        span = self.load_masked(access, point, mask, self.lanes * step)
+        return b.emit(vector.Shuffle(span, span, tuple(range(0, self.lanes * step, step))))
 
     def store(self, row: Value, access: Access, point: Point) -> None:
         access = self.trimmed(access)

@@ -15,6 +15,7 @@ FUNCTIONS = {
     "log": (np.log, 1.5),
     "tanh": (np.tanh, 2),
     "erf": (np.vectorize(math.erf), 2),
+    **{name: (getattr(np, name), 1) for name in ("exp2", "expm1", "log2", "log10", "log1p")},
     "rsqrt": (lambda x: 1 / np.sqrt(x), 1.5),
 }
 
