@@ -5,9 +5,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pyopt.interfaces.branches import Branch
 from pyopt.interfaces.calls import CallLike, FunctionLike
@@ -15,6 +15,8 @@ from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.views import PassesOn, ViewLike, behind_views
 from pyopt.ir.core import BlockArgument, Op, Value
+
+T = TypeVar("T")
 
 
 def buffers_among(values: Iterable[Value]) -> list[Value]:
@@ -64,7 +66,10 @@ class BufferFlow:
         #: The results that may be an operand of their op, and may as well be new memory.
         self._opaque: set[Value] = set()
         self._roots: dict[Value, Roots] = {}
+        self._buffers: list[Value] = []
         for op in root.walk():
+            arguments = [argument for region in op.regions for block in region for argument in block.arguments]
+            self._buffers += buffers_among([*op.results, *arguments])
             flows = _known_flows(op)
             if flows is None and (isinstance(op, CallLike) or op.name == "memref.realloc" or not op.registered):
                 self._opaque.update(op.results)
@@ -83,10 +88,23 @@ class BufferFlow:
             seen.update(fresh)
         return found
 
+    def summarize(self, own: Callable[[Value], T], join: Callable[[T, T], T]) -> dict[Value, T]:
+        """For each buffer, the `join` of what `own` gives for all its `aliases`."""
+        facts = {buffer: own(buffer) for buffer in self._buffers}
+        pending = dict.fromkeys(self._buffers)
+        while pending:
+            receiver, _ = pending.popitem()
+            for source in self._sources.get(receiver, ()):
+                if source in facts and (joined := join(facts[source], facts[receiver])) != facts[source]:
+                    facts[source], pending[source] = joined, None
+        return facts
+
     def roots(self, buffer: Value) -> Roots:
         buffer = behind_views(buffer)
-        if buffer not in self._roots:
-            self._roots[buffer] = self._trace(buffer)
+        # In the order of the text, each trace soon meets buffers whose roots are known.
+        for each in (buffer,) if self._roots else (*self._buffers, buffer):
+            if each not in self._roots:
+                self._roots[each] = self._trace(each)
         return self._roots[buffer]
 
     def _trace(self, buffer: Value) -> Roots:

@@ -65,7 +65,7 @@ def call_library(op: linalg.StructuredOp, rewriter: Rewriter, symbols: SymbolTab
         with rewriter.before(table.regions[0].entry.terminator):
             callee = rewriter.insert(func.Func(name, type, Region(), "private"))
         callee.set_attribute("llvm.emit_c_interface", UnitAttr())
-        symbols.forget(table)
+        symbols.insert(table, callee)
     if not isinstance(callee, func.Func) or callee.function_type is not type:
         return Declined(f"@{name} is not a function of type '{type}'")
     if name != _NAMELESS and _says_more_than_its_name(op):

@@ -13,6 +13,7 @@ from pyopt.transforms.kernels.options import REGISTERS, VECTOR_BITS
 
 _BUFFERIZE = (
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map "
+    "unknown-type-conversion=identity-layout-map "
     "allow-return-allocs-from-loops read-only-arguments free-temporaries}"
 )
 

@@ -80,7 +80,7 @@ class _Concatenated(ResultSizes[tensor.Concat]):
             if dim != op.dim and sizes[dim] == DYNAMIC:
                 sizes[dim] = _queried(b, op.inputs[0], dim) if size == DYNAMIC else index_value(b, size)
         if shape[op.dim] == DYNAMIC:
-            sizes[op.dim] = sum_of(b, [_queried(b, value, op.dim) for value in op.inputs])
+            sizes[op.dim] = index_value(b, sum_of(b, [_queried(b, value, op.dim) for value in op.inputs]))
         return sizes
 
 
@@ -88,6 +88,9 @@ class _Concatenated(ResultSizes[tensor.Concat]):
 class OfDestination(ResultSizes[DestinationStyle]):
     def sizes(self, result: OpResult, b: Builder) -> Sequence[Mixed]:
         return sizes_of(b, self.subject.destination_of(result))
+
+    def copied_from(self, result: OpResult, dim: int) -> tuple[Value, int]:
+        return self.subject.destination_of(result), dim
 
 
 def reified_sizes(b: Builder, value: Value) -> list[Mixed] | None:

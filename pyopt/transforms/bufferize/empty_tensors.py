@@ -82,7 +82,9 @@ def _first_place(use: Use, needed: Sequence[Value], dominance: Dominance) -> Op 
     places += [value.op.next if value.op else value.block.first for value in needed if value.block]
     for place in filter(None, places):
         is_early = place is use[0] or dominance.properly_dominates(place, use[0])
-        if is_early and all(dominance.is_available(value, place) for value in needed):
+        # As in MLIR, an argument counts only within its own block.
+        is_inside = all(value.op or (value.block and value.block.ancestor_of(place)) for value in needed)
+        if is_early and is_inside and all(dominance.is_available(value, place) for value in needed):
             return place
     return None
 

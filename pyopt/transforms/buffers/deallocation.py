@@ -255,7 +255,10 @@ class _Deallocation:
         dealloc = self.b.insert(bufferization.Dealloc(bases, flags, [*buffers_among(passed), *live]))
         kept: dict[Value, Value] = dict(zip(dealloc.retained, dealloc.results, strict=True))
         self._ownerships.update({(buffer, self._block): flag for buffer, flag in kept.items()})
-        op.set_successor_operands(index, [*passed, *dealloc.results[: len(buffers_among(passed))]])
+        # A buffer that is retained twice has two equal results. MLIR's text has the last one after a cf.cond_br.
+        buffers = buffers_among(passed)
+        owned = [kept[buffer] for buffer in buffers] if isinstance(op, cf.CondBr) else dealloc.results[: len(buffers)]
+        op.set_successor_operands(index, [*passed, *owned])
         return kept
 
     def _handle_exit(self, op: Op) -> None:
@@ -289,7 +292,7 @@ class _Deallocation:
     def _owned(self, buffer: Value) -> Value:
         """`buffer`, or a copy if the block does not own it."""
         b = self.b
-        flag = self._flag(buffer, self._block) or self._selected_flag(buffer)
+        flag = self._selected_flag(buffer) or self._flag(buffer, self._block)
         if flag is None:
             owned = b.emit(bufferization.Clone(buffer, buffer.type))
         elif constant_integer(flag):
@@ -305,7 +308,7 @@ class _Deallocation:
         return owned
 
     def _selected_flag(self, buffer: Value) -> Value | None:
-        if (select := buffer.defined_by(arith.Select)) is None:
+        if (select := buffer.defined_by(arith.Select)) is None or select.block is not self._block:
             return None
         first, second = self._flag(select.true_value, buffer.block), self._flag(select.false_value, buffer.block)
         return self.b.emit(arith.Select(select.condition, first, second)) if first and second else None

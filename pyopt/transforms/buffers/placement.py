@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 from pyopt.analysis.buffer_flow import BufferFlow, freeing_ops, is_allocation
 from pyopt.analysis.repetition import Repetition
 from pyopt.dialects import bufferization, memref, scf
 from pyopt.dialects.dlti.layout import DataLayout
 from pyopt.interfaces.control_flow import LoopLike, RegionBranch, leaves_region
-from pyopt.ir.core import Block, Op, Value
+from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.dominance import Dominance, in_block_order
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import INDEX, ComplexType, IndexType, NumberType, Type
@@ -19,19 +21,14 @@ from pyopt.passes.options import option
 from pyopt.rewrite.rewriter import Rewriter
 
 
-def _users(buffers: Sequence[Value]) -> list[Op]:
-    return [user for buffer in buffers for user in buffer.users]
+def _is_freed(buffer: Value) -> bool:
+    return bool(freeing_ops(buffer)) or any(isinstance(user, bufferization.Dealloc) for user in buffer.users)
 
 
-def _is_freed(aliases: Sequence[Value]) -> bool:
-    return any(map(freeing_ops, aliases)) or any(isinstance(user, bufferization.Dealloc) for user in _users(aliases))
-
-
-def _is_stored(aliases: Sequence[Value]) -> bool:
+def _is_stored(buffer: Value) -> bool:
     """Whether the program keeps the buffer where no analysis follows it."""
     return any(
         isinstance(user, memref.ExtractAlignedPointerAsIndex) or (isinstance(user, memref.Store) and position == 0)
-        for buffer in aliases
         for user, position in buffer.uses
     )
 
@@ -40,7 +37,21 @@ class _Hoisting:
     """An allocation that the program frees stays, since its deallocation would not move with it."""
 
     def __init__(self, function: Op) -> None:
-        self.flow, self.dominance, self.repetition = BufferFlow(function), Dominance(), Repetition()
+        self.dominance, self.repetition = Dominance(), Repetition()
+        flow = BufferFlow(function)
+        self._freed, self._stored = flow.summarize(_is_freed, or_), flow.summarize(_is_stored, or_)
+        #: For each buffer, the nearest block that dominates all its aliases and their uses.
+        self._spans = flow.summarize(self._own_span, self._common_dominator)
+
+    def _own_span(self, buffer: Value) -> Block | None:
+        return reduce(self._common_dominator, [user.block for user in buffer.users], buffer.block)
+
+    def _common_dominator(self, first: Block | None, second: Block | None) -> Block | None:
+        if first and second and self._dominates(second, first):
+            return second
+        while first and not self._dominates(first, second):
+            first = self._above(first)
+        return first
 
     def _above(self, block: Block) -> Block | None:
         """Its immediate dominator, or else the block around it."""
@@ -65,15 +76,11 @@ class _Hoisting:
             yield block, above
             block = above
 
-    def _blocks_touching(self, aliases: Sequence[Value]) -> set[Block | None]:
-        return {buffer.block for buffer in aliases} | {user.block for user in _users(aliases)}
-
     def to_common_dominator(self, op: memref.Alloc) -> None:
-        aliases = self.flow.aliases(op.memref)
-        blocks, target = self._blocks_touching(aliases), op.block
-        for block, above in () if _is_freed(aliases) else self._steps(op):
+        span, target = self._spans[op.memref], op.block
+        for block, above in () if self._freed[op.memref] else self._steps(op):
             repeats = isinstance(block.parent, LoopLike) if block.is_entry else self._is_on_cycle(block)
-            if repeats or all(self._dominates(block, each) for each in blocks):
+            if repeats or self._dominates(block, span):
                 break
             target = above
         _move_up(op, target)
@@ -82,16 +89,14 @@ class _Hoisting:
         return next(self.repetition.loops_around(block.terminator), None) is block
 
     def out_of_loops(self, op: memref.AllocLike) -> None:
-        aliases = self.flow.aliases(op.memref)
-        blocks, target = self._blocks_touching(aliases), op.block
-        for block, above in () if _is_freed(aliases) or _is_stored(aliases) else self._steps(op):
+        span, target = self._spans[op.memref], op.block
+        for block, above in () if self._freed[op.memref] or self._stored[op.memref] else self._steps(op):
             if not block.is_entry:
                 continue
             loop = block.parent
             is_sequential = isinstance(loop, LoopLike) and not _is_parallel(loop)
-            if not is_sequential or not all(self._dominates(block, each) for each in blocks):
-                break
-            if any(alias.op is None and alias.block is block for alias in aliases):
+            # A buffer that goes on to the next iteration is also a result of the loop.
+            if not (is_sequential and self._dominates(block, span)):
                 break
             target = above
         _move_up(op, target)
@@ -135,13 +140,24 @@ def _bits_of(type: Type) -> int | None:
     return math.prod(outer) * (1 << (last - 1).bit_length()) * -(-part // 8) * 8
 
 
-def _ends_in_scope(op: Op, aliases: Sequence[Value]) -> bool:
-    """Whether a stack allocation in the place of `op` would outlive all of `aliases`."""
-    left = {user.region for user in _users(aliases) if leaves_region(user)}
+def _common_region(first: Region | None, second: Region | None) -> Region | None:
+    while first and not first.contains(second):
+        first = first.parent
+    return first
+
+
+def _own_reach(buffer: Value) -> Region | None:
+    """The innermost region that the uses of `buffer` do not take it out of."""
+    left = [user.region.parent for user in buffer.users if user.region and leaves_region(user)]
+    return reduce(_common_region, left, buffer.block.region if buffer.block else None)
+
+
+def _ends_in_scope(op: Op, reach: Region | None) -> bool:
+    """Whether a stack allocation in the place of `op` would last for as long as it stays within `reach`."""
     for inner in (op, *op.ancestors()):
         parent = inner.parent
         if parent and parent.allocation_scope:
-            return inner.region not in left
+            return inner.region is not None and inner.region.contains(reach)
         if isinstance(parent, LoopLike) or not isinstance(parent, RegionBranch):
             break
     return False
@@ -156,6 +172,8 @@ def promote_to_stack(
 ) -> None:
     """Turn small allocations that do not escape into memref.alloca."""
     flow, repetition = BufferFlow(root), Repetition()
+    reaches = flow.summarize(_own_reach, _common_region)
+    pinned = flow.summarize(lambda buffer: _is_freed(buffer) or _is_stored(buffer), or_)
     for op in root.find_all(memref.Alloc):
         if op.type.is_static:
             bits = DataLayout.at(op).index_width if op.type.element is INDEX else _bits_of(op.type.element)
@@ -165,8 +183,7 @@ def promote_to_stack(
             is_small = are_ranks and op.type.rank <= max_rank_of_allocated_memref
         if not is_small or isinstance(next(repetition.loops_around(op), None), Block):
             continue
-        aliases = flow.aliases(op.memref)
-        if _ends_in_scope(op, aliases) and not (_is_freed(aliases) or _is_stored(aliases)):
+        if _ends_in_scope(op, reaches[op.memref]) and not pinned[op.memref]:
             on_stack = memref.Alloca(op.type, op.dynamic_sizes, op.symbols, op.alignment)
             Rewriter.preceding(op).replace_with(op, on_stack.with_attributes(op.attributes))
 
@@ -180,8 +197,8 @@ def shorten_lifetimes(root: Op) -> None:
         if block is None or len(frees) != 1 or frees[0].block is not block or not isinstance(frees[0], memref.Dealloc):
             continue
         aliases = flow.aliases(buffer)
-        users = [block.ancestor_of(user) for user in _users(aliases) if user is not frees[0]]
-        if users and None not in users and not _is_stored(aliases):
+        users = [block.ancestor_of(user) for alias in aliases for user in alias.users if user is not frees[0]]
+        if users and None not in users and not any(map(_is_stored, aliases)):
             last = in_block_order({user for user in users if user})[-1]
             if not last.terminator:
                 block.insert(frees[0], last.next)

@@ -44,7 +44,7 @@ def fold_unit_extent_dims(
         elif isinstance(op, tensor.Pad):
             drop_unit_dims_of_pad(op, Rewriter.preceding(op), by_slices=use_rank_reducing_slices)
     reshaping = () if use_rank_reducing_slices else (_slice_patterns, reshape_patterns)
-    clean_up = fill_patterns, empty_size_patterns, empty_patterns, size_patterns
+    clean_up = fill_patterns, empty_size_patterns, empty_patterns, size_patterns()
     apply_greedily(root, PatternSet(_init_patterns, *reshaping, *clean_up))
 
 

@@ -6,10 +6,13 @@ from pyopt.dialects import memref, scf, tensor
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.results import reified_sizes
 from pyopt.dialects.tensor.sizes import replace_with_casts, size_of
+from pyopt.interfaces.attached import implementation_of
 from pyopt.interfaces.mixed import static_part
 from pyopt.interfaces.shape_queries import DimLike
+from pyopt.interfaces.shapes import ResultSizes
 from pyopt.interfaces.slices import fold_constants
-from pyopt.ir.core import Op
+from pyopt.ir.core import Op, OpResult, Value
+from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.greedy import apply_greedily
@@ -17,11 +20,52 @@ from pyopt.rewrite.outcomes import Declined
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
-size_patterns = PatternSet()
+#: Up to this many ops that pass a size on are asked one by one, as in MLIR, which shows in the order of constants.
+_SHORT_CHAIN = 8
 _FAIL_AT_LIMIT = "Fail if the rewrites do not come to rest"
 
 
-@size_patterns(DimLike)
+def size_patterns() -> PatternSet:
+    """For one run of a driver."""
+    patterns = PatternSet()
+    patterns(tensor.Dim)(_Chains().skip)
+    patterns(DimLike)(dim_of_result)
+    patterns(tensor.Dim)(dim_of_shared_output)
+    return patterns
+
+
+class _Chains:
+    """Remembers where a size first came from, so that each `dim` need not go all the way back."""
+
+    def __init__(self) -> None:
+        #: For a dimension of a tensor: an earlier one of the same size, and how many ops lie between.
+        self._origins: dict[tuple[Value, int], tuple[tuple[Value, int], int]] = {}
+
+    def _earlier(self, value: Value, dim: int) -> tuple[tuple[Value, int], int] | None:
+        known = self._origins.get((value, dim))
+        if known and known[0][0].block:
+            return known
+        if not isinstance(value, OpResult) or tensor.type_of(value).shape[dim] != DYNAMIC:
+            return None
+        sizes = implementation_of(ResultSizes, value.op)
+        source = sizes and sizes.copied_from(value, dim)
+        return (source, 1) if source and isinstance(source[0].type, TensorType) else None
+
+    def skip(self, op: tensor.Dim, rewriter: Rewriter) -> bool:
+        """dim(op(op(...(x))), i)  ->  dim(x, j)"""
+        if (dim := op.known_dim) is None:
+            return False
+        place, distance, passed = (op.source, dim), 0, []
+        while step := self._earlier(*place):
+            passed.append((place, distance))
+            place, distance = step[0], distance + step[1]
+        self._origins.update({each: (place, distance - covered) for each, covered in passed})
+        if distance <= _SHORT_CHAIN:
+            return False
+        rewriter.replace(op, index_value(rewriter, size_of(rewriter, *place)))
+        return True
+
+
 def dim_of_result(op: DimLike, rewriter: Rewriter) -> bool:
     """dim(op(x), i)  ->  the size that op derives from x"""
     if (dim := op.known_dim) is None:
@@ -36,7 +80,6 @@ def dim_of_result(op: DimLike, rewriter: Rewriter) -> bool:
     return True
 
 
-@size_patterns(tensor.Dim)
 def dim_of_shared_output(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(out, i)  ->  dim(x, i),  inside  forall shared_outs(out = x)"""
     block = op.source.block
@@ -49,7 +92,7 @@ def dim_of_shared_output(op: tensor.Dim, rewriter: Rewriter) -> bool:
 
 
 def _resolve(root: Op, must_converge: bool) -> None:
-    if not apply_greedily(root, size_patterns) and must_converge:
+    if not apply_greedily(root, size_patterns()) and must_converge:
         raise root.error("dim operation resolution hit pattern iteration limit")
 
 

@@ -106,10 +106,6 @@ class _Constant(Model[arith.Constant]):
     def is_writable(self, value: Value, q: Queries) -> bool:
         return False
 
-    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
-        yield from ()
-        return contiguous_type(value.type, b.default_space(value))
-
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
         table = nearest_symbol_table(op)

@@ -15,7 +15,7 @@ from pyopt.interfaces.attached import implements
 from pyopt.interfaces.mixed import Mixed, with_constants
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.affine.map import AffineMap, affine_symbols
-from pyopt.ir.core import Op, OpResult, OpT, Value
+from pyopt.ir.core import Op, OpResult, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, TensorType
 from pyopt.ir.types import Type
 from pyopt.transforms.bufferize.model import Alias, DestinationModel, Model, TypeSearch, ViewModel
@@ -194,13 +194,19 @@ class _InsertSlice(Model[tensor.SliceInsertion]):
 
 @implements(tensor.ParallelInsertSlice)
 class _ParallelInsertSlice(_InsertSlice):
-    def reads(self, position: int, q: Queries) -> bool:
+    def _is_whole(self) -> bool:
         op = self.subject
         loop = op.enclosing(scf.Forall)
-        if position == 0 or loop is None or op.dest not in loop.iter_args or not op.starts_at_origin:
-            return True
+        if loop is None or op.dest not in loop.iter_args or not op.starts_at_origin:
+            return False
         whole = loop.inits[loop.iter_args.index(op.dest)]
-        return not all(is_size_of(size, whole, dim) for dim, size in enumerate(op.sizes))
+        return all(is_size_of(size, whole, dim) for dim, size in enumerate(op.sizes))
+
+    def reads(self, position: int, q: Queries) -> bool:
+        return position == 0 or not self._is_whole()
+
+    def is_inserted_part(self, value: Value) -> bool:
+        return super().is_inserted_part(value) or (value is self.subject.dest and self._is_whole())
 
     def insert_copies(self, b: Bufferizer) -> None:
         """The destination is the loop's own."""
@@ -212,15 +218,8 @@ class _ParallelInsertSlice(_InsertSlice):
         super().bufferize(b)
 
 
-class _Allocating(Model[OpT]):
-    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
-        op = self.subject
-        source = op.source if isinstance(op, tensor.Pad) else None
-        return contiguous_type(value.type, memory_space_of((yield source)) if source else b.default_space(value))
-
-
 @implements(tensor.Empty)
-class _Empty(_Allocating[tensor.Empty]):
+class _Empty(Model[tensor.Empty]):
     def defines_contents(self, result: OpResult, q: Queries) -> bool:
         return False
 
@@ -230,7 +229,7 @@ class _Empty(_Allocating[tensor.Empty]):
 
 
 @implements(tensor.FromElements)
-class _FromElements(_Allocating[tensor.FromElements]):
+class _FromElements(Model[tensor.FromElements]):
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
         buffer, shape = b.buffer(b.allocate_like(op.result, copy=False)), tensor.type_of(op.result).shape
@@ -256,14 +255,17 @@ def _computed(b: Bufferizer, op: tensor.Computed | tensor.Splat) -> Value:
 
 
 @implements(tensor.Generate, tensor.Splat)
-class _Computed(_Allocating[tensor.Generate | tensor.Splat]):
+class _Computed(Model[tensor.Generate | tensor.Splat]):
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
         b.replace(op, _computed(b, op))
 
 
 @implements(tensor.Pad)
-class _Pad(_Allocating[tensor.Pad]):
+class _Pad(Model[tensor.Pad]):
+    def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
+        return contiguous_type(value.type, memory_space_of((yield self.subject.source)))
+
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
         low, high = with_constants(op.low), with_constants(op.high)
@@ -283,7 +285,7 @@ class _Pad(_Allocating[tensor.Pad]):
 
 
 @implements(tensor.Concat)
-class _Concat(_Allocating[tensor.Concat]):
+class _Concat(Model[tensor.Concat]):
     def bufferize(self, b: Bufferizer) -> None:
         op = self.subject
         whole = b.buffer(b.allocate_like(op.result, copy=False))

@@ -67,6 +67,8 @@ def _covers_base(op: vector.TransferWrite) -> bool:
         return False
     assert isinstance(written, VectorType)
     extents = dict(zip(op.permutation_map.dim_positions, written.shape, strict=False))
+    if list(extents) != list(range(base.rank - len(extents), base.rank)):
+        return False
     starts_at_origin = all(constant_integer(index) == 0 for index in op.indices)
     return starts_at_origin and all(extents.get(dim, 1) >= size for dim, size in enumerate(base.shape))
 
