@@ -1,7 +1,7 @@
 """Exported models beside PyTorch and IREE. Every result is checked against PyTorch's."""
 
 import runpy
-import statistics
+import select
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +11,7 @@ import timeit
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import numpy as np
@@ -32,10 +33,12 @@ IREE_FLAGS = (
 )
 COMPILE_AND_CHECK = """
 import sys, time
+text = open(sys.argv[1]).read()
 start = time.perf_counter()
-import numpy, pyopt
-main = pyopt.compile(open(sys.argv[1]).read(), fast_math=True, cache=sys.argv[3] or None).main
-print(time.perf_counter() - start)
+import pyopt
+main = pyopt.compile(text, fast_math=True, cache=sys.argv[3] or None).main
+print(time.perf_counter() - start, flush=True)
+import numpy
 arrays = numpy.load(sys.argv[2])
 results = main(*[arrays[name] for name in arrays if name.startswith("in")])
 first = results[0] if isinstance(results, tuple) else results
@@ -83,7 +86,7 @@ def least_times(calls):
 
 
 def speed_of(source, model, inputs):
-    """For each number of threads: pyopt over PyTorch, pyopt over IREE, and without fast-math over PyTorch."""
+    """pyopt over PyTorch, over IREE, and without fast-math over PyTorch; each for every number of threads."""
     text, expected, ratios = source.read_text(), model(*inputs), []
     for threads in THREADS:
         torch.set_num_threads(threads)
@@ -94,48 +97,61 @@ def speed_of(source, model, inputs):
             check(call(), expected)
         eager, ours, in_order, theirs = least_times(calls)
         ratios.append((ours / eager, ours / theirs, in_order / eager))
-    return [ratio for kind in zip(*ratios, strict=True) for ratio in kind]
+    return np.transpose(ratios)
 
 
 def speed(folder, names, build):
-    kinds = "Over PyTorch", "Over IREE", "No fast-math, over PyTorch"
-    start_table("Time of a call", "Model", *[f"{kind}, {threads} thr." for kind in kinds for threads in THREADS])
+    def show(title, ratios):
+        print_row(title, *[", ".join(f"{ratio:.2f}" for ratio in kind) for kind in ratios])
+
+    start_table(
+        "Time of a call, on 1 and 2 threads",
+        "Model",
+        "Over PyTorch's",
+        "Over IREE's",
+        "Without fast-math, over PyTorch's",
+    )
     rows = []
     for name in names:
         rows.append(speed_of(folder / f"{name}.mlir", *build(name)))
-        print_row(name, *[f"{ratio:.2f}" for ratio in rows[-1]])
-    for title, summary in ("geometric mean", statistics.geometric_mean), ("greatest", max):
-        print_row(f"**{title}**", *[f"{summary(column):.2f}" for column in zip(*rows, strict=True)])
+        show(f"`{name}`", rows[-1])
+    show("**Geometric mean**", np.exp(np.log(rows).mean(0)))
+    show("**Greatest**", np.max(rows, 0))
+
+
+class Cost(NamedTuple):
+    #: Until the code is loaded: from the start of the process, and from just before `import pyopt`.
+    whole_seconds: float
+    own_seconds: float
+    #: The most that the process and its children held at once.
+    memory: int
 
 
 def compile_in_new_process(source, cache=""):
-    """The seconds from before `import pyopt`, and the most memory that it and its children held at once."""
     command = [sys.executable, "-c", COMPILE_AND_CHECK, source, source.with_suffix(".npz"), cache]
-    process, most = psutil.Popen(command, stdout=subprocess.PIPE), 0
-    while process.poll() is None:
+    start, process, memory = time.perf_counter(), psutil.Popen(command, stdout=subprocess.PIPE), 0
+    while not select.select([process.stdout], [], [], 0.02)[0]:
         with suppress(psutil.Error):
-            most = max(most, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.02)
-    assert process.returncode == 0
-    return float(process.stdout.read()), most
+            memory = max(memory, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+    cost = Cost(time.perf_counter() - start, float(process.stdout.readline()), memory)
+    assert process.wait() == 0
+    return cost
 
 
 def compiling(folder, names):
     headings = "Seconds", "Over IREE's time", "Memory, over 3 times the file and 300 MB", "From the cache, over without"
     start_table("Compiling, in a new process", "Model", *headings)
     for name in names:
-        source = folder / f"{name}.mlir"
+        source, ours, theirs, again = folder / f"{name}.mlir", [], [], []
         with tempfile.TemporaryDirectory() as cache:
             compile_in_new_process(source, cache)
-            rounds = [
-                (*compile_in_new_process(source), compile_with_iree(source), compile_in_new_process(source, cache)[0])
-                for _ in range(2)
-            ]
-        ours, memory, theirs, again = (
-            best(column) for best, column in zip((min, max, min, min), zip(*rounds, strict=True), strict=True)
-        )
-        share = memory / (3 * source.stat().st_size + 300e6)
-        print_row(name, f"{ours:.1f}", f"{ours / theirs:.2f}", f"{share:.2f}", f"{again / ours:.2f}")
+            for _ in range(2):
+                ours.append(compile_in_new_process(source))
+                theirs.append(compile_with_iree(source))
+                again.append(compile_in_new_process(source, cache))
+        best, allowed = min(ours), 3 * source.stat().st_size + 300e6
+        ratios = best.whole_seconds / min(theirs), best.memory / allowed, min(again).own_seconds / best.own_seconds
+        print_row(name, f"{best.whole_seconds:.1f}", *[f"{ratio:.2f}" for ratio in ratios])
 
 
 TINY = """func.func @tensors(%a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<?xf32> {

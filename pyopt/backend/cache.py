@@ -35,7 +35,7 @@ from pyopt.syntax.parser import Parser
 
 _NUMBER = 8
 # Text is encoded in pieces, since a model's may take much of the memory.
-_PIECE = 1 << 20
+_PIECE = 1 << 16
 
 
 class Entry:
