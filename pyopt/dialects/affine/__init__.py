@@ -15,5 +15,10 @@ Dialect(
     "affine",
     constant=arith.materialize_constant,
     rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.basis_rewrites"),
-    interfaces={"ranges": f"{__name__}.int_ranges", "inlining": f"{__name__}.inlining", "traps": f"{__name__}.traps"},
+    interfaces={
+        "bounds": f"{__name__}.bounds",
+        "ranges": f"{__name__}.int_ranges",
+        "inlining": f"{__name__}.inlining",
+        "traps": f"{__name__}.traps",
+    },
 )

@@ -14,7 +14,7 @@ from pyopt.interfaces.control_flow import KnownOperands, LoopRange, Target, cont
 from pyopt.ir.affine.expr import AffineDim, AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import AffineMap, IntegerSet
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.declare.constraints import Index
 from pyopt.ir.declare.fields import Body, Operands, Property, Results, operands, prop, region, results
 from pyopt.ir.declare.kinds import AFFINE_MAP, INDEX_VALUE, INT64_ARRAY, INTEGER_ELEMENTS, INTEGER_SET, ArrayKind
@@ -229,6 +229,17 @@ class Parallel(AffineLoop, name="affine.parallel"):
     body: Body = region(blocks=1, name="region")
     single_block = allocation_scope = recursive_effects = True
     implicit_terminator = "affine.yield"
+
+    @staticmethod
+    def of_one(
+        lower: Bound, upper: Bound, step: int, kinds: Sequence[str], types: Sequence[Type], body: Region
+    ) -> Parallel:
+        """A loop with one induction variable, and a reduction of each kind and type."""
+        lengths = [
+            DenseElementsAttr.of_numbers(TensorType((1,), I32), [len(each.map.results)]) for each in (lower, upper)
+        ]
+        inputs = (*lower.inputs, *upper.inputs)
+        return Parallel(lower.map, lengths[0], upper.map, lengths[1], inputs, (step,), tuple(kinds), types, body)
 
     @property
     def induction_variables(self) -> Sequence[Value]:

@@ -21,5 +21,9 @@ Dialect(
     "arith",
     constant=materialize_constant,
     rewrites=tuple(f"{__name__}.{module}" for module in _REWRITES),
-    interfaces={"ranges": f"{__name__}.int_ranges", "bufferization": "pyopt.transforms.bufferize.models.seams"},
+    interfaces={
+        "bounds": f"{__name__}.bounds",
+        "ranges": f"{__name__}.int_ranges",
+        "bufferization": "pyopt.transforms.bufferize.models.seams",
+    },
 )

@@ -7,7 +7,7 @@ import math
 from pyopt.dialects import arith
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op
-from pyopt.ir.types import NumberType, Type
+from pyopt.ir.types import FloatType, NumberType, Type
 
 #: By the name that vector's and other dialects' combining kinds give them: the integer op and the float op.
 COMBINERS: dict[str, tuple[type[arith.IntBinary] | None, type[arith.FloatBinary] | None]] = {
@@ -30,6 +30,13 @@ _KINDS: dict[type[Op], str] = {op: kind for kind, ops in COMBINERS.items() for o
 
 def combining_kind(op: Op) -> str | None:
     return _KINDS.get(type(op))
+
+
+def atomic_kind(kind: str, type: Type) -> str:
+    """The name that atomic ops and `affine.parallel` have for it."""
+    if isinstance(type.scalar, FloatType):
+        return kind if kind.endswith("f") else f"{kind}f"
+    return kind.removesuffix("i") if kind.startswith(("min", "max")) else f"{kind}i"
 
 
 def neutral_of(kind: str, type: Type) -> Attribute:

@@ -22,6 +22,7 @@ Dialect(
     constant=arith.materialize_constant,
     rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.view_patterns"),
     interfaces={
+        "bounds": f"{__name__}.bounds",
         "ranges": f"{__name__}.int_ranges",
         "inlining": f"{__name__}.inlining",
         "slots": f"{__name__}.slots",

@@ -19,6 +19,7 @@ Dialect(
     constant=materialize_constant,
     rewrites=tuple(f"{__name__}.{name}" for name in _REWRITES),
     interfaces={
+        "bounds": f"{__name__}.bounds",
         "ranges": "pyopt.dialects.memref.int_ranges",
         "bufferization": "pyopt.transforms.bufferize.models.tensors",
         "shapes": f"{__name__}.results",

@@ -1,0 +1,1 @@
+"""What affine loops and subscripts imply: iteration domains, dependences and regions of memory."""
