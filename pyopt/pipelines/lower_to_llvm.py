@@ -6,9 +6,11 @@ from pyopt.conversions.drop_storage_classes import has_storage_class
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.core import Op
+from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
+from pyopt.transforms.affine.schedule.work import is_worth_scheduling
 from pyopt.transforms.kernels.options import REGISTERS, VECTOR_BITS
 
 _BUFFERIZE = (
@@ -39,17 +41,21 @@ def plan_lowering(
     names = {op.name for op in ops}
     dialects = {name.partition(".")[0] for name in names}
     on_tensors = "tm_tensor" in dialects or any(is_tensor(type) for op in ops for type in _types_of(op))
-    has_linalg = on_tensors or "linalg" in dialects
+    # A check of an access should report the first that fails, in the order of the text.
+    has_nests = optimize and not check_views and "affine.for" in names and any(map(is_worth_scheduling, ops))
+    has_linalg = on_tensors or has_nests or "linalg" in dialects
     has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
     threaded = threads != 1 and has_parallel_loops
     is_model = on_tensors and optimize
     has_arguments = any(isinstance(op, FunctionLike) and op.argument_types and not op.is_external for op in ops)
     steps = [
         (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
+        (any(_is_unstrided(type) for op in ops for type in _types_of(op)), "normalize-memrefs{keep-strided}"),
         ("tm_tensor" in dialects, "convert-tm-tensor-to-linalg"),
         (fast_math, "allow-fast-math"),
+        (has_nests, f"affine-schedule-nests{{parallel={threads != 1}}}"),
         ("vector.mask" in names, "lower-vector-mask"),
-        ("affine" in dialects and (on_tensors or threaded or "vector" in dialects), "lower-affine"),
+        ("affine" in dialects and (on_tensors or threaded or has_nests or "vector" in dialects), "lower-affine"),
         (check_sizes and not names.isdisjoint(("linalg.pack", "linalg.unpack")), "check-sizes{relayouts}"),
         (has_linalg, "linalg-decompose-ops"),
         (on_tensors, "convert-elementwise-to-linalg"),
@@ -82,6 +88,10 @@ def plan_lowering(
         ),
     ]
     return ",".join(step for is_needed, step in steps if is_needed)
+
+
+def _is_unstrided(type: Type) -> bool:
+    return isinstance(type, MemRefType) and type.strided is None
 
 
 def _types_of(op: Op) -> list[Type]:

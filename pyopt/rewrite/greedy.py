@@ -141,6 +141,8 @@ class _ClosedWorklist(_Worklist):
             self._admitted.add(op)
         self.changed(op)
 
+    moved = inserted
+
 
 class _Driver:
     def __init__(

@@ -53,20 +53,23 @@ def _element_bytes(op: Op, type: MemRefType) -> int | None:
     return footprint.size if footprint and footprint.size.bit_count() == 1 else None
 
 
+def can_locate(op: Op, buffer: Value) -> bool:
+    """Whether code before `op` can compute the addresses that `buffer` spans."""
+    type = buffer.type
+    has_addresses = isinstance(type, MemRefType) and type.strided and _element_bytes(op, type)
+    return bool(has_addresses) and not op.regions[0].defines(buffer)
+
+
 def _can_test(op: linalg.StructuredOp, hazards: Hazards) -> bool:
     buffers = [*hazards.revisited, *(access.buffer for pair in hazards.pairs for access in pair)]
-    for buffer in buffers:
-        type = buffer.type
-        if not (isinstance(type, MemRefType) and type.strided and _element_bytes(op, type)):
-            return False
-        if op.regions[0].defines(buffer):
-            return False
+    if not all(can_locate(op, buffer) for buffer in buffers):
+        return False
     return all(first.buffer is not second.buffer for first, second in hazards.pairs)
 
 
 def _version(op: linalg.StructuredOp, hazards: Hazards) -> None:
     b = LoopBuilder.preceding(op)
-    tests = _Tests(b, op)
+    tests = OverlapTests(b, op)
     conditions = [tests.has_distinct_elements(buffer) for buffer in hazards.revisited]
     conditions += [tests.do_not_interfere(*pair) for pair in hazards.pairs]
     choice = b.insert(scf.If.build(tests.all_of(conditions), with_else=True))
@@ -86,10 +89,10 @@ class _Place(NamedTuple):
     strides: Sequence[Mixed]
 
 
-class _Tests:
+class OverlapTests:
     """Emits conditions on the buffers of one op. For an op that has no iterations they may say anything."""
 
-    def __init__(self, b: LoopBuilder, op: linalg.StructuredOp) -> None:
+    def __init__(self, b: LoopBuilder, op: Op) -> None:
         self.b, self.op = b, op
         self._places: dict[Value, _Place] = {}
 
@@ -129,14 +132,18 @@ class _Tests:
             conditions.append(b.apply(arith.OrI, b.compare("sle", size, 1), b.compare("sgt", step, covered)))
         return self.all_of(conditions)
 
+    def lie_apart(self, one: Value, other: Value) -> Value:
+        b, first, second = self.b, self.place_of(one), self.place_of(other)
+        return b.apply(
+            arith.OrI, b.compare("ule", first.end, second.lowest), b.compare("ule", second.end, first.lowest)
+        )
+
     def do_not_interfere(self, written: Access, other: Access) -> Value:
         """They lie apart, or else coincide, so that each iteration updates its own element in place."""
         b, first, second = self.b, self.place_of(written.buffer), self.place_of(other.buffer)
-        apart = b.apply(
-            arith.OrI, b.compare("ule", first.end, second.lowest), b.compare("ule", second.end, first.lowest)
-        )
+        apart = self.lie_apart(written.buffer, other.buffer)
         is_alike = written.map is other.map and written.buffer.type.scalar is other.buffer.type.scalar
-        if not (is_alike and self.op.is_all_parallel):
+        if not (is_alike and isinstance(self.op, linalg.StructuredOp) and self.op.is_all_parallel):
             return apart
         pairs = zip((first.first_element, *first.strides), (second.first_element, *second.strides), strict=True)
         return b.apply(arith.OrI, apart, self.all_of([b.compare("eq", *pair) for pair in pairs]))

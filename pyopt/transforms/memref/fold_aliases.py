@@ -44,7 +44,7 @@ def through_slice(b: Builder, part: Slice, dropped: Sequence[int], indices: Sequ
         yield folded_apply(b, _OFFSET + _INDEX * _STRIDE, [offset, given.get(dim, 0), stride])
 
 
-def _source_indices(b: Builder, view: View, indices: Sequence[Value], *, in_bounds: bool = False) -> list[Value]:
+def source_indices(b: Builder, view: View, indices: Sequence[Value], *, in_bounds: bool = False) -> list[Value]:
     if isinstance(view, memref.SubView):
         return [index_value(b, entry) for entry in through_slice(b, view.slice, view.dropped_dims, indices)]
     found: list[Value] = []
@@ -68,7 +68,7 @@ def element_access(op: memref.Load | memref.Store, r: Rewriter) -> bool:
     if not isinstance(view := op.memref.op, View):
         return False
     with r.modifying(op):
-        op.memref, op.indices = view.source, _source_indices(r, view, op.indices, in_bounds=True)
+        op.memref, op.indices = view.source, source_indices(r, view, op.indices, in_bounds=True)
     return True
 
 
@@ -98,7 +98,7 @@ def vector_access(op: VectorAccess, r: Rewriter) -> bool:
     if type is not source.element and source.rank < type.rank:
         return False
     with r.modifying(op):
-        op.base, op.indices = view.source, _source_indices(r, view, op.indices)
+        op.base, op.indices = view.source, source_indices(r, view, op.indices)
     return True
 
 
@@ -120,7 +120,7 @@ def transfer(op: Transfer, r: Rewriter) -> bool:
     pairs = zip(positions, op.permutation_map.results, strict=True)
     results = tuple([expr if position is None else AffineDim(dims[position]) for position, expr in pairs])
     with r.modifying(op):
-        op.base, op.indices = view.source, _source_indices(r, view, op.indices)
+        op.base, op.indices = view.source, source_indices(r, view, op.indices)
         op.permutation_map = AffineMap(memref.type_of(view.source).rank, 0, results)
     return True
 

@@ -9,6 +9,8 @@ from long_programs import BLOCKS, CHAINS, PASSES, read, run_pass
 from pyopt.support import hosting
 
 SPARE_FRAMES = 300
+#: One needs an option, and one refuses the ops of most dialects.
+PARTICULAR = {"affine-super-vectorize", "convert-linalg-to-std"}
 
 
 @pytest.mark.parametrize("shape", CHAINS | BLOCKS)
@@ -22,4 +24,4 @@ def test_every_pass_keeps_the_stack_shallow(shape, monkeypatch):
         refusing = {name for name in passes if run_pass(name, module.clone())}
     finally:
         sys.setrecursionlimit(usual_limit)
-    assert refusing == ({"convert-std-to-llvm"} if shape == "tensors" else set())
+    assert refusing - PARTICULAR == ({"convert-std-to-llvm"} if shape == "tensors" else set())

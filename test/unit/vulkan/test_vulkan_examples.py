@@ -12,6 +12,7 @@ REFUSED = {
     "convolution": "'layer' cannot be one: a kernel cannot return values",
     "fixed": NO_KERNEL,
     "perceptron": "'predict' cannot be one: a kernel cannot return values",
+    "ramp": NO_KERNEL,
     "scale": NO_KERNEL,
     "toy": NO_KERNEL,
 }
