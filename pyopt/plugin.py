@@ -7,8 +7,10 @@ from pyopt.analysis.call_graph import CallGraph
 from pyopt.analysis.dataflow.constants import ConstantPropagation
 from pyopt.analysis.dataflow.solver import solve
 from pyopt.analysis.dataflow.sparse import SparseForward
+from pyopt.analysis.value_bounds import range_of
 from pyopt.conversions.retyping import retyping, retyping_target
 from pyopt.conversions.to_llvm.extensions import LLVMLowering, LLVMRepresentation
+from pyopt.dialects.affine.analysis.dependences import dependences_in
 from pyopt.dialects.func.ops import CallOp, FunctionOp, ReturnOp
 from pyopt.interfaces.attached import implements
 from pyopt.interfaces.constants import ConstantLike, constant_integer, constant_of
@@ -62,7 +64,7 @@ __all__ = [
     "OnBuffers", "Op", "Operand", "Operands", "PatternSet", "Property", "Region", "Result", "Results", "ReturnOp",
     "Rewriter", "SHAPE", "SparseForward", "StringAttr", "Symbol", "SymbolTables", "SymbolUser", "TensorType",
     "TypeConverter", "Value", "VectorType", "apply_conversion", "apply_greedily", "canonical", "constant_integer",
-    "constant_of", "constraints", "find_op", "folds", "implements", "inferred", "kinds", "operand", "operands", "prop",
-    "region", "register_pass", "register_pipeline", "report", "result", "results", "retyping", "retyping_target",
-    "rules", "solve", "types",
+    "constant_of", "constraints", "dependences_in", "find_op", "folds", "implements", "inferred", "kinds", "operand",
+    "operands", "prop", "range_of", "region", "register_pass", "register_pipeline", "report", "result", "results",
+    "retyping", "retyping_target", "rules", "solve", "types",
 ]  # fmt: skip

@@ -114,6 +114,12 @@ class Facts:
         return None, None
 
 
+def range_of(value: Value) -> tuple[int | None, int | None]:
+    """Numbers that an index is never below and never above, by the ops and loops that define it; None for unknown."""
+    facts = Facts()
+    return facts.range_of(facts.of(value))
+
+
 def is_nonnegative(value: Value) -> bool:
     facts = Facts()
     return facts.proves_at_most({}, facts.of(value))

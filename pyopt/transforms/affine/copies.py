@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from pyopt.analysis.presburger.expressions import Formulas, Limits, rows_of
@@ -28,7 +28,6 @@ from pyopt.dialects.affine.analysis.touches import Memory, Touch
 from pyopt.dialects.affine.compose import canonicalize_inputs, compose
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref.layouts import type_of
-from pyopt.ir.affine.expr import AffineDim
 from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Block, Op, Value
@@ -94,16 +93,17 @@ class _Copier:
         for is_loop, group in groupby(block.without_terminator(), lambda op: isinstance(op, affine.For)):
             ops = list(group)
             if not is_loop:
-                self._copy_for(ops[next((at for at, op in enumerate(ops) if isinstance(op, Scalar)), len(ops)) :])
+                self._copy_for(list(dropwhile(lambda op: not isinstance(op, Scalar), ops)))
             for loop in [op for op in ops if isinstance(op, affine.For) and op not in self.nests]:
-                if (
-                    loop.step != 1
-                    if self.options.skip_non_unit_stride_loops
-                    else self._exceeds_capacity(footprint([loop]))
-                ):
+                if self._wants_copies_inside(loop):
                     self.visit(loop.body.entry)
                 else:
                     self._copy_for([loop])
+
+    def _wants_copies_inside(self, loop: affine.For) -> bool:
+        if self.options.skip_non_unit_stride_loops:
+            return loop.step != 1
+        return self._exceeds_capacity(footprint([loop]))
 
     def _exceeds_capacity(self, size: int | None) -> bool:
         return size is not None and size > self.options.fast_mem_capacity * 1024
@@ -116,23 +116,17 @@ class _Copier:
         place, touches = _Place(first, following), self.memory.touches_in(*ops)
         buffers, size = dict[Value, Value](), 0
         plans = {slow: plan for slow, region in found.items() if (plan := self._plan(region, touches, first))}
-        scalars = [touch for touch in touches if isinstance(touch.op, Scalar) and touch.memref in found]
+        scalars = [touch.op for touch in touches if isinstance(touch.op, Scalar) and touch.memref in found]
         for is_write in (False, True):
-            chosen = [
-                touch.op.memref for touch in scalars if touch.is_write == is_write and isinstance(touch.op, Scalar)
-            ]
+            chosen = [op.memref for op in scalars if isinstance(op, affine.Store) == is_write]
             unfilled = [slow for slow, plan in plans.items() if plan.needs_old_values and not is_write]
             for slow in dict.fromkeys([*chosen, *unfilled]):
                 zero = index_value(self._constant_builder(), 0)
                 if slow in plans:
                     place = self._transfer(plans[slow], place, buffers, zero, is_write=is_write)
         for slow, plan in plans.items():
-            count = len(plan.region.parameters)
-            offsets = tuple([AffineDim(count + dim) - start for dim, start in enumerate(plan.box.starts)])
-            users = [touch.op for touch in touches if touch.memref is slow]
-            Reindexing(buffers[slow], AffineMap(count + len(offsets), 0, offsets), plan.region.parameters).apply(
-                slow, users
-            )
+            reindexing = Reindexing.into_box(buffers[slow], plan.box.starts, plan.region.parameters)
+            reindexing.apply(slow, [touch.op for touch in plan.touches])
             size += math.prod(plan.box.shape) * (element_bytes(type_of(slow).element) or 0)
         if self._exceeds_capacity(size):
             report(

@@ -80,16 +80,13 @@ def _pipeline(loop: affine.For, transfers: Sequence[_Transfer], count: int) -> N
         if not _double(buffer, loop):
             return
     early = {op for each in transfers for op in _with_own_subscripts(each.start)}
-    body = loop.body.entry
-    crossing = [
-        value
-        for op in body
-        for inner in op.walk()
-        for value in inner.operands
-        if value.op and value.op.block is body and (value.op in early) != (op in early)
-    ]
-    if not crossing:
+    if not any(_crosses_stages(op, early) for op in loop.body.entry):
         _skew(loop, early, count)
+
+
+def _crosses_stages(op: Op, early: Collection[Op]) -> bool:
+    makers = [value.op for inner in op.walk() for value in inner.operands]
+    return any(maker and maker.block is op.block and (maker in early) != (op in early) for maker in makers)
 
 
 def _double(old: Value, loop: affine.For) -> bool:

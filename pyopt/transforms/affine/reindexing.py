@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pyopt.dialects import affine, memref
 from pyopt.dialects.affine.access import Access, Dma, Subscripted
 from pyopt.dialects.affine.compose import canonicalize_inputs, compose
+from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.rewrite.builder import Builder
@@ -22,13 +23,18 @@ def can_reindex(old: Value, user: Op) -> bool:
 
 
 class Reindexing(NamedTuple):
-    """The element `old[i]` becomes `new[leading, map(dims, i)[symbols]]`."""
+    """The element `old[i]` becomes `new[leading, map(dims, i)]`."""
 
     new: Value
     map: AffineMap | None = None
     dims: Sequence[Value] = ()
-    symbols: Sequence[Value] = ()
     leading: Sequence[Value] = ()
+
+    @staticmethod
+    def into_box(new: Value, starts: Sequence[AffineExpr], parameters: Sequence[Value]) -> Reindexing:
+        """`new` holds the elements from `starts` on, whose dimensions are `parameters`."""
+        offsets = tuple([AffineDim(dim) - start for dim, start in enumerate(starts, len(parameters))])
+        return Reindexing(new, AffineMap(len(parameters) + len(offsets), 0, offsets), parameters)
 
     def apply(self, old: Value, users: Iterable[Op]) -> None:
         for user in dict.fromkeys(users):
@@ -56,7 +62,7 @@ class Reindexing(NamedTuple):
         made: list[Op] = []
         indices = _applied(b, place.map, place.inputs, made)
         if self.map:
-            indices = _applied(b, self.map, [*self.dims, *indices, *self.symbols], made)
+            indices = _applied(b, self.map, [*self.dims, *indices], made)
         indices = [*self.leading, *indices]
         map, inputs = canonicalize_inputs(*compose(AffineMap.identity(len(indices)), indices))
         for op in made:

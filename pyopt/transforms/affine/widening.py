@@ -91,11 +91,17 @@ class _Widener:
     def _chosen_around(self, op: Op) -> list[affine.For]:
         return [outer for outer in op.ancestors() if isinstance(outer, affine.For) and outer in self.lanes]
 
+    @property
+    def _host(self) -> Op:
+        """The op into which new ones now go."""
+        host = self.r.current_block.parent
+        assert host
+        return host
+
     def _vector_for(self, value: Value, user: Op) -> Value:
         known = self.vectors.get(value)
-        if (known and known.block and known.block.ancestor_of(self.r.current_block.last or user)) or (
-            known and known.block is self.r.current_block
-        ):
+        # One that was made inside an earlier loop cannot be seen from here.
+        if known and known.block and (known.block is self.r.current_block or known.block.ancestor_of(self._host)):
             return known
         is_uniform = self.root.is_defined_outside(value) or (loop_of(value) and loop_of(value) not in self.lanes)
         if isinstance(value.op, arith.Constant) and (around := self._chosen_around(user)):

@@ -182,6 +182,24 @@ def survey(root):
     assert result.returncode == 0, result.stderr
 
 
+def test_dependences_and_ranges(with_plugin):
+    source = """
+@register_pass("survey")
+def survey(root):
+    for source, sink, signs in dependences_in(root):
+        print(source.name, sink.name, signs, range_of(sink.inputs[0]))
+"""
+    text = """func.func @f(%m: memref<9x9xi8>) {
+      affine.for %i = 1 to 9 { affine.for %j = 0 to 8 {
+        %0 = affine.load %m[%i - 1, %j + 1] : memref<9x9xi8>
+        affine.store %0, %m[%i, %j] : memref<9x9xi8>
+      } }
+      return
+    }"""
+    result = with_plugin(source, "--survey", "-o", "/dev/null", input=text)
+    assert (result.stdout, result.stderr) == ("affine.store affine.load <> (1, 8)\n", "")
+
+
 def test_float_and_choice_options_and_a_pipeline(with_plugin):
     source = """
 @register_pass("stamp")

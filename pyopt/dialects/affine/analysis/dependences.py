@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pyopt.analysis.presburger.rows import (
@@ -22,6 +23,7 @@ from pyopt.dialects import affine
 from pyopt.dialects.affine.analysis.loops import enclosing_ops, induction_variables
 from pyopt.dialects.affine.analysis.touches import Memory, Touch
 from pyopt.dialects.affine.validity import is_symbol
+from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op, Value
 
 #: How the sink's iteration of a loop may stand to the source's: later, the same, or earlier.
@@ -132,6 +134,17 @@ def conflicts(touches: Sequence[Touch], memory: Memory, sinks: Iterable[Touch] |
         for sink in others:
             if memory.may_conflict(source, sink):
                 yield Dependence(source, sink, memory)
+
+
+def dependences_in(root: Op) -> list[tuple[Op, Op, str]]:
+    """Each source and sink inside `root` that may touch one element, one of them writing it, with a direction vector.
+
+    That has a sign for each affine loop around both: `<` where the sink's iteration is later, `=` or `>`.
+    """
+    memory = Memory()
+    functions = groupby(memory.touches_in(root), lambda touch: touch.op.enclosing(FunctionLike))
+    pairs = [each for _, touches in functions for each in conflicts(list(touches), memory)]
+    return [(each.source.op, each.sink.op, signs) for each in pairs for signs in each.direction_vectors()]
 
 
 def shared_touches(root: Op, memory: Memory) -> list[Touch]:

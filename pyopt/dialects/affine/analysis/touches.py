@@ -20,6 +20,7 @@ from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
+from pyopt.ir.symbols import Symbol
 
 
 def is_buffer(value: Value) -> bool:
@@ -127,7 +128,7 @@ class Memory:
             for kind, value in effects:
                 if kind != "allocate":
                     yield Touch(op, value if value and is_buffer(value) else None, is_write=kind != "read")
-        elif not op.recursive_effects:
+        elif not (op.recursive_effects or isinstance(op, Symbol)):
             for operand in filter(is_buffer, op.operands):
                 yield Touch(op, operand, is_write=True)
             if self._may_reach_world(op):

@@ -12,8 +12,6 @@ from pyopt.dialects.affine.analysis.regions import element_bytes, region_of
 from pyopt.dialects.affine.analysis.touches import Memory, place_key
 from pyopt.dialects.affine.compose import canonicalize_inputs
 from pyopt.dialects.memref.layouts import type_of
-from pyopt.ir.affine.expr import AffineDim
-from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.affine.simplify import simplify
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Block, CloneMap, Op, Value, types_of
@@ -30,7 +28,9 @@ def insert_slice(plan: Plan, memory: Memory, *, joins_reductions: bool = False) 
     """Gives the fused nest, which is a new op if it now carries the source's reduction too."""
     slice, body = plan.slice, plan.slice.hosts[-1].body.entry
     r = Rewriter()
-    (r.at_start(body) if plan.source.is_before(plan.host) else r.before(body.terminator))
+    r.before(body.terminator)
+    if plan.source.is_before(plan.host):
+        r.at_start(body)
     mapping: CloneMap = {}
     r.clone(plan.source, mapping)
     if plan.place is not plan.host:
@@ -111,7 +111,5 @@ def privatize(shared: Value, nest: affine.For, block: Block, fast: FastMemory | 
     r.at_start(nest.region.entry)
     space = IntegerAttr(fast.space) if fast and is_small else type.memory_space
     private = r.emit(memref.Alloc(MemRefType(box.shape, type.element, None, space)))
-    count = len(region.parameters)
-    offsets = [simplify(AffineDim(count + dim) - start) for dim, start in enumerate(box.starts)]
-    Reindexing(private, AffineMap(count + len(offsets), 0, tuple(offsets)), region.parameters).apply(shared, accesses)
+    Reindexing.into_box(private, [simplify(start) for start in box.starts], region.parameters).apply(shared, accesses)
     return private
