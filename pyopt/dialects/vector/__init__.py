@@ -18,10 +18,12 @@ __all__ = [
     "TransferRead", "TransferWrite", "Transpose", "TypeCast", "VScale", "Yield",
 ]  # fmt: skip
 
+_REWRITES = ("extractions", "insertions", "slices", "shapes", "masks", "reductions", "transfers")
+
 Dialect(
     "vector",
     constant=materialize_constant,
-    rewrites=(f"{__name__}.element_rewrites", f"{__name__}.transfer_folds"),
+    rewrites=tuple(f"{__name__}.rewrites.{module}" for module in _REWRITES),
     interfaces={
         "ranges": f"{__name__}.int_ranges",
         "bufferization": "pyopt.transforms.bufferize.models.updates",

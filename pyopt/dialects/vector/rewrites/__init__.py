@@ -1,0 +1,1 @@
+"""The folds and canonicalization patterns of the vector dialect."""
