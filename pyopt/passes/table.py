@@ -164,7 +164,9 @@ FAMILIES: dict[str, dict[str, str]] = {
         "linalg-interchange": "transforms.kernels.interchange",
         "linalg-tile-contractions": "transforms.kernels.register_tiles",
         "lower-to-llvm": "pipelines.lower_to_llvm",
-        "lower-vector-mask": "conversions.vector.masks",
+        "lower-vector-mask": "transforms.vector.masks",
+        "lower-vector-multi-reduction": "transforms.vector.multi_reductions",
+        "lower-vector-to-from-elements-to-shuffle-tree": "transforms.vector.shuffle_trees",
     },
     "SPIR-V": {
         "convert-linalg-to-spirv": "conversions.to_spirv.linalg",

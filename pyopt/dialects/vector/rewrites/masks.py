@@ -12,7 +12,7 @@ from pyopt.dialects.vector.rewrites import queries as q
 from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType
-from pyopt.rewrite.folding import Constants, Folded, folds
+from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -50,15 +50,22 @@ def known_mask(op: vector.CreateMask, rewriter: Rewriter) -> bool:
     )
 
 
+@folds(vector.Mask)
+def full_mask(op: vector.Mask, constants: Constants) -> Folded:
+    """With all lanes set, its op stands alone."""
+    if not (op.block and op.masked and q.mask_state(op.mask) == "all"):
+        return None
+    op.block.insert(op.masked, op)
+    return op.body.entry.terminator.operands or IN_PLACE
+
+
 @canonical(vector.Mask)
-def needless_mask(op: vector.Mask, rewriter: Rewriter) -> bool:
-    """Around nothing it gives, or selects, what it yields; with all lanes set, its op stands alone."""
-    yielded = op.body.entry.terminator.operands
-    if op.masked and q.mask_state(op.mask) != "all":
-        return False
+def empty_mask(op: vector.Mask, rewriter: Rewriter) -> bool:
+    """Around nothing it gives, or selects, what it yields."""
     if op.masked:
-        rewriter.move(op.masked)
-    elif op.passthru and q.mask_state(op.mask) != "all":
+        return False
+    yielded = op.body.entry.terminator.operands
+    if op.passthru and q.mask_state(op.mask) != "all":
         return q.replace(op, arith.Select(op.mask, yielded[0], op.passthru), rewriter)
     rewriter.replace(op, yielded)
     return True

@@ -3,36 +3,14 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, vector
-from pyopt.dialects.arith.combiners import COMBINERS
 from pyopt.dialects.vector.common import dimensions
+from pyopt.dialects.vector.masking import accumulated, outside_mask
 from pyopt.dialects.vector.rewrites import queries as q
 from pyopt.interfaces.constants import constant_of
-from pyopt.ir.core import Op, Value
-from pyopt.ir.declare.enums import NO_FLAGS, Flags
+from pyopt.ir.core import Value
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import FloatType
-from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
-
-
-def accumulated(b: Builder, kind: str, value: Value, acc: Value, mask: Value | None, flags: Flags = NO_FLAGS) -> Value:
-    """`value` combined with `acc` in the lanes of `mask`, and `acc` in the others."""
-    for_integers, for_floats = COMBINERS[kind]
-    if isinstance(value.type.scalar, FloatType):
-        assert for_floats
-        total = b.fold(for_floats(value, acc, flags))
-    else:
-        assert for_integers
-        total = b.fold(for_integers(value, acc))
-    return b.emit(arith.Select(mask, total, acc)) if mask else total
-
-
-def _outside_mask(op: Op, rewriter: Rewriter) -> tuple[Op, Value | None]:
-    """The op to replace, which is the `vector.mask` around `op` if there is one, and that mask."""
-    outer = op.parent if isinstance(op.parent, vector.Mask) else None
-    rewriter.before(outer or op)
-    return (outer, outer.mask) if outer else (op, None)
 
 
 @canonical(vector.Reduction)
@@ -40,7 +18,7 @@ def of_one_element(op: vector.Reduction, rewriter: Rewriter) -> bool:
     """reduction(v, acc)  ->  v[0] + acc,  where v has one element"""
     if list(dimensions(op.source.type)) not in ([], [(1, False)]):
         return False
-    root, mask = _outside_mask(op, rewriter)
+    root, mask = outside_mask(op, rewriter)
     position = [0] * len(q.shape_of(op.source))
     mask = mask and rewriter.emit(vector.Extract.build(mask, position))
     element = rewriter.emit(vector.Extract.build(op.source, position))
@@ -55,7 +33,7 @@ def along_ones(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
     dims, type = dimensions(op.source.type), op.result.type
     if any(dims[dim] != (1, False) for dim in op.reduction_dims):
         return False
-    root, mask = _outside_mask(op, rewriter)
+    root, mask = outside_mask(op, rewriter)
 
     def squeezed(value: Value) -> Value:
         if isinstance(type, VectorType):

@@ -6,21 +6,25 @@ from pyopt.dialects import arith, vector
 from pyopt.ir.core import Op
 from pyopt.ir.types import I1
 from pyopt.passes.declaration import declare_pass
+from pyopt.rewrite.greedy import apply_greedily
+from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
+
+mask_lowerings = PatternSet()
 
 
 @declare_pass("lower-vector-mask", title="LowerVectorMaskPass")
 def lower_vector_mask(root: Op) -> None:
     """Give masked transfers and gathers their mask as an operand."""
-    for op in root.find_all(vector.Mask):
-        _take_mask_as_operand(op, Rewriter.preceding(op))
+    apply_greedily(root, mask_lowerings)
 
 
-def _take_mask_as_operand(op: vector.Mask, b: Rewriter) -> None:
+@mask_lowerings(vector.Mask)
+def mask_as_operand(op: vector.Mask, b: Rewriter) -> bool:
     """mask m { read(...) }  ->  read(..., m)"""
     inner, values = op.masked, op.body.entry.terminator.operands
     if not isinstance(inner, vector.TransferRead | vector.TransferWrite | vector.Gather | None):
-        return
+        return False
     if inner:
         inner.mask = b.emit(arith.AndI(inner.mask, op.mask)) if inner.mask else op.mask
         b.move(inner)
@@ -29,3 +33,4 @@ def _take_mask_as_operand(op: vector.Mask, b: Rewriter) -> None:
     elif op.passthru:
         raise op.plain_error("cannot lower a passthru value for a transfer that permutes or broadcasts")
     b.replace(op, values)
+    return True

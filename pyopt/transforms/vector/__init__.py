@@ -1,0 +1,1 @@
+"""Passes that rewrite vector ops into simpler ones."""
