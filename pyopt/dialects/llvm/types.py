@@ -54,7 +54,12 @@ def _parse_part(p: Parser, role: str, is_valid: Callable[[Type], bool], start: i
 
 
 def _spell_nested(s: Speller, types: Sequence[Type]) -> str:
-    return ", ".join([t.spell(s).removeprefix("!llvm.") if isinstance(t, LLVMType) else s.text(t) for t in types])
+    """One that holds a type which LLVM lacks keeps its prefix."""
+
+    def nested(type: LLVMType) -> str:
+        return type.spell(s).removeprefix("!llvm." if is_compatible(type) else "")
+
+    return ", ".join([nested(type) if isinstance(type, LLVMType) else s.text(type) for type in types])
 
 
 class VoidType(LLVMType, name="llvm.void"): ...
