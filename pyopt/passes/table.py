@@ -111,6 +111,8 @@ FAMILIES: dict[str, dict[str, str]] = {
         "loop-invariant-subset-hoisting": "transforms.scf.subset_hoisting",
         "lower-affine": "conversions.lower_affine",
         "memref-expand": "transforms.memref.expand",
+        "scf-for-loop-canonicalization": "transforms.scf.extrema",
+        "scf-for-loop-peeling": "transforms.scf.peeling",
         "scf-for-loop-range-folding": "transforms.scf.ranges",
         "scf-for-loop-specialization": "transforms.scf.ranges",
         "scf-for-to-while": "transforms.scf.loop_forms",
