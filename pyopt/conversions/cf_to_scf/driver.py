@@ -10,6 +10,7 @@ from pyopt.conversions.cf_to_scf.branches import lift_branch
 from pyopt.conversions.cf_to_scf.edges import Exits, Supplies
 from pyopt.conversions.cf_to_scf.loops import lift_cycles
 from pyopt.dialects import arith, cf, func
+from pyopt.dialects.cf.ops import Jump
 from pyopt.ir.core import Op, Region
 from pyopt.ir.dominance import depth_first_order
 from pyopt.passes.declaration import declare_pass
@@ -34,7 +35,7 @@ def _check(region: Region) -> None:
             assert block.first
             error = block.first.error("transformation does not support unreachable blocks")
             raise error.hint("--canonicalize removes them")
-        if last.successors and not isinstance(last, cf.Br | cf.CondBr | cf.Switch):
+        if last.successors and not isinstance(last, Jump | cf.CondBr | cf.Switch):
             raise last.error("Cannot convert unknown control flow op to structured control flow")
         if isinstance(last, cf.Switch) and arith.element_bits(last.flag.type) > 64:
             raise last.error("cannot become an 'scf.index_switch': its flag is wider than an index")
