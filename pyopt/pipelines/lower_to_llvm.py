@@ -81,7 +81,6 @@ def plan_lowering(
         (threaded and "scf.forall" in names, "scf-forall-to-parallel"),
         (threaded, f"convert-parallel-to-threads{{threads={threads}}}"),
         (is_model, "plan-buffers"),
-        ("vector" in dialects, "convert-vector-to-scf"),
         (
             bool(dialects - {"llvm"}) or emit_c_wrappers,
             f"convert-std-to-llvm{{use-bare-ptr={use_bare_ptr} emit-c-wrappers={emit_c_wrappers}}}",

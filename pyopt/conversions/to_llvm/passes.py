@@ -67,12 +67,12 @@ def _target(*, legal: Sequence[OpKind] = (UnrealizedCast,), illegal: Sequence[Op
     return ConversionTarget(legal=["llvm", *legal], illegal=illegal, dynamic={Op: _stays_if_implied})
 
 
-def lower_dialect(root: Op, dialect: str, options: Options) -> None:
-    lower_by(root, patterns_of([dialect]), options)
+def lower_dialect(root: Op, dialect: str, options: Options, *, legal: Sequence[OpKind] = ()) -> None:
+    lower_by(root, patterns_of([dialect]), options, legal=legal)
 
 
-def lower_by(root: Op, patterns: PatternSet, options: Options) -> None:
-    LLVMRewriter(options).convert(root, patterns, _target())
+def lower_by(root: Op, patterns: PatternSet, options: Options, *, legal: Sequence[OpKind] = ()) -> None:
+    LLVMRewriter(options).convert(root, patterns, _target(legal=(UnrealizedCast, *legal)))
 
 
 def _warn_of_narrow_floats(root: Op) -> None:

@@ -8,7 +8,7 @@ from pyopt.conversions.to_llvm.guards import CHECKED, GUARDED
 from pyopt.conversions.to_llvm.lifetimes import may_be_freed
 from pyopt.conversions.to_llvm.loop_stack import bound_stack_in_loops
 from pyopt.conversions.to_llvm.memref_access import is_contiguous
-from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, patterns_for
+from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, dialects_in, patterns_for
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
 from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter
 from pyopt.conversions.to_llvm.stack_buffers import move_buffers_to_stack
@@ -45,7 +45,7 @@ _EARLIER_PASS = {
     "tensor": _BUFFERIZE,
     "bufferization": "--convert-bufferization-to-memref",
     "complex": "--convert-complex-to-standard",
-    "vector": "--convert-vector-to-scf",
+    "vector": "--lower-vector-mask",
 }
 
 
@@ -73,6 +73,10 @@ def convert_std_to_llvm(
     index_width = index_bitwidth or pointer_bits or DataLayout.at(root).index_width
     options = Options(index_width, pointer_size(root), memrefs, use_bare_ptr_memref_call_conv)
     options = options._replace(complete=True, guarded=GUARDED in root.attributes, checked=CHECKED in root.attributes)
+    if "vector" in dialects_in(root):
+        from pyopt.conversions.vector.transfers import lower_transfers_and_prints
+
+        lower_transfers_and_prints(root)
     symbols, functions = SymbolTables(), root.find_all(func.Func)
     if any(BARE_POINTERS in function.attributes for function in functions):
         # Any buffer may pass through that function, and come out as one pointer to both read and free.

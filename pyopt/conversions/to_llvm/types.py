@@ -33,6 +33,11 @@ class Options(NamedTuple):
     guarded: bool = False
     #: So do accesses out of bounds.
     checked: bool = False
+    reassociate_reductions: bool = False
+    #: The lanes of a scalable mask are numbered in 32 bits.
+    narrow_lane_numbers: bool = False
+    #: A vector in memory has the alignment that its type prefers.
+    aligned_vectors: bool = False
 
 
 class LLVMTypes(TypeConverter):

@@ -33,7 +33,7 @@ class _Contraction:
     def __init__(self, b: Rewriter, kind: str, factors: Sequence[_Indexed], acc: _Indexed, mask: Value | None) -> None:
         self.lanes, self.kind, self.acc = Lanes(b), kind, acc
         element = acc.value.type.scalar
-        self.factors = [_Indexed(_extended(b, value, element), loops) for value, loops in factors]
+        self.factors = [_Indexed(extended(b, value, element), loops) for value, loops in factors]
         self.extents = {
             loop: size for value, loops in factors for loop, size in zip(loops, shape_of(value), strict=True)
         }
@@ -92,7 +92,7 @@ class _Contraction:
         return total
 
 
-def _extended(b: Rewriter, value: Value, element: Type) -> Value:
+def extended(b: Rewriter, value: Value, element: Type) -> Value:
     if value.type.scalar is element:
         return value
     return b.emit(

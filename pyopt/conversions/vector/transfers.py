@@ -1,4 +1,4 @@
-"""`--convert-vector-to-scf`: transfers become accesses to rows, guarded at the edges; printing becomes loops."""
+"""For native code: any transfer becomes accesses to rows, guarded at the edges; printing becomes loops."""
 
 from __future__ import annotations
 
@@ -14,19 +14,13 @@ from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.types import I1
-from pyopt.passes.declaration import declare_pass
-from pyopt.passes.options import option
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: A transfer of more rows becomes loops over a temporary buffer.
 _MAX_UNROLLED_ROWS = 64
 
 
-@declare_pass("convert-vector-to-scf", title="ConvertVectorToSCF")
-def convert_vector_to_scf(
-    root: Op, *, full_unroll: bool = option(False, "Accepted for mlir-opt's sake; up to 64 rows are always unrolled")
-) -> None:
-    """Lower vector transfers to loads and stores of rows, and vector printing to loops."""
+def lower_transfers_and_prints(root: Op) -> None:
     for op in root.walk():
         if isinstance(op, vector.TransferRead | vector.TransferWrite):
             _lower_transfer(op, LoopBuilder.preceding(op))

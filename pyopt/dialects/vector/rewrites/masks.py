@@ -103,22 +103,22 @@ def _is_contiguous(op: vector.Gather | vector.Scatter) -> bool:
     return bool(counts) and base.strided.strides[-1:] == (1,)
 
 
+@canonical(vector.Gather, vector.Scatter)
+def access_of_no_lanes(op: vector.Gather | vector.Scatter, rewriter: Rewriter) -> bool:
+    if is_idle := q.mask_state(op.mask) == "none":
+        rewriter.replace(op, [op.pass_thru if isinstance(op, vector.Gather) else op.base] * len(op.results))
+    return is_idle
+
+
 @canonical(vector.Gather)
-def simple_gather(op: vector.Gather, rewriter: Rewriter) -> bool:
-    """Of no lanes, its pass-through; of neighbours, a masked load."""
-    if q.mask_state(op.mask) == "none":
-        return q.replace(op, op.pass_thru, rewriter)
+def gather_of_neighbours(op: vector.Gather, rewriter: Rewriter) -> bool:
     return _is_contiguous(op) and q.replace(
         op, vector.MaskedLoad(op.base, op.offsets, op.mask, op.pass_thru, op.result.type), rewriter
     )
 
 
 @canonical(vector.Scatter)
-def simple_scatter(op: vector.Scatter, rewriter: Rewriter) -> bool:
-    """Of no lanes, nothing; of neighbours, a masked store."""
-    if q.mask_state(op.mask) == "none":
-        rewriter.replace(op, [op.base] * len(op.results))
-        return True
+def scatter_to_neighbours(op: vector.Scatter, rewriter: Rewriter) -> bool:
     return _is_contiguous(op) and q.replace(op, vector.MaskedStore(op.base, op.offsets, op.mask, op.value), rewriter)
 
 

@@ -1,0 +1,135 @@
+"""Ops that treat all rows alike become one op for each."""
+
+from __future__ import annotations
+
+import math
+
+from pyopt.conversions.vector.lanes import can_unroll, shape_of
+from pyopt.conversions.vector.progressive.pieces import (
+    filled,
+    outer_places,
+    part,
+    poison,
+    with_part,
+    without_dimension,
+    zeros,
+)
+from pyopt.dialects import arith, vector
+from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.rewrites.queries import replace
+from pyopt.ir.core import Value
+from pyopt.ir.elements import DenseElementsAttr
+from pyopt.ir.shaped import VectorType
+from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.rewriter import Rewriter
+
+patterns = PatternSet()
+
+
+@patterns(vector.Broadcast)
+def broadcast(op: vector.Broadcast, b: Rewriter) -> bool:
+    source, type = op.source, vector_type(op.result)
+    if not isinstance(source.type, VectorType):
+        return False
+    if type.rank == 1:
+        return replace(op, vector.Broadcast(part(b, source, *[0] * source.type.rank), type), b)
+    if not (places := outer_places(op, type)):
+        return False
+
+    def inner(value: Value) -> Value:
+        return b.emit(vector.Broadcast(value, without_dimension(type)))
+
+    if source.type.rank < type.rank:
+        same = inner(source)
+        return replace(op, filled(b, poison(b, type), places, lambda _: same), b)
+    result = poison(b, type)
+    if source.type.shape[0] == type.shape[0]:
+        return replace(op, filled(b, result, places, lambda index: inner(part(b, source, index))), b)
+    same = inner(part(b, source, 0))
+    return replace(op, filled(b, result, places, lambda _: same), b)
+
+
+@patterns(vector.BitCast)
+def bitcast(op: vector.BitCast, b: Rewriter) -> bool:
+    type = vector_type(op.result)
+    if not (places := outer_places(op, type, type.rank - 1)):
+        return False
+    inner = vector_with(dimensions(type)[len(places[0]) :], type.element)
+    result = filled(b, poison(b, type), places, lambda *at: b.emit(vector.BitCast(part(b, op.source, *at), inner)))
+    return replace(op, result, b)
+
+
+@patterns(vector.Interleave)
+def interleave(op: vector.Interleave, b: Rewriter) -> bool:
+    type = vector_type(op.result)
+    if not (places := outer_places(op, type, type.rank - 1)):
+        return False
+
+    def row(*at: int) -> Value:
+        return b.emit(vector.Interleave(part(b, op.lhs, *at), part(b, op.rhs, *at)))
+
+    return replace(op, filled(b, zeros(b, type), places, row), b)
+
+
+@patterns(vector.Deinterleave)
+def deinterleave(op: vector.Deinterleave, b: Rewriter) -> bool:
+    type = vector_type(op.even)
+    if not (places := outer_places(op, type, type.rank - 1)):
+        return False
+    halves = [zeros(b, type)] * 2
+    for at in places:
+        rows = b.insert(vector.Deinterleave(part(b, op.source, *at))).results
+        halves = [with_part(b, half, row, *at) for half, row in zip(halves, rows, strict=True)]
+    b.replace(op, halves)
+    return True
+
+
+@patterns(vector.Fma)
+def multiply_add(op: vector.Fma, b: Rewriter) -> bool:
+    type = vector_type(op.result)
+    if type.rank < 2 or not (places := outer_places(op, type)):
+        return False
+    start = b.emit(vector.Broadcast(zeros(b, type.element), type))
+    result = filled(b, start, places, lambda at: b.emit(vector.Fma(*[part(b, each, at) for each in op.operands])))
+    return replace(op, result, b)
+
+
+@patterns(vector.Gather)
+def gather(op: vector.Gather, b: Rewriter) -> bool:
+    type = vector_type(op.result)
+    if type.rank < 2 or isinstance(op.parent, vector.Mask) or not (places := outer_places(op, type)):
+        return False
+
+    def inner(at: int) -> Value:
+        indices, mask, other = (part(b, each, at) for each in (op.indices, op.mask, op.pass_thru))
+        return b.emit(vector.Gather(op.base, op.offsets, indices, mask, other, other.type, op.alignment))
+
+    return replace(op, filled(b, poison(b, type), places, inner), b)
+
+
+@patterns(vector.FromElements)
+def from_elements(op: vector.FromElements, b: Rewriter) -> bool:
+    type, elements = vector_type(op.result), op.elements
+    if type.rank < 2:
+        return False
+    count = math.prod(type.shape[1:])
+
+    def inner(at: int) -> Value:
+        return b.emit(vector.FromElements(elements[at * count : (at + 1) * count], without_dimension(type)))
+
+    return replace(op, filled(b, poison(b, type), outer_places(op, type), inner), b)
+
+
+@patterns(vector.ToElements)
+def to_elements(op: vector.ToElements, b: Rewriter) -> bool:
+    if len(shape_of(op.source)) < 2 or not (places := outer_places(op, op.source.type)):
+        return False
+    parts = [part(b, op.source, *at) for at in places]
+    b.replace(op, [element for each in parts for element in b.insert(vector.ToElements(each)).results])
+    return True
+
+
+@patterns(vector.Step)
+def step(op: vector.Step, b: Rewriter) -> bool:
+    type = vector_type(op.result)
+    return can_unroll(op) and replace(op, arith.Constant(DenseElementsAttr.of_numbers(type, range(type.shape[0]))), b)

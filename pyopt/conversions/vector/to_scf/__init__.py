@@ -1,0 +1,1 @@
+"""`--convert-vector-to-scf`: transfers of several dimensions, strided ones and printing become loops."""
