@@ -344,6 +344,16 @@ class Parser(Scanner):
         region: Region = self.read("region")
         return region
 
+    def region_shadowing(self, operands: Sequence[ValueRef], types: Sequence[Type]) -> Region:
+        """An isolated region whose arguments go by the names of `operands`. A repeated name means its first."""
+        arguments, seen = [], set()
+        for position, (ref, type) in enumerate(zip(operands, types, strict=True)):
+            name = ref._replace(name=f"% {position}") if ref.name in seen else ref
+            arguments.append(Argument(name, type, None))
+            seen.add(ref.name)
+        with self._scopes.isolated():
+            return self.region(arguments)
+
     def complete_region(self, region: Region, op_class: builtins.type[Op]) -> Region:
         """Give `region` the block and the terminator that are implicit for `op_class`."""
         if region.is_empty:

@@ -288,6 +288,11 @@ class Printer:
                     joined += 1
         self._indent = outer
 
+    def region_shadowing(self, region: Region, operands: Sequence[Value]) -> None:
+        """An isolated region whose arguments go by the names of `operands`."""
+        self._names.values.update(zip(region.arguments, map(self.value, operands), strict=True))
+        self.region(region, entry_arguments=False)
+
     def operation(self, op: Op) -> None:
         location = self._op_location(op.loc) if self.options.locations else ""
         if op.results:

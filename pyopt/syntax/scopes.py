@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from pyopt.ir.core import Block, Placeholder, Region, Value
@@ -61,6 +63,17 @@ class Scopes:
         for name in scope.value_names:
             del self._values[name], self._positions[name]
         return scope.region
+
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        """Hides every value defined so far, so that its name can be given again."""
+        outer = self._values, self._positions, self._awaited
+        self._values, self._positions, self._awaited = {}, {}, {}
+        try:
+            yield
+            self.check_all_defined()
+        finally:
+            self._values, self._positions, self._awaited = outer
 
     def check_all_defined(self) -> None:
         if self._awaited:

@@ -138,19 +138,24 @@ class CallOp(CallLike, SymbolUser):
         function = symbols.lookup(self, self.callee)
         if not (isinstance(function, FunctionOp) and function.dialect == self.dialect):
             raise self.error(f"'{self.callee}' does not reference a valid function")
-        if len(self.arguments) != len(function.argument_types):
-            raise self.error("incorrect number of operands for callee")
-        for index, (value, type) in enumerate(zip(self.arguments, function.argument_types, strict=True)):
-            if value.type is not type:
-                expected = f"expected operand type '{type}', but provided '{value.type}' for operand number {index}"
-                raise self.error(f"operand type mismatch: {expected}")
-        if len(self.outputs) != len(function.result_types):
-            raise self.error("incorrect number of results for callee")
-        for index, (value, type) in enumerate(zip(self.outputs, function.result_types, strict=True)):
-            if value.type is not type:
-                error = self.error(f"result type mismatch at index {index}")
-                error.note(f"      op result types: {_quoted(types_of(self.outputs))}")
-                raise error.note(f"function result types: {_quoted(function.result_types)}")
+        verify_call(self, function)
+
+
+def verify_call(call: CallLike, function: FunctionLike) -> None:
+    """Raise an error unless the types of `call` are those of `function`."""
+    if len(call.call_operands) != len(function.argument_types):
+        raise call.error("incorrect number of operands for callee")
+    for index, (value, type) in enumerate(zip(call.call_operands, function.argument_types, strict=True)):
+        if value.type is not type:
+            expected = f"expected operand type '{type}', but provided '{value.type}' for operand number {index}"
+            raise call.error(f"operand type mismatch: {expected}")
+    if len(call.results) != len(function.result_types):
+        raise call.error("incorrect number of results for callee")
+    for index, (value, type) in enumerate(zip(call.results, function.result_types, strict=True)):
+        if value.type is not type:
+            error = call.error(f"result type mismatch at index {index}")
+            error.note(f"      op result types: {_quoted(types_of(call.results))}")
+            raise error.note(f"function result types: {_quoted(function.result_types)}")
 
 
 class Call(CallOp, name="func.call"): ...
