@@ -1,4 +1,4 @@
-"""`pyopt-translate`: turns MLIR into LLVM IR, assembly, an object, a library or an executable."""
+"""`pyopt-translate`: turns MLIR into LLVM IR, C, assembly, an object, a library or an executable."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from pyopt.cli.flags import flag, switch
 from pyopt.cli.mlir_command import MLIRCommand
 from pyopt.cli.native_options import CodeGeneration
 from pyopt.cli.shared_options import SharedOptions
+from pyopt.ir.core import Op
 from pyopt.ir.locations import Source
 from pyopt.passes.timers import timed
 from pyopt.support.text import to_bytes
@@ -23,7 +24,7 @@ from pyopt.support.text import to_bytes
 _BINARY = ("obj", "shared", "exe")
 _LACKING = (
     "import-llvm convert-debug-rec-to-intrinsics drop-di-composite-type-elements emit-expensive-warnings "
-    "import-structs-as-literals prefer-unregistered-intrinsics mlir-to-cpp declare-variables-at-top file-id "
+    "import-structs-as-literals prefer-unregistered-intrinsics "
     "deserialize-spirv spirv-structurize-control-flow spirv-save-validation-files-with-prefix test-spirv-roundtrip "
     "test-spirv-roundtrip-debug export-smtlib smtlibexport-inline-single-use-values import-wasm irdl-to-cpp"
 )
@@ -31,6 +32,9 @@ _LACKING = (
 
 class Options(CodeGeneration, SharedOptions):
     mlir_to_llvmir: bool = switch("Write the LLVM dialect as LLVM IR, as it is.")
+    mlir_to_cpp: bool = switch("Write the emitc dialect as C or C++.")
+    declare_variables_at_top: bool = switch("In C, declare a function's variables before its first statement.")
+    file_id: str | None = flag("In C, write the emitc.file ops that have this id.", metavar="ID")
     serialize_spirv: bool = switch("Write the file's one spirv.module as a SPIR-V binary.")
     emit: str | None = flag("Lower, optimize and write this.", type=click.Choice(["llvm", "asm", *_BINARY]))
     target: str | None = flag("The system to compile for (default: this one).", metavar="TRIPLE")
@@ -50,8 +54,8 @@ class Options(CodeGeneration, SharedOptions):
 def command(**flags: Any) -> int:
     """Translate the MLIR in FILE or standard input."""
     options = Options(**flags)
-    if options.mlir_to_llvmir + options.serialize_spirv + bool(options.emit) != 1:
-        raise click.ClickException("choose one of --mlir-to-llvmir, --serialize-spirv and --emit")
+    if options.mlir_to_llvmir + options.mlir_to_cpp + options.serialize_spirv + bool(options.emit) != 1:
+        raise click.ClickException("choose one of --mlir-to-llvmir, --mlir-to-cpp, --serialize-spirv and --emit")
     if (options.serialize_spirv or options.emit in _BINARY) and options.output == "-" and sys.stdout.isatty():
         raise click.ClickException("refusing to write binary output to a terminal; use -o")
     if options.split_input_file and options.emit in _BINARY:
@@ -77,13 +81,25 @@ def _translate(options: Options, chunk: Source) -> bytes:
     with timed(_title(options)):
         strict = bool(options.verify_diagnostics)
         module = upgrade.read(chunk, allow_unregistered=options.allow_unregistered_dialect, strict=strict).root
+        if options.mlir_to_cpp:
+            return _cpp(options, module)
         if options.emit:
             settings = Settings(options.level, options.threads or 0, options.fast_math)
             return emit_code(module, options.emit, settings, machine_for(options.target, options.cpu))
         return spirv_binary(module) if options.serialize_spirv else to_bytes(llvm_ir(module))
 
 
+def _cpp(options: Options, module: Op) -> bytes:
+    from pyopt.backend.cpp.statements import cpp_source
+
+    return to_bytes(
+        cpp_source(module, variables_at_top=options.declare_variables_at_top, file_id=options.file_id or "")
+    )
+
+
 def _title(options: Options) -> str:
+    if options.mlir_to_cpp:
+        return "translate from mlir to cpp"
     if options.emit:
         return f"Emit {options.emit}"
     return "serialize SPIR-V dialect" if options.serialize_spirv else "Translate MLIR to LLVMIR"

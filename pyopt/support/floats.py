@@ -178,9 +178,21 @@ class FloatFormat:
                 return sign + full
         return f"0x{bits:X}"
 
+    def to_scientific(self, bits: int) -> str:
+        """A finite number with an exponent, and all the digits that the format needs."""
+        sign = "-" if self.is_negative(bits) else ""
+        if self.is_zero(bits):
+            return sign + "0.0e+00"
+        digits, exponent = self._decimal_digits(bits, self._needed_digits)
+        return f"{sign}{digits[0]}.{digits[1:].ljust(self._needed_digits, '0')}e{exponent + len(digits) - 1:+03}"
+
+    @property
+    def _needed_digits(self) -> int:
+        return 2 + self.precision * 59 // 196
+
     def _full_text(self, bits: int) -> str | None:
         """None where the text would have no point, and so read back as an integer."""
-        count = 2 + self.precision * 59 // 196
+        count = self._needed_digits
         digits, exponent = self._decimal_digits(bits, count)
         leading = exponent + len(digits) - 1
         if exponent > 3 or leading >= count or leading < -3:

@@ -81,10 +81,6 @@ class Func(FunctionLike, name="emitc.func"):
     def result_types(self) -> Sequence[Type]:
         return self.function_type.results
 
-    @property
-    def is_declaration(self) -> bool:
-        return self.is_external
-
     def verify(self) -> None:
         if any(isinstance(type, LValueType) for type in self.argument_types):
             raise self.error("cannot have lvalue type as argument")
