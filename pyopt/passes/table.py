@@ -123,6 +123,16 @@ FAMILIES: dict[str, dict[str, str]] = {
         "scf-parallel-loop-specialization": "transforms.scf.ranges",
         "scf-parallel-loop-tiling": "transforms.scf.parallel_tiling",
     },
+    "Lowering to C": {
+        "convert-arith-to-emitc": "conversions.to_emitc.passes",
+        "convert-func-to-emitc": "conversions.to_emitc.passes",
+        "convert-math-to-emitc": "conversions.to_emitc.passes",
+        "convert-memref-to-emitc": "conversions.to_emitc.passes",
+        "convert-scf-to-emitc": "conversions.to_emitc.passes",
+        "convert-to-emitc": "conversions.to_emitc.passes",
+        "form-expressions": "conversions.to_emitc.expressions",
+        "wrap-emitc-func-in-class": "conversions.to_emitc.classes",
+    },
     "Lowering to LLVM": {
         "check-sizes": "transforms.size_checks",
         "convert-arith-to-llvm": "conversions.to_llvm.passes",

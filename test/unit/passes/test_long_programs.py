@@ -11,6 +11,14 @@ from pyopt.support import hosting
 SPARE_FRAMES = 300
 #: One needs an option, and one refuses the ops of most dialects.
 PARTICULAR = {"affine-super-vectorize", "convert-linalg-to-std"}
+#: The passes that refuse a shape, because their target cannot express its types.
+REFUSING = {
+    "loads": {"convert-memref-to-emitc"},
+    "views": {"convert-func-to-emitc", "convert-memref-to-emitc"},
+    "tensors": {"convert-func-to-emitc", "convert-std-to-llvm"},
+    "vectors": {"convert-func-to-emitc"},
+    "pointers": {"convert-func-to-emitc"},
+}
 
 
 @pytest.mark.parametrize("shape", CHAINS | BLOCKS)
@@ -24,4 +32,4 @@ def test_every_pass_keeps_the_stack_shallow(shape, monkeypatch):
         refusing = {name for name in passes if run_pass(name, module.clone())}
     finally:
         sys.setrecursionlimit(usual_limit)
-    assert refusing - PARTICULAR == ({"convert-std-to-llvm"} if shape == "tensors" else set())
+    assert refusing - PARTICULAR == REFUSING.get(shape, set())

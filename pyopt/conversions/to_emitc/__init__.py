@@ -1,0 +1,1 @@
+"""Conversions to the emitc dialect, and the passes that work on it."""
