@@ -6,10 +6,10 @@ emitc.include <"stdint.h">
 emitc.global static const @table : !emitc.array<2x2xi8> = dense<[[1, 2], [3, 4]]>
 emitc.global @count : i32 = 7
 emitc.declare_func @operators
-// CHECK: emitc.func private @outside(i32) -> i32 attributes {specifiers =
+// CHECK: emitc.func private @outside(i32) -> i32 attributes {specifiers = ["extern"]}
 emitc.func private @outside(i32) -> i32 attributes {specifiers = ["extern"]}
 
-// CHECK-LABEL: @operators
+// CHECK-LABEL: emitc.func @operators
 // CHECK:      expression %arg0, %arg1 noinline : (i32, i32) -> i32 {
 // CHECK-NEXT:   add %arg0, %arg1
 emitc.func @operators(%a: i32, %b: i32) -> i32 attributes {specifiers = ["static", "inline"]} {
