@@ -168,7 +168,8 @@ class _Copier:
         if hazard := self._conflict(own, [touch for touch in touches if touch not in own]):
             warn_of_hazard(hazard[0].op, "given a copy", *hazard)
             return None
-        copied = _as_region(box, region) if self.options.generate_dma else region.elements
+        whole_box = [Limits((start,), (start + size,)) for start, size in zip(box.starts, box.shape, strict=True)]
+        copied = _within(whole_box if self.options.generate_dma else limits, region)
         is_write_only = all(touch.is_write for touch in own)
         return _Plan(region, box, limits, own, is_write_only and not _fills(own, copied & domain_of(first)))
 
@@ -234,12 +235,14 @@ class _Plan(NamedTuple):
     needs_old_values: bool
 
 
-def _as_region(box: Box, region: MemoryRegion) -> System:
-    elements = System(region.elements.dims, region.parameters)
-    starts = rows_of(AffineMap(len(region.parameters), 0, box.starts), region.parameters)
-    for dim, (start, size) in enumerate(zip(starts, box.shape, strict=True)):
-        elements.require_nonnegative(difference({dim: 1}, start))
-        elements.require_nonnegative(shifted(difference(start, {dim: 1}), size - 1))
+def _within(limits: Sequence[Limits], region: MemoryRegion) -> System:
+    """What a copy moves. The region may be smaller, by conditions that bound no one subscript."""
+    elements, parameters = System(region.elements.dims, region.parameters), region.parameters
+    for dim, (lowers, uppers) in enumerate(limits):
+        for lower in rows_of(AffineMap(len(parameters), 0, lowers), parameters):
+            elements.require_nonnegative(difference({dim: 1}, lower))
+        for upper in rows_of(AffineMap(len(parameters), 0, uppers), parameters):
+            elements.require_nonnegative(shifted(difference(upper, {dim: 1}), -1))
     return elements
 
 

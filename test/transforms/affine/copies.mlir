@@ -46,3 +46,17 @@ func.func @callee_writes_it(%m: memref<64xi8>) {
   }
   return
 }
+
+// What is copied out must have been copied in, since the inner loop never writes it.
+// COPY-LABEL: @never_written
+// COPY:       affine.load %arg0
+// COPY:       affine.store %arg1
+// COPY:       affine.store %{{.*}}, %arg0
+func.func @never_written(%m: memref<16xi8>, %x: i8) {
+  affine.for %i = 0 to 6 {
+    affine.for %j = 1 to 0 {
+      affine.store %x, %m[%i + %j] : memref<16xi8>
+    }
+  }
+  return
+}
