@@ -192,3 +192,14 @@ class ParallelCombining(Op):
 
 def contents_are_speculatable(op: Op) -> bool:
     return all(inner.is_speculatable() for region in op.regions for block in region for inner in block)
+
+
+def verify_cases(op: Op, cases: Sequence[int], regions: Sequence[Region]) -> None:
+    """A switch has one region for each of its values, which all differ."""
+    if len(cases) != len(regions):
+        raise op.error(f"has {len(regions)} case regions but {len(cases)} case values")
+    seen = set()
+    for value in cases:
+        if value in seen:
+            raise op.error(f"has duplicate case value: {value}")
+        seen.add(value)

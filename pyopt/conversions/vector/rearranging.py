@@ -8,6 +8,7 @@ from functools import cache
 from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions, shape_of
 from pyopt.dialects import arith, vector
 from pyopt.dialects.vector import vector_type
+from pyopt.dialects.vector.rewrites.queries import linearized
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.core import Op, Value
 from pyopt.ir.elements import DenseElementsAttr
@@ -25,13 +26,6 @@ def _rebuild(op: Op, b: Rewriter, *sources: Callable[[Position], Lane | None]) -
     lanes = Lanes(b)
     b.replace(op, [lanes.assemble(result.type, source) for result, source in zip(op.results, sources, strict=True)])
     return True
-
-
-def _flat_index(position: Position, shape: Position) -> int:
-    flat = 0
-    for index, size in zip(position, shape, strict=True):
-        flat = flat * size + index
-    return flat
 
 
 @rearrangements(vector.Broadcast)
@@ -55,7 +49,7 @@ def shape_cast(op: vector.ShapeCast, b: Rewriter) -> bool:
     if not can_unroll(op):
         return False
     in_order = list(positions(shape_of(op.source)))
-    return _rebuild(op, b, lambda at: (op.source, in_order[_flat_index(at, shape_of(op.result))]))
+    return _rebuild(op, b, lambda at: (op.source, in_order[linearized(at, shape_of(op.result))]))
 
 
 @rearrangements(vector.ExtractStridedSlice)
@@ -106,7 +100,7 @@ def deinterleave(op: vector.Deinterleave, b: Rewriter) -> bool:
 @rearrangements(vector.FromElements)
 def from_elements(op: vector.FromElements, b: Rewriter) -> bool:
     elements = op.elements
-    return _rebuild(op, b, lambda at: (elements[_flat_index(at, shape_of(op.result))], ()))
+    return _rebuild(op, b, lambda at: (elements[linearized(at, shape_of(op.result))], ()))
 
 
 @rearrangements(vector.ToElements)

@@ -8,6 +8,7 @@ from pyopt.dialects.emitc.types import (
     CType,
     IntegerLike,
 )
+from pyopt.interfaces.control_flow import verify_cases
 from pyopt.ir.core import BlockArgument, Op, Region, types_of
 from pyopt.ir.declare.constraints import Bool
 from pyopt.ir.declare.fields import (
@@ -207,13 +208,7 @@ class Switch(Structured, name="emitc.switch"):
     recursive_effects = True
 
     def verify(self) -> None:
-        if len(self.cases) != len(self.case_regions):
-            raise self.error(f"has {len(self.case_regions)} case regions but {len(self.cases)} case values")
-        seen = set()
-        for value in self.cases:
-            if value in seen:
-                raise self.error(f"has duplicate case value: {value}")
-            seen.add(value)
+        verify_cases(self, self.cases, self.case_regions)
         for index, each in enumerate(self.regions):
             last = each.entry.terminator
             if not isinstance(last, Yield):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects.structured_control import Conditional, region_ending_with
-from pyopt.interfaces.control_flow import KnownOperands, RegionBranch, Target
+from pyopt.interfaces.control_flow import KnownOperands, RegionBranch, Target, verify_cases
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.declare.constraints import Bool, Index
@@ -117,13 +117,7 @@ class IndexSwitch(RegionBranch, name="scf.index_switch"):
         return self.regions
 
     def verify(self) -> None:
-        if len(self.cases) != len(self.case_regions):
-            raise self.error(f"has {len(self.case_regions)} case regions but {len(self.cases)} case values")
-        seen = set()
-        for value in self.cases:
-            if value in seen:
-                raise self.error(f"has duplicate case value: {value}")
-            seen.add(value)
+        verify_cases(self, self.cases, self.case_regions)
         for index, each in enumerate(self.regions):
             self._verify_yield(each.entry.terminator, f"case region #{index - 1}" if index else "default region")
 
