@@ -121,12 +121,13 @@ class Writer:
         return "\n".join(self.lines)
 
 
-def output(*command, text=None):
-    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+def output(finished):
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout
 
 
 @pytest.fixture(scope="module")
-def program():
+def program(run):
     calls = "\n".join(f"call @run_p{seed}() : () -> ()" for seed in range(PROGRAMS))
     source = f"""
         func.func private @printI64(i64)
@@ -134,14 +135,14 @@ def program():
         func.func @show(%x: i64) {{ call @printI64(%x) : (i64) -> () call @printNewline() : () -> () return }}
         {" ".join(Writer(seed).function(f"p{seed}") for seed in range(PROGRAMS))}
         func.func @entry() {{ {calls} return }}"""
-    return source, output("pyopt-run", "-e", "entry", "--entry-point-result=void", text=source)
+    return source, output(run("pyopt-run", "-e", "entry", "--entry-point-result=void", input=source))
 
 
 @pytest.mark.parametrize(("passes", "flags"), [([], ["--declare-variables-at-top"]), (["--form-expressions"], [])])
-def test_c_prints_the_same(program, passes, flags, tmp_path):
+def test_c_prints_the_same(run, program, passes, flags, tmp_path):
     source, expected = program
-    converted = output("pyopt", "--convert-to-emitc", *passes, text=source)
-    c = HEADERS + output("pyopt-translate", "--mlir-to-cpp", *flags, text=converted) + RUNTIME
-    output("cc", "-w", "-x", "c", "-", "-o", tmp_path / "program", text=c)
+    converted = output(run("pyopt", "--convert-to-emitc", *passes, input=source))
+    c = HEADERS + output(run("pyopt-translate", "--mlir-to-cpp", *flags, input=converted)) + RUNTIME
+    subprocess.run(["cc", "-w", "-x", "c", "-", "-o", tmp_path / "program"], input=c, text=True, check=True)
     assert len(expected.split()) >= 10 * PROGRAMS
-    assert output(tmp_path / "program") == expected
+    assert subprocess.check_output(tmp_path / "program", text=True) == expected
