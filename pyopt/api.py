@@ -8,6 +8,7 @@ from typing import Any
 
 from pyopt import upgrade
 from pyopt.backend.failures import RunError
+from pyopt.bytecode import MAGIC, Bytecode
 from pyopt.ir import builtin
 from pyopt.ir.core import Block, Op, Region
 from pyopt.ir.diagnostics import CompileError
@@ -18,6 +19,7 @@ from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
 from pyopt.passes.progress import Progress
 from pyopt.passes.registration import check_parts
 from pyopt.support.hosting import working
+from pyopt.support.text import from_bytes
 from pyopt.syntax.printer import PrintOptions, print_file
 
 __all__ = ["CompileError", "CompiledModule", "Module", "RunError", "compile", "parse", "run_pipeline"]
@@ -79,9 +81,13 @@ class CompiledModule:
 
 
 @working()
-def parse(text: str, *, allow_unregistered: bool = False) -> Module:
-    """Read and verify MLIR. Raises `CompileError`."""
-    return Module(upgrade.read(Source(text), allow_unregistered=allow_unregistered).root)
+def parse(text: str | bytes, *, allow_unregistered: bool = False) -> Module:
+    """Read and verify MLIR. Bytes may be bytecode, or text in UTF-8. Raises `CompileError`."""
+    if isinstance(text, str):
+        source = Source(text)
+    else:
+        source = Bytecode(text) if text.startswith(MAGIC) else Source(from_bytes(text))
+    return Module(upgrade.read(source, allow_unregistered=allow_unregistered).root)
 
 
 @working()
@@ -112,7 +118,7 @@ def run_pipeline(module: Module, pipeline: str) -> Module:
 
 @working()
 def compile(
-    module_or_text: Module | str,
+    module_or_text: Module | str | bytes,
     opt_level: int = 3,
     threads: int | None = None,
     fast_math: bool = False,
@@ -143,6 +149,8 @@ def compile(
         raise TypeError("shared_libs is a list of paths, not one path")
     if cache is not None and target != "cpu":
         raise ValueError("only code for the target 'cpu' can be cached")
+    if isinstance(module_or_text, bytes):
+        module_or_text = parse(module_or_text)
     libraries = load_libraries([os.fspath(path) for path in shared_libs])
     settings = Settings(opt_level, threads or processor_count(), fast_math, guarded=True, checked=checked)
     with Progress(is_compiling=True) as progress:

@@ -10,11 +10,11 @@ from contextlib import suppress
 
 import click
 
+from pyopt.bytecode import MAGIC, Bytecode
 from pyopt.ir.locations import Source
 from pyopt.support.text import to_bytes
 
 _OTHER_FORMATS = {
-    b"ML\xefR": "is MLIR bytecode; pyopt reads text, which 'mlir-opt FILE' prints",
     b"BC\xc0\xde": "is LLVM bitcode; 'mlir-translate --import-llvm' turns it into MLIR",
     rb"\s*(;|(define|declare) |source_filename =|target (datalayout|triple) =)": (
         "is LLVM IR; 'mlir-translate --import-llvm' turns it into MLIR"
@@ -23,13 +23,15 @@ _OTHER_FORMATS = {
 
 
 def read_source(path: str) -> Source:
-    """The text of a file or, for `-`, of standard input."""
+    """The text or bytecode of a file or, for `-`, of standard input."""
     name = "<stdin>" if path == "-" else path
     try:
         with click.open_file(path, "rb") as file:
             data: bytes = file.read()
     except OSError as error:
         raise click.ClickException(f"cannot open input file '{name}': {error.strerror}") from None
+    if data.startswith(MAGIC):
+        return Bytecode(data, name)
     for magic, problem in _OTHER_FORMATS.items():
         if re.match(magic, data):
             raise click.ClickException(f"'{name}' {problem}")
@@ -81,6 +83,12 @@ def _words_in(path: str) -> list[str]:
         return shlex.split(text)
     except ValueError as problem:
         raise click.ClickException(f"cannot read response file '{path}': {str(problem).lower()}") from None
+
+
+def refuse_terminal(path: str) -> None:
+    """For output that is binary."""
+    if path == "-" and sys.stdout.isatty():
+        raise click.ClickException("refusing to write binary output to a terminal; use -o")
 
 
 def write_text(path: str, text: str) -> None:

@@ -12,7 +12,7 @@ import click
 
 from pyopt import __version__, upgrade
 from pyopt.cli.chunks import Chunks
-from pyopt.cli.files import read_source, write_output, write_text
+from pyopt.cli.files import read_source, refuse_terminal, write_output, write_text
 from pyopt.cli.flags import listed
 from pyopt.cli.mlir_command import MLIRCommand
 from pyopt.cli.opt_options import Options
@@ -24,7 +24,7 @@ from pyopt.passes.manager import Instrumentation
 from pyopt.passes.options import spell_option
 from pyopt.passes.pipeline import ANY_OP, Pipeline, make_pass, parse_pipeline
 from pyopt.passes.progress import Progress
-from pyopt.support.text import from_bytes, to_bytes
+from pyopt.support.text import from_bytes
 from pyopt.tools.driver import Driver, Reproducers
 
 if TYPE_CHECKING:
@@ -80,12 +80,11 @@ def describe_passes(formatter: click.HelpFormatter, *, with_options: bool) -> No
     cls=OptCommand,
     params=Options.parameters(),
     overview="MLIR modular optimizer driver, in Python",
-    lacking="emit-bytecode emit-bytecode-version elide-resource-data-from-bytecode",
 )
 @click.argument("file", default="-", type=click.Path(readable=False))
 @click.version_option(__version__, message="%(prog)s %(version)s (MLIR 22 syntax)")
 def command(**flags: Any) -> int:
-    """Read MLIR from FILE or standard input, run passes in the order typed, and print the result."""
+    """Read MLIR (text or bytecode) from FILE or standard input, run passes in the order typed, and print the result."""
     options = Options(**flags)
     if options.show_dialects:
         click.echo(f"Available Dialects: {','.join(registry.dialect_names())}")
@@ -97,6 +96,12 @@ def command(**flags: Any) -> int:
         return 0
     if options.update_golden and not options.golden:
         raise click.ClickException("--update-golden needs --golden=FILE")
+    if options.emit_bytecode_version is not None and not options.emit_bytecode:
+        raise click.ClickException("bytecode version while not emitting bytecode")
+    if options.emit_bytecode and options.golden:
+        raise click.ClickException("--golden compares text, and cannot be used with --emit-bytecode")
+    if options.emit_bytecode:
+        refuse_terminal(options.output)
     if options.irdl_file:
         from pyopt.dialects.irdl.loading import load_dialects
 
@@ -128,11 +133,11 @@ def _optimize(options: Options, source: Source) -> int:
 
 def _process(options: Options, driver: Driver, chunk: Source) -> bytes:
     if not (options.mlir_debug_counter or options.mlir_print_debug_counter):
-        return to_bytes(driver.process(chunk))
+        return driver.process(chunk)
     from pyopt.cli.tracing import counting_actions
 
     with counting_actions(options):
-        return to_bytes(driver.process(chunk))
+        return driver.process(chunk)
 
 
 def _driver(options: Options, progress: Progress) -> Driver:
@@ -155,6 +160,8 @@ def _driver(options: Options, progress: Progress) -> Driver:
         run_reproducer=options.run_reproducer,
         reproducers=_reproducers(options),
         inspect_result=checker.finish if checker else None,
+        bytecode_version=options.bytecode_version,
+        elide_resources=options.elide_resource_data_from_bytecode,
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from pyopt.bytecode import VERSION
 from pyopt.cli.flags import Flags, choice, flag, switch
 from pyopt.cli.shared_options import SharedOptions
 
@@ -19,6 +20,18 @@ class Transforming(Flags):
     keep_names: bool = switch("Keep the input's names of values and blocks.")
     show_dialects: bool = switch("List the dialects and exit.")
     list_passes: bool = switch("List the passes with their options and exit.")
+
+
+class Writing(Flags):
+    emit_bytecode: bool = switch("Write bytecode instead of text.")
+    emit_bytecode_version: int | None = flag(f"Its version (default: {VERSION}).", type=int, metavar="N")
+    elide_resource_data_from_bytecode: bool = switch("Leave the data of resources out of it.")
+
+    @property
+    def bytecode_version(self) -> int | None:
+        if not self.emit_bytecode:
+            return None
+        return VERSION if self.emit_bytecode_version is None else self.emit_bytecode_version
 
 
 class Checking(Flags):
@@ -91,5 +104,5 @@ class Remarks(Flags):
     )
 
 
-class Options(Transforming, SharedOptions, Checking, Reproducing, Watching, Tracing, Remarks):
+class Options(Transforming, SharedOptions, Writing, Checking, Reproducing, Watching, Tracing, Remarks):
     pass

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,7 @@ import click
 
 from pyopt import __version__, upgrade
 from pyopt.cli.chunks import Chunks
-from pyopt.cli.files import read_source, write_output
+from pyopt.cli.files import read_source, refuse_terminal, write_output
 from pyopt.cli.flags import flag, switch
 from pyopt.cli.mlir_command import MLIRCommand
 from pyopt.cli.native_options import CodeGeneration
@@ -56,8 +55,8 @@ def command(**flags: Any) -> int:
     options = Options(**flags)
     if options.mlir_to_llvmir + options.mlir_to_cpp + options.serialize_spirv + bool(options.emit) != 1:
         raise click.ClickException("choose one of --mlir-to-llvmir, --mlir-to-cpp, --serialize-spirv and --emit")
-    if (options.serialize_spirv or options.emit in _BINARY) and options.output == "-" and sys.stdout.isatty():
-        raise click.ClickException("refusing to write binary output to a terminal; use -o")
+    if options.serialize_spirv or options.emit in _BINARY:
+        refuse_terminal(options.output)
     if options.split_input_file and options.emit in _BINARY:
         raise click.ClickException(f"--emit={options.emit} writes one file, and cannot be used with --split-input-file")
     if options.error_diagnostics_only:

@@ -10,7 +10,9 @@ from pyopt.ir.declare.kinds import STRING, SYMBOL_NAME
 from pyopt.ir.dialect import Dialect
 from pyopt.ir.symbols import Symbol
 
-Dialect("builtin", rewrites=("pyopt.dialects.builtin.folds",))
+Dialect(
+    "builtin", rewrites=("pyopt.dialects.builtin.folds",), interfaces={"bytecode": "pyopt.dialects.builtin.bytecode"}
+)
 
 #: The key under which an unregistered op keeps its properties, which may be any attribute.
 OPAQUE_PROPERTIES = ""

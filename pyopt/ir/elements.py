@@ -163,7 +163,7 @@ class DenseElementsAttr(DenseAttr):
         if not self.data:
             return ""
         if not self.is_splat and hex_above is not None and self.type.element_count > hex_above:
-            data = _pack_bits(self.data) if is_bit_packed(self.type.element) else self.data
+            data = pack_bits(self.data) if is_bit_packed(self.type.element) else self.data
             return f'"0x{data.hex().upper()}"'
         texts = _spell_numbers(self.stored_numbers, self.number_type)
         if isinstance(self.type.element, ComplexType):
@@ -188,7 +188,7 @@ def unpack_bits(data: bytes, count: int) -> bytes:
     return digits.encode().translate(bytes.maketrans(b"01", b"\0\1"))
 
 
-def _pack_bits(flags: bytes) -> bytes:
+def pack_bits(flags: bytes) -> bytes:
     digits = flags[::-1].translate(bytes.maketrans(b"\0\1", b"01"))
     return int(digits, 2).to_bytes((len(flags) + 7) // 8, "little")
 

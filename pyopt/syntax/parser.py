@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
 from pyopt.ir import registry
 from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, SymbolRefAttr, TypeAttr
+from pyopt.ir.attributes import Attribute, DictionaryAttr, DistinctAttr, StringAttr, SymbolRefAttr, TypeAttr
 from pyopt.ir.builtin import Module
 from pyopt.ir.core import Block, Op, OpT, Region, Value
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.dialect import DialectAttribute
+from pyopt.ir.elements import Resource
 from pyopt.ir.locations import Source
 from pyopt.ir.types import NONE, FunctionType, Type
 from pyopt.syntax.actions.affine import AffineActions, AffineOperands
@@ -48,6 +49,19 @@ def _value_use_regex(tables: Tables) -> re.Pattern[str]:
 @cache
 def _alias_or_string_regex(tables: Tables) -> re.Pattern[str]:
     return re.compile(rf'(#[a-z_][a-z_0-9]*+(?![\w$.<-])|"[^"\\\n\r\x0b\f]*+"){tables.skip}(?!:)')
+
+
+def root_of(top: Region, source: Source, implicit_module: bool) -> Op:
+    """The one op of a file, or a module around its ops."""
+    ops, start = list(top.entry), source.start()
+    if len(ops) == 1 and (isinstance(ops[0], Module) or not implicit_module):
+        ops[0].detach()
+        return ops[0]
+    if not implicit_module:
+        raise error_at(start, f"source must contain a single top-level operation, found: {len(ops)}")
+    module = Module(top)
+    module.loc = start
+    return module
 
 
 class Parser(Scanner):
@@ -99,16 +113,12 @@ class Parser(Scanner):
             raise self.missing("expected operation name in quotes")
         self._scopes.check_all_defined()
         self._locations.finish()
-        top = self._scopes.close_region()
-        ops, start = list(top.entry), self.source.start()
-        if len(ops) == 1 and (isinstance(ops[0], Module) or not implicit_module):
-            ops[0].detach()
-            return ops[0]
-        if not implicit_module:
-            raise error_at(start, f"source must contain a single top-level operation, found: {len(ops)}")
-        module = Module(top)
-        module.loc = start
-        return module
+        return root_of(self._scopes.close_region(), self.source, implicit_module)
+
+    def share(self, resources: Iterable[Resource], distincts: dict[int, DistinctAttr]) -> None:
+        """For text inside bytecode: what the names of resources and the numbers of distinct attributes stand for."""
+        self._definitions.resources.update((resource.name, resource) for resource in resources)
+        self._attributes.distincts = distincts
 
     @property
     def external_resources(self) -> ExternalResources:

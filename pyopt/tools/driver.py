@@ -15,6 +15,7 @@ from pyopt.passes.manager import Instrumentation, PassManager
 from pyopt.passes.pipeline import Pipeline
 from pyopt.passes.timers import timed
 from pyopt.support.limits import MAX_NESTING
+from pyopt.support.text import to_bytes
 from pyopt.syntax.naming import source_names
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import PrintOptions, driver_options, print_file
@@ -52,8 +53,11 @@ class Driver(NamedTuple):
     reproducers: Reproducers | None = None
     #: Shown the result of the passes.
     inspect_result: Callable[[Op], None] | None = None
+    #: With one, the output is bytecode, and may leave out the data of resources.
+    bytecode_version: int | None = None
+    elide_resources: bool = False
 
-    def process(self, source: Source) -> str:
+    def process(self, source: Source) -> bytes:
         earlier_names = source_names.set({} if self.keep_names else None)
         earlier_options = driver_options.set(self.printing)
         try:
@@ -65,7 +69,7 @@ class Driver(NamedTuple):
             source_names.reset(earlier_names)
             driver_options.reset(earlier_options)
 
-    def _process(self, source: Source) -> str:
+    def _process(self, source: Source) -> bytes:
         with timed("Parser"):
             file = self._read(source)
         if self.verify_roundtrip:
@@ -75,7 +79,7 @@ class Driver(NamedTuple):
         if self.inspect_result:
             self.inspect_result(file.root)
         with timed("Output"):
-            return print_file(file.root, driver._printing_for(file.root), file.external_resources) + "\n"
+            return driver._output(file)
 
     def _read(self, source: Source) -> upgrade.File:
         if self.verify_input:
@@ -85,8 +89,16 @@ class Driver(NamedTuple):
                 implicit_module=self.implicit_module,
                 strict=self.strict,
             )
-        parser = Parser(source, allow_unregistered=self.allow_unregistered)
-        return upgrade.File(parser.read_file(implicit_module=self.implicit_module), parser.external_resources)
+        return upgrade.read_unverified(
+            source, allow_unregistered=self.allow_unregistered, implicit_module=self.implicit_module
+        )
+
+    def _output(self, file: upgrade.File) -> bytes:
+        if self.bytecode_version is None:
+            return to_bytes(print_file(file.root, self._printing_for(file.root), file.external_resources) + "\n")
+        from pyopt.bytecode.writer import write_bytecode
+
+        return write_bytecode(*file, version=self.bytecode_version, elide_resources=self.elide_resources)
 
     def _printing_for(self, root: Op) -> PrintOptions:
         """Custom forms take a valid op for granted."""

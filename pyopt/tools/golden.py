@@ -5,8 +5,8 @@ from __future__ import annotations
 from pyopt.ir.locations import Source
 from pyopt.ir.verifier import is_valid
 from pyopt.passes.ir_printing import text_diff
-from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import PrintOptions, print_file
+from pyopt.upgrade import read_unverified
 
 _DIFF_LINES = 40
 
@@ -20,6 +20,6 @@ def golden_difference(golden: Source, output: str, marker: str, printing: PrintO
 
 def _reprinted(source: Source, marker: str, options: PrintOptions) -> str:
     chunks = source.split(marker) if marker and marker in source.text else [source]
-    roots = [Parser(chunk, allow_unregistered=True).read_file() for chunk in chunks]
+    roots = [read_unverified(chunk, allow_unregistered=True).root for chunk in chunks]
     # A golden file that is no longer valid still gets its diff.
     return f"{marker}\n".join([print_file(root, options._replace(generic=not is_valid(root))) for root in roots])

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from pyopt.bytecode import Bytecode
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.locations import Source
@@ -26,20 +27,35 @@ def read(
     source: Source, *, allow_unregistered: bool = False, implicit_module: bool = True, strict: bool = False
 ) -> File:
     """Read and verify a file. Unless `strict`, it may have old spellings."""
-    file = _read_any_spelling(source, allow_unregistered, implicit_module, strict)
-    if '"linalg.' in source.text:
+    if isinstance(source, Bytecode):
+        file = read_unverified(source, allow_unregistered=allow_unregistered, implicit_module=implicit_module)
+        verify(file.root)
+        has_generic_linalg = b"linalg\0" in source.data
+    else:
+        file = _read_any_spelling(source, allow_unregistered, implicit_module, strict)
+        has_generic_linalg = '"linalg.' in source.text
+    if has_generic_linalg:
         from pyopt.upgrade.named_bodies import generalize_misnamed_ops
 
         generalize_misnamed_ops(file.root)
     return file
 
 
+def read_unverified(source: Source, *, allow_unregistered: bool = False, implicit_module: bool = True) -> File:
+    """Read bytecode, or text in today's spelling."""
+    if isinstance(source, Bytecode):
+        from pyopt.bytecode.reader import read_bytecode
+
+        return File(*read_bytecode(source, allow_unregistered=allow_unregistered, implicit_module=implicit_module))
+    parser = Parser(source, allow_unregistered=allow_unregistered)
+    return File(parser.read_file(implicit_module=implicit_module), parser.external_resources)
+
+
 def _read_any_spelling(source: Source, allow_unregistered: bool, implicit_module: bool, strict: bool) -> File:
     try:
-        parser = Parser(source, allow_unregistered=allow_unregistered)
-        root = parser.read_file(implicit_module=implicit_module)
-        verify(root)
-        return File(root, parser.external_resources)
+        file = read_unverified(source, allow_unregistered=allow_unregistered, implicit_module=implicit_module)
+        verify(file.root)
+        return file
     except CompileError as error:
         if strict:
             raise

@@ -8,7 +8,6 @@
 // RUN: echo '"wasmssa.nop"() : () -> ()' | not pyopt 2>&1 | filecheck %s --check-prefix=DIALECT
 // DIALECT: pyopt lacks MLIR's 'wasmssa' dialect
 
-// RUN: not pyopt %s --emit-bytecode 2>&1 | filecheck %s --check-prefix=REFUSED
 // RUN: not pyopt-translate %s --import-wasm 2>&1 | filecheck %s --check-prefix=REFUSED
 // RUN: not pyopt-run %s --link-nested-modules 2>&1 | filecheck %s --check-prefix=REFUSED
 // REFUSED: is a flag of MLIR's that pyopt lacks

@@ -24,7 +24,7 @@ class Hang(BaseException):
     pass
 
 
-def _give_up(*_):
+def give_up(*_):
     raise Hang
 
 
@@ -57,7 +57,7 @@ def main():
     parser.add_argument("--findings", type=Path, default=Path("build/fuzz"), help="the folder for failing inputs")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    signal.signal(signal.SIGVTALRM, _give_up)
+    signal.signal(signal.SIGVTALRM, give_up)
     mutator = Mutator(load_seeds(arguments.tests), Random(arguments.seed))
     gc.freeze()
     gc.set_threshold(100_000)

@@ -64,5 +64,9 @@ Dialect(
     keeps_unknown=True,
     verify_attribute=verify_module_attribute,
     verify_parameter=verify_parameter,
-    interfaces={"inlining": f"{__name__}.inlining", "slots": f"{__name__}.slots"},
+    interfaces={
+        "bytecode": f"{__name__}.attributes.bytecode",
+        "inlining": f"{__name__}.inlining",
+        "slots": f"{__name__}.slots",
+    },
 )

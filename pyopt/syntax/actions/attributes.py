@@ -35,7 +35,7 @@ class AttributeActions:
         #: The type of the `untyped_attribute` being read.
         self.implied_type: Type | None = None
         self._resource_named = resource_named
-        self._distinct: dict[int, DistinctAttr] = {}
+        self.distincts: dict[int, DistinctAttr] = {}
 
     def typed_literal(self, literal: Untyped, type: Type | None = None) -> Attribute:
         return literal(type)
@@ -175,9 +175,9 @@ class AttributeActions:
     def distinct(self, number: str, referenced: Attribute | None) -> Attribute:
         if (key := integer_value(number)) >> 64:
             raise self.p.syntax_error("expected an unsigned 64-bit integer", self.p.start_of(2))
-        if key not in self._distinct:
-            self._distinct[key] = DistinctAttr(object(), referenced or UNIT)
-        known = self._distinct[key]
+        if key not in self.distincts:
+            self.distincts[key] = DistinctAttr(object(), referenced or UNIT)
+        known = self.distincts[key]
         if known.referenced is not (referenced or UNIT):
             message = f"referenced attribute does not match previous definition: {known.referenced}"
             raise self.p.syntax_error(message, self.p.start_of(0))

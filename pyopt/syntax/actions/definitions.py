@@ -49,7 +49,7 @@ class DefinitionActions:
         self.aliases: dict[str, Interned] = {}
         self._expansions: dict[str, _Expansion] = {}
         self.external_resources: ExternalResources = {}
-        self._resources: dict[str, Resource] = {}
+        self.resources: dict[str, Resource] = {}
         self._section = self._owner = ""
         self._owner_position = 0
 
@@ -99,7 +99,7 @@ class DefinitionActions:
         return _Expansion(length, depth)
 
     def resource_named(self, name: str) -> Resource:
-        return self._resources.setdefault(name, Resource(name))
+        return self.resources.setdefault(name, Resource(name))
 
     def begin_section(self, name: str) -> None:
         if name not in ("dialect_resources", "external_resources"):

@@ -192,7 +192,7 @@ class OperationActions:
         if not op_class.registered:
             return {OPAQUE_PROPERTIES: given}
         if (op_class, given) not in self._properties:
-            if problem := _property_problem(op_class, given):
+            if problem := property_problem(op_class, given):
                 message = f"invalid properties {given} for op {op_class.name}: {problem}"
                 raise self.p.syntax_error(message, self.p.start_of(0))
             assert isinstance(given, DictionaryAttr)
@@ -233,7 +233,7 @@ class OperationActions:
         self._scopes.define(ref.name, ref.position, value)
 
 
-def _property_problem(op_class: type[Op], given: Attribute) -> str | None:
+def property_problem(op_class: type[Op], given: Attribute) -> str | None:
     schema = op_class.schema
     if not schema.properties:
         return "this operation does not support properties"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from pyopt.dialects import llvm
-from pyopt.dialects.llvm.attributes.debug_info import DIExpression
+from pyopt.dialects.llvm.attributes.debug_info import DIExpression, DIOperation
 from pyopt.ir.core import Block, Op, types_of
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
@@ -47,13 +47,11 @@ def _separate_edges(op: Op) -> None:
 
 def _with_one_fragment(expression: DIExpression) -> DIExpression:
     """fragment(a, n), fragment(b, m)  ->  fragment(a + b, n)"""
-    operations: list[tuple[str, tuple[str, ...]]] = []
-    for name, arguments in expression.operations:
-        pair = [*operations[-1:], (name, arguments)]
-        if len(pair) == 2 and all(
-            each == _FRAGMENT and len(numbers) == 2 and numbers[0].isdigit() for each, numbers in pair
-        ):
-            offset, size = operations.pop()[1]
-            arguments = str(int(offset) + int(arguments[0])), size
-        operations.append((name, arguments))
+    operations: list[DIOperation] = []
+    for step in expression.operations:
+        pair = [*operations[-1:], step]
+        if len(pair) == 2 and all(each.operation == _FRAGMENT and len(each.arguments) == 2 for each in pair):
+            offset, size = operations.pop().arguments
+            step = DIOperation(_FRAGMENT, (offset + step.arguments[0], size))
+        operations.append(step)
     return DIExpression(tuple(operations))

@@ -31,7 +31,7 @@ def test_encodings_give_the_same_result(run, tmp_path, data):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"ML\xefR\x0d", "is MLIR bytecode"),
+        (b"ML\xefR\x0d", "no null character found"),
         (b"; ModuleID = 'a.c'\n", "is LLVM IR"),
         (b"define i32 @f() {\n", "is LLVM IR"),
         ("module {}".encode("utf-16")[:-1], "damaged utf-16"),

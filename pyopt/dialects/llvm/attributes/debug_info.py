@@ -1,34 +1,52 @@
-"""Debug information. DWARF's names for tags, languages and the like are kept as they are written."""
+"""Debug information. Tags, languages, flags and the like are held by their names."""
 
 from __future__ import annotations
 
 from typing import Self
 
+from pyopt.dialects.llvm.attributes import dwarf
 from pyopt.dialects.llvm.attributes.records import ATTRIBUTE, FALSE_BY_DEFAULT, NUMBER, AliasedRecord, Record, nested
 from pyopt.dialects.llvm.constraints import AnyLLVM, Pointer
+from pyopt.ir.attributes import DistinctAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.fields import Operand, Property, operand, prop
 from pyopt.ir.dialect import DialectAttribute, DialectKind
 from pyopt.ir.locations import FusedLocation, Location
 from pyopt.support.interning import Speller
-from pyopt.support.text import keyword_or_string
 from pyopt.syntax.format.declared import DeclaredAttribute
-from pyopt.syntax.format.notations import BOOLEAN, TEXT, Notation, list_of
+from pyopt.syntax.format.notations import BOOLEAN, TEXT, attribute_notation, list_of
 from pyopt.syntax.parser import Parser
 
-_NAME = Notation(lambda p: p.keyword_or_string(), lambda s, name: keyword_or_string(name))
-_TAG = _NAME._replace(default="DW_TAG_null")
-_FLAGS = _NAME._replace(default="Zero")
+
+class DINode(DialectAttribute): ...
+
+
+class DIScope(DINode): ...
+
+
+class DILocalScope(DIScope): ...
+
+
+class DIType(DINode): ...
+
+
+class DIVariable(DINode): ...
+
+
+_TAG = dwarf.TAGS.notation("DW_TAG_null")
+_FLAGS = dwarf.FLAGS.notation("Zero")
+_ENCODING = dwarf.ENCODINGS.notation()
 _COUNT = NUMBER._replace(default=0)
-_NODES = list_of(ATTRIBUTE)
+_IDENTITY, _NODE, _SCOPE, _TYPE = map(attribute_notation, (DistinctAttr, DINode, DIScope, DIType))
+_NODES = list_of(_NODE)
 _FILE, _EXPRESSION = nested("di_file"), nested("di_expression")
 _PLACE = {"file": _FILE, "line": _COUNT}
 _SIZE = {"sizeInBits": _COUNT, "alignInBits": _COUNT}
-_RECURSION = {"recId": ATTRIBUTE, "isRecSelf": FALSE_BY_DEFAULT}
+_RECURSION = {"recId": _IDENTITY, "isRecSelf": FALSE_BY_DEFAULT}
 _BOUNDS = dict.fromkeys(("count", "lowerBound", "upperBound", "stride"), ATTRIBUTE)
 
 
-class DIFile(DeclaredAttribute, name="llvm.di_file"):
+class DIFile(DeclaredAttribute, DIScope, name="llvm.di_file"):
     file: str
     directory: str
     syntax = "`<` $file `in` $directory `>`"
@@ -37,47 +55,65 @@ class DIFile(DeclaredAttribute, name="llvm.di_file"):
         return "di_file"
 
 
-class DIExpression(DialectAttribute, name="llvm.di_expression"):
-    #: Each operation with its arguments, which are numbers or the names of encodings.
-    operations: tuple[tuple[str, tuple[str, ...]], ...] = ()
+class DIOperation(DialectAttribute, name="llvm.di_expression_elem"):
+    """One step of an expression."""
+
+    operation: str
+    arguments: tuple[int, ...] = ()
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
-        def operation() -> tuple[str, tuple[str, ...]]:
-            name = p.keyword()
-            return name, tuple(p.delimited("()", lambda: p.accept_keyword() or str(p.integer(65))) if p.at("(") else ())
+        def argument() -> int:
+            return dwarf.ENCODINGS.number_of(dwarf.ENCODINGS.parse(p)) if p.peek_keyword() else NUMBER.parse(p)
 
+        return cls(dwarf.OPERATIONS.parse(p), tuple(p.delimited("()", argument)) if p.at("(") else ())
+
+    @property
+    def argument_texts(self) -> list[str]:
+        texts = list(map(str, self.arguments))
+        if self.operation == "DW_OP_LLVM_convert" and len(texts) == 2:
+            texts[1] = dwarf.ENCODINGS.name_of(self.arguments[1]) or texts[1]
+        return texts
+
+    def spell_stripped(self, s: Speller) -> str:
+        return f"{self.operation}({', '.join(self.argument_texts)})" if self.arguments else self.operation
+
+
+class DIExpression(DialectAttribute, name="llvm.di_expression"):
+    operations: tuple[DIOperation, ...] = ()
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
         p.expect("<")
-        operations = p.delimited("[]", operation) if p.at("[") else []
+        operations = p.delimited("[]", lambda: DIOperation.parse(p)) if p.at("[") else []
         p.expect(">")
         return cls(tuple(operations))
 
     def spell_stripped(self, s: Speller) -> str:
-        texts = [f"{name}({', '.join(arguments)})" if arguments else name for name, arguments in self.operations]
-        return f"<[{', '.join(texts)}]>" if texts else "<>"
+        return f"<[{', '.join([each.spell_stripped(s) for each in self.operations])}]>" if self.operations else "<>"
 
 
 # Types
 
 
-class DINullType(DialectAttribute, name="llvm.di_null_type"):
+class DINullType(DIType, name="llvm.di_null_type"):
     def alias(self) -> str:
         return "di_null_type"
 
 
-class DIBasicType(AliasedRecord, name="llvm.di_basic_type"):
-    members = {"tag": _TAG, "name": TEXT, "sizeInBits": _COUNT, "encoding": _NAME}
+class DIBasicType(AliasedRecord, DIType, name="llvm.di_basic_type"):
+    members = {"tag": _TAG, "name": TEXT, "sizeInBits": _COUNT, "encoding": _ENCODING}
     required = ("name",)
 
 
-class DICompositeType(AliasedRecord, name="llvm.di_composite_type"):
+class DICompositeType(AliasedRecord, DIType, DIScope, name="llvm.di_composite_type"):
     members = {
         **_RECURSION,
         "tag": _TAG,
         "name": TEXT,
         **_PLACE,
-        "scope": ATTRIBUTE,
-        "baseType": ATTRIBUTE,
+        "scope": _SCOPE,
+        "baseType": _TYPE,
         "flags": _FLAGS,
         **_SIZE,
         **dict.fromkeys(("dataLocation", "rank", "allocated", "associated"), _EXPRESSION),
@@ -85,40 +121,40 @@ class DICompositeType(AliasedRecord, name="llvm.di_composite_type"):
     }
 
 
-class DIDerivedType(AliasedRecord, name="llvm.di_derived_type"):
+class DIDerivedType(AliasedRecord, DIType, name="llvm.di_derived_type"):
     members = {
         "tag": _TAG,
         "name": TEXT,
-        "baseType": ATTRIBUTE,
+        "baseType": _TYPE,
         **_SIZE,
         "offsetInBits": _COUNT,
         "dwarfAddressSpace": NUMBER,
-        "extraData": ATTRIBUTE,
+        "extraData": _NODE,
     }
 
 
-class DIStringType(AliasedRecord, name="llvm.di_string_type"):
+class DIStringType(AliasedRecord, DIType, name="llvm.di_string_type"):
     members = {
         "tag": _TAG,
         "name": TEXT,
         **_SIZE,
-        "stringLength": ATTRIBUTE,
+        "stringLength": attribute_notation(DIVariable),
         "stringLengthExp": _EXPRESSION,
         "stringLocationExp": _EXPRESSION,
-        "encoding": _NAME,
+        "encoding": _ENCODING,
     }
     required = ("name",)
 
 
-class DISubroutineType(AliasedRecord, name="llvm.di_subroutine_type"):
-    members = {"callingConvention": _NAME, "types": _NODES}
+class DISubroutineType(AliasedRecord, DIType, name="llvm.di_subroutine_type"):
+    members = {"callingConvention": dwarf.CONVENTIONS.notation(), "types": list_of(_TYPE)}
 
 
-class DISubrange(Record, name="llvm.di_subrange"):
+class DISubrange(Record, DINode, name="llvm.di_subrange"):
     members = _BOUNDS
 
 
-class DIGenericSubrange(Record, name="llvm.di_generic_subrange"):
+class DIGenericSubrange(Record, DINode, name="llvm.di_generic_subrange"):
     members = _BOUNDS
     required = ("lowerBound", "stride")
 
@@ -126,31 +162,31 @@ class DIGenericSubrange(Record, name="llvm.di_generic_subrange"):
 # Scopes
 
 
-class DICompileUnit(AliasedRecord, name="llvm.di_compile_unit"):
+class DICompileUnit(AliasedRecord, DIScope, name="llvm.di_compile_unit"):
     members = {
-        "id": ATTRIBUTE,
-        "sourceLanguage": _NAME,
+        "id": _IDENTITY,
+        "sourceLanguage": dwarf.LANGUAGES.notation(),
         "file": _FILE,
         "producer": TEXT,
         "isOptimized": BOOLEAN,
-        "emissionKind": _NAME,
-        "nameTableKind": _NAME._replace(default="Default"),
+        "emissionKind": dwarf.EMISSION_KINDS.notation(),
+        "nameTableKind": dwarf.NAME_TABLE_KINDS.notation("Default"),
         "splitDebugFilename": TEXT,
     }
     required = ("id", "sourceLanguage", "file", "isOptimized", "emissionKind")
 
 
-class DISubprogram(AliasedRecord, name="llvm.di_subprogram"):
+class DISubprogram(AliasedRecord, DILocalScope, name="llvm.di_subprogram"):
     members = {
         **_RECURSION,
-        "id": ATTRIBUTE,
+        "id": _IDENTITY,
         "compileUnit": nested("di_compile_unit"),
-        "scope": ATTRIBUTE,
+        "scope": _SCOPE,
         "name": TEXT,
         "linkageName": TEXT,
         **_PLACE,
         "scopeLine": _COUNT,
-        "subprogramFlags": _NAME,
+        "subprogramFlags": dwarf.SUBPROGRAM_FLAGS.notation(""),
         "type": nested("di_subroutine_type"),
         "retainedNodes": _NODES,
         "annotations": _NODES,
@@ -162,47 +198,47 @@ def has_subprogram(loc: Location) -> bool:
     return isinstance(loc, FusedLocation) and isinstance(loc.metadata, DISubprogram)
 
 
-class DILexicalBlock(AliasedRecord, name="llvm.di_lexical_block"):
-    members = {"scope": ATTRIBUTE, **_PLACE, "column": _COUNT}
+class DILexicalBlock(AliasedRecord, DILocalScope, name="llvm.di_lexical_block"):
+    members = {"scope": _SCOPE, **_PLACE, "column": _COUNT}
     required = ("scope",)
 
 
-class DILexicalBlockFile(AliasedRecord, name="llvm.di_lexical_block_file"):
-    members = {"scope": ATTRIBUTE, "file": _FILE, "discriminator": NUMBER}
+class DILexicalBlockFile(AliasedRecord, DILocalScope, name="llvm.di_lexical_block_file"):
+    members = {"scope": _SCOPE, "file": _FILE, "discriminator": NUMBER}
     required = ("scope", "discriminator")
 
 
-class DIModule(AliasedRecord, name="llvm.di_module"):
+class DIModule(AliasedRecord, DIScope, name="llvm.di_module"):
     members = {
         "file": _FILE,
-        "scope": ATTRIBUTE,
+        "scope": _SCOPE,
         **dict.fromkeys(("name", "configMacros", "includePath", "apinotes"), TEXT),
         "line": _COUNT,
         "isDecl": FALSE_BY_DEFAULT,
     }
 
 
-class DINamespace(AliasedRecord, name="llvm.di_namespace"):
-    members = {"name": TEXT, "scope": ATTRIBUTE, "exportSymbols": BOOLEAN}
+class DINamespace(AliasedRecord, DIScope, name="llvm.di_namespace"):
+    members = {"name": TEXT, "scope": _SCOPE, "exportSymbols": BOOLEAN}
     required = ("exportSymbols",)
 
 
-class DICommonBlock(AliasedRecord, name="llvm.di_common_block"):
-    members = {"scope": ATTRIBUTE, "decl": nested("di_global_variable"), "name": TEXT, **_PLACE}
+class DICommonBlock(AliasedRecord, DIScope, name="llvm.di_common_block"):
+    members = {"scope": _SCOPE, "decl": nested("di_global_variable"), "name": TEXT, **_PLACE}
     required = ("scope", "name")
 
 
 # Named things
 
 
-class DIGlobalVariable(AliasedRecord, name="llvm.di_global_variable"):
+class DIGlobalVariable(AliasedRecord, DIVariable, name="llvm.di_global_variable"):
     members = {
-        "scope": ATTRIBUTE,
+        "scope": _SCOPE,
         "name": TEXT,
         "linkageName": TEXT,
         "file": _FILE,
         "line": NUMBER,
-        "type": ATTRIBUTE,
+        "type": _TYPE,
         "isLocalToUnit": FALSE_BY_DEFAULT,
         "isDefined": FALSE_BY_DEFAULT,
         "alignInBits": _COUNT,
@@ -215,30 +251,30 @@ class DIGlobalVariableExpression(AliasedRecord, name="llvm.di_global_variable_ex
     required = ("var",)
 
 
-class DILocalVariable(AliasedRecord, name="llvm.di_local_variable"):
+class DILocalVariable(AliasedRecord, DIVariable, name="llvm.di_local_variable"):
     members = {
-        "scope": ATTRIBUTE,
+        "scope": _SCOPE,
         "name": TEXT,
         **_PLACE,
         "arg": _COUNT,
         "alignInBits": _COUNT,
-        "type": ATTRIBUTE,
+        "type": _TYPE,
         "flags": _FLAGS,
     }
     required = ("scope",)
 
 
-class DILabel(AliasedRecord, name="llvm.di_label"):
-    members = {"scope": ATTRIBUTE, "name": TEXT, **_PLACE}
+class DILabel(AliasedRecord, DINode, name="llvm.di_label"):
+    members = {"scope": _SCOPE, "name": TEXT, **_PLACE}
     required = ("scope",)
 
 
-class DIImportedEntity(AliasedRecord, name="llvm.di_imported_entity"):
-    members = {"tag": _TAG, "scope": ATTRIBUTE, "entity": ATTRIBUTE, **_PLACE, "name": TEXT, "elements": _NODES}
+class DIImportedEntity(AliasedRecord, DINode, name="llvm.di_imported_entity"):
+    members = {"tag": _TAG, "scope": _SCOPE, "entity": _NODE, **_PLACE, "name": TEXT, "elements": _NODES}
     required = ("scope", "entity")
 
 
-class DIAnnotation(Record, name="llvm.di_annotation"):
+class DIAnnotation(Record, DINode, name="llvm.di_annotation"):
     required = ("name", "value")
     members = dict.fromkeys(required, TEXT)
 

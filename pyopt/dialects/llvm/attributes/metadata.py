@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Annotated, Self
 
 from pyopt.dialects.llvm.attributes.records import (
@@ -25,6 +26,7 @@ from pyopt.ir.attributes import (
     to_signed,
 )
 from pyopt.ir.dialect import DialectAttribute
+from pyopt.ir.locations import FusedLocation
 from pyopt.ir.types import IntegerType
 from pyopt.support.interning import Speller
 from pyopt.support.text import decimal, quote
@@ -36,6 +38,7 @@ from pyopt.syntax.format.notations import (
     integer_notation,
     keyword_notation,
     list_of,
+    stripped_notation,
 )
 from pyopt.syntax.parser import Parser
 
@@ -100,14 +103,26 @@ class LoopUnswitch(AliasedRecord, name="llvm.loop_unswitch"):
     members = {"partialDisable": BOOLEAN}
 
 
+#: The members of an annotation that each hold the options of one transformation.
+LOOP_OPTIONS: Mapping[str, type[Record]] = {
+    "vectorize": LoopVectorize,
+    "interleave": LoopInterleave,
+    "unroll": LoopUnroll,
+    "unrollAndJam": LoopUnrollAndJam,
+    "licm": LoopLICM,
+    "distribute": LoopDistribute,
+    "pipeline": LoopPipeline,
+    "peeled": LoopPeeled,
+    "unswitch": LoopUnswitch,
+}
+
+
 class LoopAnnotation(AliasedRecord, name="llvm.loop_annotation"):
     members = {
         "disableNonforced": BOOLEAN,
-        **{name: nested(f"loop_{name}") for name in ("vectorize", "interleave", "unroll")},
-        "unrollAndJam": nested("loop_unroll_and_jam"),
-        **{name: nested(f"loop_{name}") for name in ("licm", "distribute", "pipeline", "peeled", "unswitch")},
+        **{name: stripped_notation(kind) for name, kind in LOOP_OPTIONS.items()},
         **dict.fromkeys(("mustProgress", "isVectorized"), BOOLEAN),
-        **dict.fromkeys(("startLoc", "endLoc"), ATTRIBUTE),
+        **dict.fromkeys(("startLoc", "endLoc"), attribute_notation(FusedLocation)),
         "parallelAccesses": list_of(nested("access_group")),
     }
 

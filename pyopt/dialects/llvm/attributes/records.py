@@ -82,5 +82,5 @@ def nested(mnemonic: str) -> Notation:
 
 ATTRIBUTE = attribute_notation(Attribute)
 INTEGER_ATTRIBUTE = attribute_notation(IntegerAttr)
-NUMBER = integer_notation(65)
+NUMBER = integer_notation(65)._replace(parse=lambda p: p.integer(65) % (1 << 64))
 FALSE_BY_DEFAULT = BOOLEAN._replace(default=False)
