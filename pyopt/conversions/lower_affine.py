@@ -107,17 +107,17 @@ def expand_all(b: Builder, function: AffineFunction, inputs: Sequence[Value]) ->
     return [expand(b, result, InputList.of(function, inputs)) for result in function.results]
 
 
-def _greatest(b: Builder, bound: affine.Bound) -> Value:
+def greatest_of(b: Builder, bound: affine.Bound) -> Value:
     return combine_all(b, arith.MaxSI, expand_all(b, *bound))
 
 
-def _least(b: Builder, bound: affine.Bound) -> Value:
+def least_of(b: Builder, bound: affine.Bound) -> Value:
     return combine_all(b, arith.MinSI, expand_all(b, *bound))
 
 
 @lowerings(affine.MapApplication)
 def application(op: affine.MapApplication, r: Rewriter) -> bool:
-    r.replace(op, (_greatest if isinstance(op, affine.Max) else _least)(r, affine.Bound(op.map, op.inputs)))
+    r.replace(op, (greatest_of if isinstance(op, affine.Max) else least_of)(r, affine.Bound(op.map, op.inputs)))
     return True
 
 
@@ -126,7 +126,7 @@ def application(op: affine.MapApplication, r: Rewriter) -> bool:
 
 @lowerings(affine.For)
 def loop(op: affine.For, r: Rewriter) -> bool:
-    bounds = _greatest(r, op.lower_bound), _least(r, op.upper_bound), index_value(r, op.step)
+    bounds = greatest_of(r, op.lower_bound), least_of(r, op.upper_bound), index_value(r, op.step)
     r.replace_with(op, scf.For(*bounds, op.inits, types_of(op.outputs), op.body.take()))
     return True
 
@@ -147,7 +147,9 @@ def conditional(op: affine.If, r: Rewriter) -> bool:
 def parallel_loop(op: affine.Parallel, r: Rewriter) -> bool:
     if "assign" in op.reductions:
         raise op.error("cannot be lowered: the reduction 'assign' has no neutral element")
-    pairs = [(_greatest(r, low), _least(r, high)) for low, high in zip(op.lower_bounds, op.upper_bounds, strict=True)]
+    pairs = [
+        (greatest_of(r, low), least_of(r, high)) for low, high in zip(op.lower_bounds, op.upper_bounds, strict=True)
+    ]
     steps = [index_value(r, step) for step in op.steps]
     if not steps:
         # An scf.parallel needs a dimension, so a loop without any gets one of a single iteration.

@@ -78,6 +78,9 @@ class FunctionLike(Symbol):
                         raise self.error(f"{noun}s may only have dialect attributes")
                     if (dialect := registry.find_dialect(prefix)) and dialect.verify_parameter:
                         dialect.verify_parameter(self, type, name, value, noun == "result")
+        self.verify_body()
+
+    def verify_body(self) -> None:
         if self.is_external:
             return
         declared, actual = self.argument_types, types_of(self.function_body.arguments)

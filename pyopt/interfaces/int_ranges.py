@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from pyopt.interfaces.attached import Interface, SubjectT, implements
 from pyopt.ir.core import Op
 from pyopt.ir.types import IndexType, IntegerType, Type
+from pyopt.ir.values import Value
 from pyopt.support.int_ranges import IntRange
 
 RuleT = TypeVar("RuleT", bound=Callable[..., IntRange | None])
@@ -19,6 +20,16 @@ class ResultRange(Interface[SubjectT]):
     topic = "ranges"
 
     def result_range(self, operands: Sequence[IntRange]) -> IntRange | None:
+        """None if nothing is known."""
+        raise NotImplementedError
+
+
+class ArgumentRange(Interface[SubjectT]):
+    """Of an op that bounds the arguments of its region."""
+
+    topic = "ranges"
+
+    def argument_range(self, argument: Value, operands: Mapping[Value, IntRange]) -> IntRange | None:
         """None if nothing is known."""
         raise NotImplementedError
 

@@ -180,6 +180,16 @@ FAMILIES: dict[str, dict[str, str]] = {
         "lower-vector-multi-reduction": "transforms.vector.multi_reductions",
         "lower-vector-to-from-elements-to-shuffle-tree": "transforms.vector.shuffle_trees",
     },
+    "GPU": {
+        "convert-affine-for-to-gpu": "conversions.to_gpu.affine_loops",
+        "convert-parallel-loops-to-gpu": "conversions.to_gpu.parallel_loops",
+        "gpu-async-region": "transforms.gpu.asynchronous",
+        "gpu-decompose-memrefs": "transforms.gpu.decompose",
+        "gpu-eliminate-barriers": "transforms.gpu.barriers",
+        "gpu-kernel-outlining": "transforms.gpu.outlining",
+        "gpu-launch-sink-index-computations": "transforms.gpu.outlining",
+        "gpu-map-parallel-loops": "transforms.gpu.mapping",
+    },
     "SPIR-V": {
         "convert-linalg-to-spirv": "conversions.to_spirv.linalg",
         "drop-storage-classes": "conversions.drop_storage_classes",

@@ -84,7 +84,7 @@ def print_signature(p: Printer, function: FunctionLike, *, is_variadic: bool = F
     if function.is_external:
         inputs = annotated_types(p, function.argument_types, function.argument_attributes)
     else:
-        pairs = zip(function.function_body.arguments, function.argument_attributes, strict=True)
+        pairs = zip(function.function_body.arguments, function.argument_attributes, strict=False)
         inputs = ", ".join([p.argument(argument, attributes.entries) for argument, attributes in pairs])
     p.write(f"({inputs}{(', ...' if inputs else '...') * is_variadic})")
     if function.result_types:

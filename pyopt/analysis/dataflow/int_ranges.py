@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pyopt.analysis.dataflow.sparse import SparseForward
 from pyopt.interfaces.attached import implementation_of
 from pyopt.interfaces.control_flow import LoopLike, LoopRange
-from pyopt.interfaces.int_ranges import ResultRange, range_width
+from pyopt.interfaces.int_ranges import ArgumentRange, ResultRange, range_width
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value
 from pyopt.support.int_ranges import IntRange
@@ -61,6 +61,9 @@ class IntegerRanges(SparseForward[IntRange]):
             and self.unknown(value).width
         ):
             return self._of_induction_variable(value, loop.ranges[list(loop.induction_variables).index(value)], loop)
+        if loop and not value.op and (rule := implementation_of(ArgumentRange, loop)):
+            is_ready = all(operand in self.facts for operand in loop.operands)
+            return (rule.argument_range(value, self.facts) or self.unknown(value)) if is_ready else None
         return self.unknown(value)
 
     def _of_induction_variable(self, variable: Value, bounds: LoopRange, loop: LoopLike) -> IntRange | None:

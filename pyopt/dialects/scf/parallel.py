@@ -16,6 +16,7 @@ from pyopt.interfaces.control_flow import (
     Target,
 )
 from pyopt.interfaces.destination import DestinationStyle
+from pyopt.interfaces.device_mapping import DeviceMapping, DeviceMask
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, mix, static_part
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Block, BlockArgument, Op, Region, Value, types_of
@@ -43,9 +44,10 @@ from pyopt.syntax.index_lists import index_list, parse_index_list
 from pyopt.syntax.parser import Parser, typed_arguments
 from pyopt.syntax.printer import Printer
 
-# The attributes that say where iterations run belong to dialects, such as gpu, that are kept verbatim.
+# Those of dialects that pyopt lacks are kept verbatim.
 _MAPPING = ArrayKind(
-    "Device Mapping array attribute", ANY_ATTRIBUTE.where("", lambda attribute: isinstance(attribute, OpaqueAttr))
+    "Device Mapping array attribute",
+    ANY_ATTRIBUTE.where("", lambda attribute: isinstance(attribute, DeviceMapping | OpaqueAttr)),
 )
 
 
@@ -300,7 +302,7 @@ class Forall(ConcurrentLoop, DestinationStyle, name="scf.forall"):
         if self.mapping and sum(not _is_mask(attribute) for attribute in self.mapping) != rank:
             raise self.error("mapping attribute size must match op rank")
         if sum(map(_is_mask, self.mapping or ())) > 1:
-            raise self.error("mapping supports at most one device masking attribute")
+            raise self.error('"mapping" supports at most one device masking attribute')
         for name, (numbers, values) in self._range_parts().items():
             if len(numbers) != rank:
                 raise self.plain_error(f"expected {rank} {name} values, got {len(numbers)}")
@@ -355,4 +357,4 @@ class Forall(ConcurrentLoop, DestinationStyle, name="scf.forall"):
 
 
 def _is_mask(attribute: Attribute) -> bool:
-    return isinstance(attribute, OpaqueAttr) and attribute.body.startswith("mask<")
+    return isinstance(attribute, DeviceMask)

@@ -1,0 +1,13 @@
+"""The attributes that say where the iterations of a parallel loop run."""
+
+from __future__ import annotations
+
+from pyopt.ir.dialect import DialectAttribute
+
+
+class DeviceMapping(DialectAttribute):
+    """Names the processors for one of the loop's dimensions."""
+
+
+class DeviceMask(DeviceMapping):
+    """Says which processors take part. It stands beside the dimensions' attributes."""
