@@ -60,7 +60,7 @@ def run_entry(
     if on_compiled:
         on_compiled(image.code)
     try:
-        code = LoadedModule(image, offload, libraries=libraries, supplied=supplied)
+        code = LoadedModule(image, offload, libraries=libraries, supplied=supplied, debugged=settings.debug_info)
         results = code.function(function)([])
     except RunError as failure:
         raise CompileError(failure.diagnostic) from None

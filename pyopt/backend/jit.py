@@ -38,13 +38,14 @@ class LoadedModule:
         libraries: Sequence[ctypes.CDLL] = (),
         supplied: Mapping[str, int] = {},
         frees_on_failure: bool = False,
+        debugged: bool = False,
     ) -> None:
         self.loans = support.Loans()
         self._sites, self._offload, self._frees_on_failure = image.sites, offload, frees_on_failure
         load_support_libraries()
         weights = LoadedWeights(image.weights)
         imports = find_in_libraries(image.imports, libraries) | (offload.imports if offload else {})
-        self._library = _Library(image, {**imports, **supplied, **weights.addresses, **self.loans.imports})
+        self._library = _Library(image, {**imports, **supplied, **weights.addresses, **self.loans.imports}, debugged)
         #: Takes a frame of `support`, and lets other Python threads run until the call has ended.
         self.enter = self._library.enter
         self._call(self._library.addresses[LOAD], b"")
@@ -86,7 +87,7 @@ class LoadedModule:
 class _Library:
     """Machine code, linked in a JIT of its own: only closing a JIT gives back all that linking takes."""
 
-    def __init__(self, image: Image, imports: Mapping[str, int]) -> None:
+    def __init__(self, image: Image, imports: Mapping[str, int], debugged: bool) -> None:
         builder = binding.JITLibraryBuilder().add_object_img(image.code).add_current_process()
         for name, address in imports.items():
             builder.import_symbol(name, address)
@@ -95,7 +96,8 @@ class _Library:
             builder.export_symbol(name)
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
-        self._jit = binding.create_lljit_compiler(suppress_errors=True, use_jit_link=True)
+        # Only the older of the two linkers tells a debugger about the code.
+        self._jit = binding.create_lljit_compiler(suppress_errors=True, use_jit_link=not debugged)
         try:
             self._tracker: Any = builder.link(self._jit, "program")
         except RuntimeError as problem:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from pyopt.backend.codegen.compiler import DEBUGGED
 from pyopt.backend.codegen.job import Machine
 from pyopt.backend.codegen.targets import host_machine, vector_unit
 from pyopt.conversions.to_llvm.guards import CHECKED, GUARDED
@@ -30,6 +31,8 @@ class Settings(NamedTuple):
     guarded: bool = False
     #: Whether each access to memory is checked.
     checked: bool = False
+    #: Whether the code has debug information: the program's own, or else the lines of its source.
+    debug_info: bool = False
 
 
 def processor_count() -> int:
@@ -76,3 +79,8 @@ def lower(
     )
     # A module that came already lowered has met no pass.
     finish_llvm(module)
+    if settings.debug_info:
+        from pyopt.transforms.llvm.debug_scopes import add_debug_scopes
+
+        module.set_attribute(DEBUGGED, UNIT)
+        add_debug_scopes(module, "LineTablesOnly", os.getcwd())

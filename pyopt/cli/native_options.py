@@ -13,7 +13,7 @@ class CodeGeneration(Flags):
     opt_level: int | None = None
     threads: int | None = flag("Most threads to use (default: one a processor).", type=click.IntRange(1, 1024))
     fast_math: bool = switch("Let floats be summed in any order, and fused.")
-    no_implicit_module: bool = switch("No effect: ops that stand in no module get one.")
+    debug_info: bool = switch("Give the code debug information: its own, or else its lines in the source.", "-g")
 
     @classmethod
     def parameters(cls) -> list[click.Parameter]:

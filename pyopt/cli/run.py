@@ -39,6 +39,7 @@ class Options(CodeGeneration):
     mattr: tuple[str, ...] = flag("Turn features of the processor on or off.", multiple=True, metavar="+A,-B,...")
     dump_object_file: bool = switch("Also write the compiled code as an object file.")
     object_filename: str | None = flag("That file (default: the input's name and .o).", metavar="FILE")
+    no_implicit_module: bool = switch("No effect: ops that stand in no module get one.")
     host_supports_jit: bool = switch("Say whether LLVM can compile for this machine, and exit.")
 
 
@@ -57,8 +58,8 @@ def command(**flags: Any) -> int:
     MLIR's runner functions (printMemrefF32, printI64, ...) are built in.
     """
     options = Options(**flags)
-    # The child does all the work: neither LLVM nor a Vulkan driver survives a fork.
-    if (status := _wait_for_child()) is not None:
+    # The child does all the work: neither LLVM nor a Vulkan driver survives a fork. A debugger would not follow it.
+    if not options.debug_info and (status := _wait_for_child()) is not None:
         return status
     if options.host_supports_jit:
         from pyopt.backend.codegen.targets import can_compile_for_host
@@ -86,7 +87,7 @@ def _run(module: Op, options: Options) -> None:
     machine = adjusted_host(options.march, listed(options.mattr))
     libraries = load_libraries(listed(options.shared_libs))
     threads = options.threads or processor_count()
-    settings = Settings(options.level, threads, options.fast_math, guarded=options.checked, checked=options.checked)
+    settings = Settings(options.level, threads, options.fast_math, options.checked, options.checked, options.debug_info)
     object_path = options.object_filename or f"{options.file}.o"
     profile = Profile(module) if options.profile else None
     with run_entry(

@@ -38,6 +38,7 @@ class Options(CodeGeneration, SharedOptions):
     emit: str | None = flag("Lower, optimize and write this.", type=click.Choice(["llvm", "asm", *_BINARY]))
     target: str | None = flag("The system to compile for (default: this one).", metavar="TRIPLE")
     cpu: str | None = flag("The processor to compile for (default: this one, or the target's base).", metavar="NAME")
+    no_implicit_module: bool = switch("For --mlir-to-llvmir, do not wrap the input in a module.")
     error_diagnostics_only: bool = switch("Show no warnings or remarks.")
 
 
@@ -79,11 +80,16 @@ def _translate(options: Options, chunk: Source) -> bytes:
 
     with timed(_title(options)):
         strict = bool(options.verify_diagnostics)
-        module = upgrade.read(chunk, allow_unregistered=options.allow_unregistered_dialect, strict=strict).root
+        module = upgrade.read(
+            chunk,
+            allow_unregistered=options.allow_unregistered_dialect,
+            implicit_module=not (options.no_implicit_module and options.mlir_to_llvmir),
+            strict=strict,
+        ).root
         if options.mlir_to_cpp:
             return _cpp(options, module)
         if options.emit:
-            settings = Settings(options.level, options.threads or 0, options.fast_math)
+            settings = Settings(options.level, options.threads or 0, options.fast_math, debug_info=options.debug_info)
             return emit_code(module, options.emit, settings, machine_for(options.target, options.cpu))
         return spirv_binary(module) if options.serialize_spirv else to_bytes(llvm_ir(module))
 

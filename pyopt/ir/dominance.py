@@ -32,6 +32,15 @@ def reverse_post_order(entry: Block) -> list[Block]:
     return order[::-1]
 
 
+def in_dominance_order(region: Region) -> list[Block]:
+    """Each block after those that dominate it. Those that cannot be reached come last."""
+    order: dict[Block, None] = {}
+    for block in region:
+        if block not in order:
+            order.update(dict.fromkeys(reverse_post_order(block)))
+    return list(order)
+
+
 def depth_first_order(entry: Block) -> dict[Block, Block | None]:
     """The blocks reachable from `entry` in preorder, each with its parent in the search tree."""
     parents: dict[Block, Block | None] = {}

@@ -19,7 +19,8 @@ llvm.mlir.global @cycle() : !llvm.struct<"node", (ptr, i32)> {
 
 // CHECK-LABEL: define i32 @two_edges_to_one_block(
 // CHECK:       br i1 %0, label %[[JOIN:[0-9]+]], label %[[DETOUR:[0-9]+]]
-// CHECK:       phi i32 [ %1, %{{[0-9]+}} ], [ %2, %[[DETOUR]] ]
+// CHECK:       phi i32 [ %[[PASSED:[0-9]+]], %[[DETOUR]] ], [ %1, %{{[0-9]+}} ]
+// CHECK:       %[[PASSED]] = phi i32 [ %2,
 llvm.func @two_edges_to_one_block(%flag: i1, %a: i32, %b: i32) -> i32 {
   llvm.cond_br %flag, ^join(%a : i32), ^join(%b : i32)
 ^join(%chosen: i32):

@@ -13,13 +13,15 @@ from pyopt.backend import runtime
 from pyopt.backend.codegen.job import Form, InvalidIRError, Job, Machine, respell
 from pyopt.backend.codegen.linking import compile_with_clang
 from pyopt.backend.codegen.processes import Outcome, Runner, run_in_child
-from pyopt.backend.llvm_ir import export_module
+from pyopt.backend.llvm_ir import Purpose, export_module
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.attributes.target import DATA_LAYOUT
 from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at, report
 
+#: Marks a module whose code is to have debug information.
+DEBUGGED = "pyopt.debugged"
 _NO_ASSEMBLER = "we don't have an asm parser for this target"
 
 
@@ -38,7 +40,7 @@ class Additions(NamedTuple):
 
 def llvm_ir(root: Op) -> str:
     """The LLVM dialect as LLVM itself prints it."""
-    text: str = _value_of(run_in_child(partial(respell, export_module(root))), root)
+    text: str = _value_of(run_in_child(partial(respell, export_module(root, "show"))), root)
     return text
 
 
@@ -62,7 +64,8 @@ def compile_module(
 def _job_for(root: Op, machine: Machine, opt_level: int, form: Form, additions: Additions | None) -> Job:
     layout = root.attributes.get(DATA_LAYOUT)
     is_little_endian = layout.value.startswith("e") if isinstance(layout, StringAttr) else sys.byteorder == "little"
-    ir = export_module(root, raw_data=is_little_endian and form == "obj")
+    purpose: Purpose = "debug" if DEBUGGED in root.attributes else "compile"
+    ir = export_module(root, purpose, raw_data=is_little_endian and form == "obj", target_layout=machine.data_layout)
     functions = root.find_all(llvm.Func)
     defined = {function.sym_name for function in functions if not function.is_external}
     imported = additions.imported if additions else ()

@@ -67,11 +67,17 @@ class Job(NamedTuple):
 
 
 def respell(ir: str) -> str:
-    """As LLVM itself prints it."""
-    return str(_parse(ir))
+    """As LLVM itself prints it, with numbers for the blocks that needed a name in the text."""
+    module = _parse(ir)
+    for function in module.functions if "\ntag" in ir else ():
+        for block in function.blocks:
+            block.name = ""
+    return str(module)
 
 
 def _parse(ir: str) -> Any:
+    # Otherwise LLVM drops debug information that it finds invalid, and stops at once if anything else is.
+    binding.set_option("pyopt", "-disable-auto-upgrade-debug-info")
     try:
         module = binding.parse_assembly(ir)
         module.verify()

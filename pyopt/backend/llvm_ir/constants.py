@@ -1,12 +1,13 @@
-"""LLVM IR's spelling of constants, and of the constant expressions that initialize globals."""
+"""LLVM IR's spelling of constants, and of the aggregates that initialize globals."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, braced, global_name
 from pyopt.dialects import llvm
-from pyopt.interfaces.constants import ConstantLike, constant_integer
+from pyopt.interfaces.constants import ConstantLike
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr, to_signed
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr, DenseResourceAttr, SparseElementsAttr, element_size
@@ -20,6 +21,7 @@ _SPECIAL: dict[Attribute, str] = {
     llvm.PoisonAttr(): "poison",
     llvm.ZeroAttr(): "zeroinitializer",
 }
+_BLANK = llvm.Undef, llvm.Poison, llvm.Zero
 #: LLVM IR has no short form for an array of equal elements, so one longer than this is refused.
 MAX_WRITTEN_ELEMENTS = 1 << 26
 # The optimizer may make use of a smaller constant's elements.
@@ -60,8 +62,9 @@ def _check_length(count: int) -> None:
 
 def _dense_form(value: Attribute) -> Attribute:
     if isinstance(value, DenseResourceAttr):
-        data = value.resource.data
-        if data is None or len(data) != value.type.element_count * element_size(value.type.element):
+        if (data := value.resource.data) is None:
+            raise UntranslatableError("resource does not exist")
+        if len(data) != value.type.element_count * element_size(value.type.element):
             raise UntranslatableError(f"resource '{value.resource.name}' does not hold the data of a '{value.type}'")
         return DenseElementsAttr(value.type, data)
     if not (isinstance(value, SparseElementsAttr) and isinstance(value.values, DenseElementsAttr)):
@@ -103,15 +106,26 @@ Partial = str | list["Partial"]
 
 
 class ConstantWriter:
-    def __init__(self, types: TypeWriter) -> None:
+    def __init__(self, types: TypeWriter, functions: Mapping[str, llvm.Func]) -> None:
         self.types = types
+        self._functions = functions
+        self._labels: dict[str, dict[Attribute | Block, str]] = {}
+
+    def labels(self, function_name: str) -> Mapping[Attribute | Block, str]:
+        """By tag and by block, those of the blocks that have a tag. LLVM takes no address of a numbered block."""
+        if function_name not in self._labels:
+            labels = self._labels[function_name] = {}
+            for op in self._functions[function_name].find_all(llvm.BlockTag):
+                assert op.block
+                labels[op.tag] = labels.setdefault(op.block, f"%tag{len(labels)}")
+        return self._labels[function_name]
 
     def of_op(self, op: ConstantLike) -> str:
         if isinstance(op, llvm.LocalEquivalent):
             return f"dso_local_equivalent {global_name(op.function_name)}"
         if isinstance(op, llvm.BlockAddress):
-            function, tag = op.address.get("function"), op.address.get("tag").get("id")
-            return f"blockaddress({global_name(function.root)}, %tag{tag})"
+            name = op.address.get("function").root
+            return f"blockaddress({global_name(name)}, {self.labels(name)[op.address.get('tag')]})"
         return self.of_attribute(op.constant, op.results[0].type)
 
     def of_attribute(self, value: Attribute, type: Type) -> str:
@@ -120,6 +134,8 @@ class ConstantWriter:
             return _SPECIAL[value]
         if isinstance(value, IntegerAttr):
             return number_text(value.value, type)
+        if isinstance(value, FloatAttr) and isinstance(type, VectorType):
+            return f"splat ({self.types(type.element)} {self.of_attribute(value, type.element)})"
         if isinstance(value, FloatAttr):
             if isinstance(type, FloatType) and type is not value.type:
                 return number_text(type.format.convert(value.bits, value.type.format), type)
@@ -132,17 +148,17 @@ class ConstantWriter:
             return self._dense(value, type)
         if isinstance(value, ArrayAttr) and len(members := _member_types(type)) == len(value.elements):
             return self._aggregate(list(map(self.of_attribute, value.elements, members)), type)
-        raise UntranslatableError(f"cannot write {value} as a constant of type '{type}'")
+        raise UntranslatableError(f"unsupported constant value: {value} cannot have type '{type}'")
 
     def _dense(self, value: DenseElementsAttr, type: Type) -> str:
         if not any(value.data):
             return "zeroinitializer"
         _check_length(value.type.element_count)
-        if isinstance(type, VectorType) and value.is_splat:
-            return f"splat ({self.types(type.element)} {number_text(value.stored_numbers[0], type.element)})"
-        numbers = iter(value.numbers)
+        numbers = cycle(value.stored_numbers) if value.is_splat else iter(value.numbers)
 
         def take(type: Type) -> str:
+            if isinstance(type, VectorType) and value.splat:
+                return f"splat ({self.types(type.element)} {number_text(value.stored_numbers[0], type.element)})"
             if isinstance(type, IntegerType | FloatType):
                 if (number := next(numbers, None)) is None:
                     raise UntranslatableError(f"the constant has too few elements: its type is '{value.type}'")
@@ -164,46 +180,41 @@ class ConstantWriter:
     def _typed(self, constant: Partial, type: Type) -> str:
         return f"{self.types(type)} {self._finish(constant, type)}"
 
-    def of_initializer(self, block: Block) -> str:
-        """The value that a global's region returns."""
-        known: dict[Value, Partial] = {}
-        for op in block.without_terminator():
-            if not op.is_unused:
-                known[op.results[0]] = self._evaluate(op, known)
+    def of_initializer(self, block: Block, folded: Mapping[Value, str]) -> str:
+        """The value that a global's region returns, given those of its `computed_parts`."""
+        built: dict[Value, Partial] = {}
+
+        def known(value: Value) -> Partial:
+            if isinstance(value.op, ConstantLike):
+                return self.of_op(value.op)
+            if value in built or value in folded:
+                return built[value] if value in built else folded[value]
+            assert value.op
+            raise value.op.plain_error(f"'{value.op.name}' cannot be part of a global's initializer in LLVM IR")
+
+        for op in _filling(block):
+            whole = known(op.container)
+            if isinstance(whole, str):
+                members: list[Partial] = [whole] * len(_member_types(op.result.type))
+            else:
+                members = whole if op.container.has_one_use else list(whole)
+            members[op.position[0]], built[op.result] = known(op.value), members
         (result,) = block.terminator.operands
-        return self._finish(known[result], result.type)
-
-    def _evaluate(self, op: Op, known: dict[Value, Partial]) -> Partial:
-        def typed(value: Value) -> str:
-            return self._typed(known[value], value.type)
-
-        opcode = op.name.removeprefix("llvm.")
-        if isinstance(op, ConstantLike):
-            return self.of_op(op)
-        if isinstance(op, llvm.InsertValue):
-            whole = op.container
-            return _inserted(known[whole], whole.type, op.position, known[op.value], whole.has_one_use)
-        if isinstance(op, llvm.InsertElement) and (lane := constant_integer(op.position)) is not None:
-            return _inserted(known[op.vector], op.result.type, [lane], known[op.value], op.vector.has_one_use)
-        if isinstance(op, llvm.GEP):
-            indices = [f"i32 {index}" if isinstance(index, int) else typed(index) for index in op.indices]
-            return f"getelementptr ({', '.join([self.types(op.element_type), typed(op.base), *indices])})"
-        if isinstance(op, llvm.Trunc | llvm.PtrToInt | llvm.IntToPtr | llvm.Bitcast | llvm.AddrSpaceCast):
-            return f"{opcode} ({typed(op.input)} to {self.types(op.result.type)})"
-        if isinstance(op, llvm.Add | llvm.Sub | llvm.Xor):
-            return f"{opcode} ({typed(op.lhs)}, {typed(op.rhs)})"
-        raise op.plain_error(f"'{op.name}' cannot be part of a global's initializer in LLVM IR")
+        return self._finish(known(result), result.type)
 
 
-def _inserted(whole: Partial, type: Type, position: Sequence[int], part: Partial, in_place: bool) -> Partial:
-    if not position:
-        return part
-    types = _member_types(type) if isinstance(whole, str) or len(position) > 1 else []
-    if isinstance(whole, str) and whole not in _SPECIAL.values():
-        raise UntranslatableError("an initializer can insert only into undef, poison, zero or what it has built")
-    members: list[Partial] = [whole] * len(types) if isinstance(whole, str) else whole if in_place else list(whole)
-    index, *rest = position
-    if not 0 <= index < len(members):
-        return "poison"
-    members[index] = _inserted(members[index], types[index], rest, part, False) if rest else part
-    return members
+def _filling(block: Block) -> list[llvm.InsertValue]:
+    """The insertions that only fill in an initializer's value. LLVM would take quadratic time to compute them."""
+    filling: dict[Value, llvm.InsertValue] = {}
+    for op in block:
+        if isinstance(op, llvm.InsertValue) and (op.container in filling or isinstance(op.container.op, _BLANK)):
+            filling[op.result] = op
+    insertions = {block.terminator, *filling.values()}
+    is_closed = all(user in insertions for value in filling for user in value.users)
+    return list(filling.values()) if is_closed and all(len(op.position) == 1 for op in filling.values()) else []
+
+
+def computed_parts(block: Block) -> list[Op]:
+    """The ops of an initializer that are left to LLVM."""
+    filling = set[Op](_filling(block))
+    return [op for op in block if op not in filling]

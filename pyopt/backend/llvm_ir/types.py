@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+from pyopt.backend.llvm_ir.vocabulary import FLOATS
 from pyopt.dialects import llvm
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import FloatType, IntegerType, Type
 from pyopt.support.text import quote
-
-_FLOATS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
 
 
 class UntranslatableError(Exception):
@@ -37,8 +36,8 @@ class TypeWriter:
     def _spell(self, type: Type) -> str:
         if isinstance(type, IntegerType):
             return f"i{type.width}"
-        if isinstance(type, FloatType) and type.name in _FLOATS:
-            return _FLOATS[type.name]
+        if isinstance(type, FloatType) and type.name in FLOATS:
+            return FLOATS[type.name]
         if isinstance(type, llvm.PointerType):
             return f"ptr addrspace({type.address_space})" if type.address_space else "ptr"
         if isinstance(type, VectorType) and type.rank == 1:
@@ -69,12 +68,12 @@ def braced(members: str, type: llvm.StructType) -> str:
     return f"<{{ {members} }}>" if type.is_packed else f"{{ {members} }}"
 
 
-def mangled(type: Type) -> str:
-    """A type as it stands in the name of an overloaded intrinsic."""
+def mangled(type: Type) -> str | None:
+    """A type as it stands in the name of an overloaded intrinsic; None for the rare ones, about which to ask LLVM."""
     if isinstance(type, llvm.PointerType):
         return f"p{type.address_space}"
-    if isinstance(type, VectorType):
-        return f"{'nx' * type.is_scalable}v{type.element_count}{mangled(type.element)}"
+    if isinstance(type, VectorType) and (element := mangled(type.element)):
+        return f"{'nx' * type.is_scalable}v{type.element_count}{element}"
     if isinstance(type, IntegerType | FloatType):
         return f"i{type.width}" if isinstance(type, IntegerType) else type.name
-    raise UntranslatableError(f"an intrinsic cannot be overloaded on '{type}'")
+    return None

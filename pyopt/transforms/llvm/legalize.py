@@ -25,12 +25,12 @@ def legalize_for_export(root: Op) -> None:
         return merged[value]
 
     for op in root.walk():
-        _separate_edges(op)
+        separate_edges(op)
         if op.dialect == "llvm":
             op.properties = {name: merge(value) for name, value in op.properties.items()}
 
 
-def _separate_edges(op: Op) -> None:
+def separate_edges(op: Op) -> None:
     """A phi has one value for each predecessor."""
     positions: defaultdict[Block, list[int]] = defaultdict(list)
     for position, block in enumerate(op.successors):

@@ -12,6 +12,7 @@ from pyopt.dialects.llvm.attributes.records import (
     NUMBER,
     AliasedRecord,
     Record,
+    explained,
     nested,
 )
 from pyopt.ir.attributes import (
@@ -151,7 +152,10 @@ class AliasScope(AliasedRecord, name="llvm.alias_scope"):
         return None if is_identity else "id of an alias scope must be a StringAttr or a DistrinctAttr"
 
 
-class TBAARoot(AliasedRecord, name="llvm.tbaa_root"):
+class TBAANode(AliasedRecord): ...
+
+
+class TBAARoot(TBAANode, name="llvm.tbaa_root"):
     members = {"id": TEXT}
 
     @classmethod
@@ -163,22 +167,27 @@ class TBAARoot(AliasedRecord, name="llvm.tbaa_root"):
 
 
 class TBAAMember(DeclaredAttribute, name="llvm.tbaa_member"):
-    descriptor: Attribute
+    descriptor: Annotated[TBAANode, explained(attribute_notation(TBAANode), "TBAAMember", "typeDesc", "TBAANodeAttr")]
     offset: int
 
-    def problem(self) -> str | None:
-        is_descriptor = isinstance(self.descriptor, TBAARoot | TBAATypeDescriptor)
-        return None if is_descriptor else "invalid kind of attribute specified"
+
+_MEMBERS = list_of(nested("tbaa_member"), "{}")
 
 
-class TBAATypeDescriptor(AliasedRecord, name="llvm.tbaa_type_desc"):
-    members = {"id": TEXT, "members": list_of(nested("tbaa_member"), "{}")}
+class TBAATypeDescriptor(TBAANode, name="llvm.tbaa_type_desc"):
+    members = {
+        "id": TEXT,
+        "members": explained(_MEMBERS, "TBAATypeDescriptor", "members", "::llvm::ArrayRef<TBAAMemberAttr>"),
+    }
     required = ("id", "members")
 
 
 class TBAATag(AliasedRecord, name="llvm.tbaa_tag"):
     members = {
-        **dict.fromkeys(("base_type", "access_type"), nested("tbaa_type_desc")),
+        **{
+            name: explained(nested("tbaa_type_desc"), "TBAATag", name, "TBAATypeDescriptorAttr")
+            for name in ("base_type", "access_type")
+        },
         "offset": NUMBER,
         "constant": FALSE_BY_DEFAULT,
     }

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute, IntegerAttr
 from pyopt.ir.declare.kinds import ArrayKind
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.dialect import DialectAttribute, DialectKind
 from pyopt.support.interning import Speller
 from pyopt.syntax.format.notations import (
@@ -78,6 +79,19 @@ def nested(mnemonic: str) -> Notation:
         return p.stripped(kind)
 
     return Notation(parse, lambda s, value: s.stripped(value), lambda p: p.at("<") or p.at("#"))
+
+
+def explained(notation: Notation, owner: str, parameter: str, expected: str) -> Notation:
+    """One whose errors are followed by MLIR's second error, which names the parameter."""
+
+    def parse(p: Parser) -> object:
+        try:
+            return notation.parse(p)
+        except CompileError as error:
+            summary = f"failed to parse LLVM_{owner}Attr parameter '{parameter}' which is to be a `{expected}`"
+            raise error.followed_by(p.error(summary)) from None
+
+    return notation._replace(parse=parse)
 
 
 ATTRIBUTE = attribute_notation(Attribute)
