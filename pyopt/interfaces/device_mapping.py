@@ -1,4 +1,4 @@
-"""The attributes that say where the iterations of a parallel loop run."""
+"""The attributes that say where kernels and the iterations of parallel loops run."""
 
 from __future__ import annotations
 
@@ -11,3 +11,7 @@ class DeviceMapping(DialectAttribute):
 
 class DeviceMask(DeviceMapping):
     """Says which processors take part. It stands beside the dimensions' attributes."""
+
+
+class DeviceTarget(DialectAttribute):
+    """Names what a module of kernels is compiled for."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 OptionValue = bool | int | float | str | tuple[int, ...] | tuple[str, ...]
@@ -82,14 +83,19 @@ def option(
     choices: tuple[str, ...] = (),
     item: type[int] | type[str] = str,
     minimum: int | None = None,
+    name: str = "",
 ) -> ValueT:
-    """As the default of a pass's keyword parameter, makes it an option. `take_options` puts `default` in its place."""
-    return cast(ValueT, Option("", default, help, choices, item, minimum))
+    """As the default of a pass's keyword parameter, makes it an option. `take_options` puts `default` in its place.
+
+    Its `name` is needed only where that is not the parameter's, with hyphens for underscores.
+    """
+    return cast(ValueT, Option(name, default, help, choices, item, minimum))
 
 
+@cache
 def take_options(function: Callable[..., Any]) -> tuple[Option, ...]:
     """The options among the parameters of `function`, which gets its plain defaults, for callers in Python."""
     defaults = function.__kwdefaults__ or {}
     declared = {name: default for name, default in sorted(defaults.items()) if isinstance(default, Option)}
     defaults.update({name: each.default for name, each in declared.items()})
-    return tuple([each._replace(name=name.replace("_", "-")) for name, each in declared.items()])
+    return tuple([each._replace(name=each.name or name.replace("_", "-")) for name, each in declared.items()])

@@ -11,7 +11,7 @@ from threading import RLock
 from typing import Any, NamedTuple
 
 from pyopt.backend.failures import RunError
-from pyopt.dialects.spirv.requirements import FLOAT_CONTROLS
+from pyopt.dialects.spirv.enums import FLOAT_CONTROLS
 from pyopt.ir.diagnostics import CompileError, Diagnostic
 from pyopt.ir.locations import UNKNOWN_LOCATION
 

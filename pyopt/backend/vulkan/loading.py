@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyopt.backend.spirv_binary import serialize
 from pyopt.backend.vulkan.device import SPIRV_MINOR, Device, Limits
-from pyopt.conversions.to_spirv.finishing import addresses_reached, erase_unused_variables, lower_abi_attributes
+from pyopt.transforms.spirv.interface import addresses_reached, erase_unused_variables, lower_abi_attributes
 from pyopt.dialects import arith, spirv
 from pyopt.dialects.spirv.requirements import least_requirements
 from pyopt.dialects.spirv.types import member_count

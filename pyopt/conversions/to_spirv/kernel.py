@@ -28,7 +28,7 @@ Point = dict[int, Mixed]
 
 
 def buffer_type(array: Type) -> spirv.PointerType:
-    return spirv.PointerType(spirv.StructType(((array, 0, ()),)), "StorageBuffer")
+    return spirv.PointerType(spirv.StructType((spirv.Member(array, 0),)), "StorageBuffer")
 
 
 def unsized_array(element: Type) -> Type:

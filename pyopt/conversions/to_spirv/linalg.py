@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pyopt.conversions.to_spirv.finishing import erase_unused_variables
+from pyopt.transforms.spirv.interface import erase_unused_variables
 from pyopt.conversions.to_spirv.matching import structured_ops
 from pyopt.conversions.to_spirv.patterns import lower_to_spirv
 from pyopt.conversions.to_spirv.plan import STEP_LIST, STEPS, WORKGROUP_COUNT
@@ -87,11 +87,11 @@ def _abi_of(function: func.Func, default_size: int, target: spirv.TargetAttr) ->
     """The function's own, with a workgroup size that the target allows."""
     abi = function.attributes.get(spirv.ENTRY_POINT_ABI)
     abi = abi if isinstance(abi, spirv.EntryPointABIAttr) else spirv.EntryPointABIAttr()
-    size, limits = abi.workgroup_size or (default_size, 1, 1), target.limits.by_name
-    if (invocations := math.prod(size)) > (limit := limits["max_compute_workgroup_invocations"]):
+    size, limits = abi.workgroup_size or (default_size, 1, 1), target.limits
+    if (invocations := math.prod(size)) > (limit := limits.max_compute_workgroup_invocations):
         error = function.plain_error(f"a workgroup of {invocations} invocations is over the target's limit of {limit}")
         raise error.hint("raise max_compute_workgroup_invocations in the spirv.target_env, if the device allows it")
-    largest = limits["max_compute_workgroup_size"] or ()
+    largest = limits.largest_workgroup
     if any(extent > most for extent, most in zip(size, largest, strict=False)):
         raise function.plain_error(f"a workgroup of size {list(size)} is over the target's limit of {list(largest)}")
     return abi.replace(workgroup_size=size)

@@ -150,27 +150,6 @@ class MultiWayBranch(Branch):
             counts = f"({len(self.case_arguments)}) should match number of case destinations"
             raise self.error(f"number of case operand groups {counts} ({len(self.case_destinations)})")
 
-
-def case_values_attribute(values: Sequence[int], flag: Value) -> DenseElementsAttr | None:
-    """The `case_values` of a switch on `flag`."""
-    return DenseElementsAttr.of_numbers(VectorType((len(values),), flag.type), values) if values else None
-
-
-class Br(Jump, name="cf.br"): ...
-
-
-class CondBr(TwoWayBranch, name="cf.cond_br"): ...
-
-
-class Switch(MultiWayBranch, name="cf.switch"):
-    def verify(self) -> None:
-        values, count = self.case_values, len(self.case_destinations)
-        if values and values.type.element is not self.flag.type:
-            types = f"('{self.flag.type}') should match case value type ('{values.type.element}')"
-            raise self.error(f"'flag' type {types}")
-        if (given := values.type.element_count if values else 0) != count:
-            raise self.error(f"number of case values ({given}) should match number of case destinations ({count})")
-
     @classmethod
     def parse(cls, p: Parser) -> Op:
         ref = p.operand()
@@ -202,3 +181,24 @@ class Switch(MultiWayBranch, name="cf.switch"):
         if self.cases:
             p.newline()
         p.write(f"]{p.attr_dict(self)}")
+
+
+def case_values_attribute(values: Sequence[int], flag: Value) -> DenseElementsAttr | None:
+    """The `case_values` of a switch on `flag`."""
+    return DenseElementsAttr.of_numbers(VectorType((len(values),), flag.type), values) if values else None
+
+
+class Br(Jump, name="cf.br"): ...
+
+
+class CondBr(TwoWayBranch, name="cf.cond_br"): ...
+
+
+class Switch(MultiWayBranch, name="cf.switch"):
+    def verify(self) -> None:
+        values, count = self.case_values, len(self.case_destinations)
+        if values and values.type.element is not self.flag.type:
+            types = f"('{self.flag.type}') should match case value type ('{values.type.element}')"
+            raise self.error(f"'flag' type {types}")
+        if (given := values.type.element_count if values else 0) != count:
+            raise self.error(f"number of case values ({given}) should match number of case destinations ({count})")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar, Self
 
+from pyopt.interfaces.device_mapping import DeviceTarget
 from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr
 from pyopt.ir.declare.fields import Property, prop
 from pyopt.ir.declare.kinds import ANY_ATTRIBUTE, SYMBOL_NAME, ArrayKind, AttributeKind, AttributeT
@@ -19,10 +20,6 @@ from pyopt.syntax.format.notations import attribute_notation, parse_struct
 from pyopt.syntax.parser import Parser
 
 _FORMATS = ("offload", "assembly", "bin", "fatbin")
-
-
-class DeviceTarget(DialectAttribute):
-    """An attribute that names what a module of kernels is compiled for."""
 
 
 def is_target(attribute: Attribute) -> bool:

@@ -1,47 +1,64 @@
-"""Arithmetic, comparisons, logic, casts and the GL math functions."""
+"""Arithmetic, comparisons and logic."""
 
 from __future__ import annotations
 
 from typing import ClassVar
 
-from pyopt.dialects.spirv.instruction import Instruction
-from pyopt.dialects.spirv.types import (
-    AnySPIRV,
+from pyopt.dialects.spirv.constraints import (
+    Boolean,
     Bools,
     Floats,
+    FloatValues,
     Integer,
     Integers,
+    IntegerValues,
     NarrowFloats,
-    Numbers,
+    Pointer,
+    Scalar,
+    Struct,
+    Vector,
     Words,
-    member_count,
 )
+from pyopt.dialects.spirv.instruction import Instruction
+from pyopt.dialects.spirv.types import StructType, member_count, member_type
+from pyopt.ir.core import Op
 from pyopt.ir.declare.constraints import Constraint
 from pyopt.ir.declare.fields import Operand, Result, inferred, operand, result
 from pyopt.ir.declare.rules import (
     AllTypesMatch,
+    Rule,
     SameOperandsAndResultShape,
     SameOperandsAndResultType,
     SameTypeOperands,
     TypesMatch,
 )
-from pyopt.ir.types import I1, NumberType, Type
+from pyopt.ir.shaped import VectorType
+from pyopt.ir.types import I1
+from pyopt.syntax.parser import Parser
+from pyopt.syntax.printer import Printer
 
+
+class _InDomain(Rule):
+    def verify(self, op: Op) -> None:
+        assert isinstance(op, Computation)
+        for index, value in enumerate(op.operands):
+            if not op.domain.accepts(value.type):
+                raise op.error(f"operand #{index} must be {op.domain.summary}, but got '{value.type}'")
+
+
+#: The operands all meet the op's `domain`.
+InDomain = _InDomain()
 _GIVES_BOOLS = TypesMatch(
-    "type of result to correspond to the `i1` equivalent of the operand", "lhs", "result", lambda t: t.with_element(I1)
+    "type of result to correspond to the `i1` equivalent of the operand",
+    "lhs",
+    "result",
+    lambda type: type.with_element(I1) if isinstance(type, VectorType) else I1,
 )
 
 
 class Computation(Instruction):
-    """Its operands all meet the constraint `domain`."""
-
     domain: ClassVar[Constraint]
     pure = True
-
-    def verify_interface(self) -> None:
-        for index, value in enumerate(self.operands):
-            if not self.domain.accepts(value.type):
-                raise self.error(f"operand #{index} must be {self.domain.summary}, but got '{value.type}'")
 
 
 class OnIntegers(Computation):
@@ -64,268 +81,259 @@ class OnBools(Computation):
     domain = Bools
 
 
-class Unary(Instruction):
-    lhs: Operand = operand()
+class OnIntegerValues(Computation):
+    domain = IntegerValues
+
+
+class OnFloatValues(Computation):
+    domain = FloatValues
+
+
+class Commutative(Instruction):
+    commutative = True
+
+
+class Specializable(Instruction):
+    specializable = True
+
+
+class AttributesLast(Computation):
+    """`%a, %b : type {attributes}`. Attributes may also stand before the colon."""
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        refs = [p.operand()]
+        for _ in cls.schema.operands[1:]:
+            p.expect(",")
+            refs.append(p.operand())
+        p.attr_dict()
+        type = p.colon_type()
+        p.attr_dict()
+        if _GIVES_BOOLS in cls.rules and not cls.domain.accepts(type):
+            name = cls.schema.operands[0].name
+            raise p.error(f"'{name}' must be {cls.domain.summary}, but got '{type}'", p.op_start)
+        gives = _GIVES_BOOLS.derivation.derive(type) if _GIVES_BOOLS in cls.rules else type
+        return cls.create(p.resolve_all(refs, type), [gives])
+
+    def print(self, p: Printer) -> None:
+        p.write(f" {p.values(self.operands)} : {p.type(self.operands[0].type)}{p.attr_dict(self)}")
+
+
+class Unary(Computation):
+    lhs: Operand = operand(name="operand")
     result: Result = inferred()
     syntax = "$lhs attr-dict `:` type($lhs)"
-    rules = (SameOperandsAndResultType,)
+    rules: ClassVar[tuple[Rule, ...]] = (InDomain, AllTypesMatch("lhs", "result"))
+
+
+class Function(Unary, AttributesLast):
+    rules = (InDomain, SameOperandsAndResultType)
 
 
 class Binary(Unary):
-    rhs: Operand = operand()
+    lhs: Operand = operand(name="operand1")
+    rhs: Operand = operand(name="operand2")
     syntax = "$lhs `,` $rhs attr-dict `:` type($lhs)"
+    rules = (InDomain, AllTypesMatch("lhs", "rhs", "result"))
 
 
-class Ternary(Binary):
+class BinaryFunction(Binary):
+    rules = (InDomain, SameOperandsAndResultType)
+
+
+class Ternary(BinaryFunction):
     third: Operand = operand()
     syntax = "$lhs `,` $rhs `,` $third attr-dict `:` type($lhs)"
 
 
-class Comparison(Instruction):
-    lhs: Operand = operand()
-    rhs: Operand = operand()
+class Predicate(Unary, AttributesLast):
     result: Result = inferred(Bools)
-    syntax = "$lhs `,` $rhs attr-dict `:` type($lhs)"
-    rules = (SameTypeOperands, _GIVES_BOOLS)
+    rules = (InDomain, SameTypeOperands, SameOperandsAndResultShape, _GIVES_BOOLS)
 
 
-class FloatTest(OnFloats):
-    lhs: Operand = operand()
+class Comparison(AttributesLast):
+    lhs: Operand = operand(name="operand1")
+    rhs: Operand = operand(name="operand2")
     result: Result = inferred(Bools)
-    syntax = "$lhs attr-dict `:` type($lhs)"
-    rules = (_GIVES_BOOLS,)
+    rules = Predicate.rules
 
 
-class Shift(OnIntegers):
-    lhs: Operand = operand()
-    rhs: Operand = operand()
-    result: Result = inferred()
+class Logic(Comparison, OnBools, Commutative, Specializable): ...
+
+
+class IntegerComparison(Comparison, OnIntegers, Specializable): ...
+
+
+class Shift(Binary, OnIntegers, Specializable):
     syntax = "$lhs `,` $rhs attr-dict `:` type($lhs) `,` type($rhs)"
-    rules = (AllTypesMatch("lhs", "result"), SameOperandsAndResultShape)
+    rules = (InDomain, AllTypesMatch("lhs", "result"), SameOperandsAndResultShape)
 
 
-class Division(Binary, OnIntegers):
+class Bitwise(BinaryFunction, OnIntegers, Commutative, Specializable): ...
+
+
+class Division(Binary, Specializable):
     def is_speculatable(self) -> bool:
         return False
 
 
-class GL(Instruction):
-    """An instruction of the set GLSL.std.450."""
+class Extended(OnIntegers):
+    """Gives a struct of the low half of the exact result, and its high half."""
 
-
-class Conversion(Computation):
-    source: Operand = operand()
-    result: Result = result(Numbers)
-    syntax = "$source attr-dict `:` type($source) `to` type($result)"
-
-
-class FromFloat(Conversion, OnFloats):
-    result: Result = result(Integers)
-    rules = (SameOperandsAndResultShape,)
-
-
-class ToFloat(Conversion, OnIntegers):
-    result: Result = result(Floats)
-    rules = (SameOperandsAndResultShape,)
-
-
-def _bits(type: Type) -> int:
-    element = type.scalar
-    return element.bits * max(member_count(type), 1) if isinstance(element, NumberType) else 0
-
-
-class Resizing(Conversion):
-    rules = (SameOperandsAndResultShape,)
+    lhs: Operand = operand()
+    rhs: Operand = operand()
+    result: Result = result(Struct)
+    rules = (InDomain,)
 
     def verify(self) -> None:
-        source, target = self.source.type, self.result.type
-        if not self.domain.accepts(target):
-            raise self.error(f"result #0 must be {self.domain.summary}, but got '{target}'")
-        if _bits(source) == _bits(target):
-            widths = "expected the different bit widths for operand type and result type"
-            raise self.error(f"{widths}, but provided '{source}' and '{target}'")
+        type = self.result.type
+        if member_count(type) != 2:
+            raise self.error("expected result struct type containing two members")
+        if len({self.lhs.type, self.rhs.type, member_type(type, 0), member_type(type, 1)}) > 1:
+            raise self.error("expected all operand types and struct member types are the same")
+
+    @classmethod
+    def parse(cls, p: Parser) -> Op:
+        p.attr_dict()
+        refs = p.operands()
+        p.expect(":")
+        start, type = p.position, p.type()
+        if not isinstance(type, StructType) or len(type.members) != 2:
+            raise p.error("expected spirv.struct type with two members", start)
+        return cls.create(p.resolve_all(refs, [type.member(0)] * 2, start), [type])
+
+    def print(self, p: Printer) -> None:
+        p.write(f" {p.attr_dict(self)}{p.values(self.operands)} : {p.type(self.result.type)}")
 
 
-class Bitcast(Conversion, name="spirv.Bitcast", opcode=124):
-    domain = Numbers
-
-    def verify(self) -> None:
-        source, target = self.source.type, self.result.type
-        if source is target:
-            raise self.plain_error("result type must be different from operand type")
-        if _bits(source) != _bits(target):
-            raise self.error(
-                f"mismatch in result type bitwidth {_bits(target)} and operand type bitwidth {_bits(source)}"
-            )
+_Selectable = Scalar | Vector | Pointer
 
 
-class Select(Instruction, name="spirv.Select", opcode=169):
+class Select(Specializable, name="spirv.Select", opcode=169):
     condition: Operand = operand(Bools)
-    true_value: Operand = operand(AnySPIRV)
-    false_value: Operand = operand(AnySPIRV)
-    result: Result = inferred(AnySPIRV)
-    syntax = "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)"
+    true_value: Operand = operand(_Selectable)
+    false_value: Operand = operand(_Selectable)
+    result: Result = inferred(_Selectable)
+    syntax = "operands attr-dict `:` type($condition) `,` type($result)"
     rules = (AllTypesMatch("true_value", "false_value", "result"),)
     pure = True
+
+    def demands(self) -> list[str]:
+        return ["v1.4"] * (self.condition.type is I1 and isinstance(self.result.type, VectorType))
 
     def verify(self) -> None:
         type = self.result.type
         if self.condition.type not in (I1, type.with_element(I1)):
-            is_vector = type.scalar is not type
             demand = (
                 "should have the same number of elements as the condition"
-                if is_vector
+                if isinstance(type, VectorType)
                 else "expected to be of vector type"
             )
             raise self.error(f"result {demand} when condition is of vector type")
 
 
-class BitFieldExtract(OnIntegers):
-    base: Operand = operand()
+_BITS = "BitInstructions|Shader"
+
+
+class BitFieldExtract(Instruction, needs=_BITS):
+    base: Operand = operand(Integers)
     offset: Operand = operand(Integer)
     count: Operand = operand(Integer)
-    result: Result = inferred()
-    syntax = "$base `,` $offset `,` $count attr-dict `:` type($base) `,` type($offset) `,` type($count)"
+    result: Result = inferred(Integers)
+    syntax = "operands attr-dict `:` type($base) `,` type($offset) `,` type($count)"
     rules = (AllTypesMatch("base", "result"),)
+    pure = True
 
 
-class BitFieldInsert(OnIntegers, name="spirv.BitFieldInsert", opcode=201):
-    base: Operand = operand()
-    insert: Operand = operand()
+class BitFieldInsert(Instruction, name="spirv.BitFieldInsert", opcode=201, needs=_BITS):
+    base: Operand = operand(Integers)
+    insert: Operand = operand(Integers)
     offset: Operand = operand(Integer)
     count: Operand = operand(Integer)
-    result: Result = inferred()
-    syntax = "$base `,` $insert `,` $offset `,` $count attr-dict `:` type($base) `,` type($offset) `,` type($count)"
+    result: Result = inferred(Integers)
+    syntax = BitFieldExtract.syntax
     rules = (AllTypesMatch("base", "insert", "result"),)
+    pure = True
+
+
+class AssumeTrue(Instruction, name="spirv.KHR.AssumeTrue", opcode=5630, needs="SPV_KHR_expect_assume ExpectAssumeKHR"):
+    condition: Operand = operand(Boolean)
+    syntax = "$condition attr-dict"
 
 
 # fmt: off
 class BitFieldSExtract(BitFieldExtract, name="spirv.BitFieldSExtract", opcode=202): ...
 class BitFieldUExtract(BitFieldExtract, name="spirv.BitFieldUExtract", opcode=203): ...
 
-class SNegate(Unary, OnIntegers, name="spirv.SNegate", opcode=126): ...
-class Not(Unary, OnIntegers, name="spirv.Not", opcode=200): ...
-class BitReverse(Unary, OnIntegers, name="spirv.BitReverse", opcode=204): ...
-class BitCount(Unary, OnIntegers, name="spirv.BitCount", opcode=205): ...
+class Not(Function, OnIntegers, Specializable, name="spirv.Not", opcode=200): ...
+class BitReverse(Function, OnIntegers, name="spirv.BitReverse", opcode=204, needs=_BITS): ...
+class BitCount(Function, OnIntegers, name="spirv.BitCount", opcode=205): ...
 
-class IAdd(Binary, OnIntegers, name="spirv.IAdd", opcode=128): ...
-class ISub(Binary, OnIntegers, name="spirv.ISub", opcode=130): ...
-class IMul(Binary, OnIntegers, name="spirv.IMul", opcode=132): ...
-class BitwiseAnd(Binary, OnIntegers, name="spirv.BitwiseAnd", opcode=199): ...
-class BitwiseOr(Binary, OnIntegers, name="spirv.BitwiseOr", opcode=197): ...
-class BitwiseXor(Binary, OnIntegers, name="spirv.BitwiseXor", opcode=198): ...
-
-class UDiv(Division, name="spirv.UDiv", opcode=134): ...
-class SDiv(Division, name="spirv.SDiv", opcode=135): ...
-class UMod(Division, name="spirv.UMod", opcode=137): ...
-class SRem(Division, name="spirv.SRem", opcode=138): ...
-class SMod(Division, name="spirv.SMod", opcode=139): ...
+class BitwiseAnd(Bitwise, name="spirv.BitwiseAnd", opcode=199): ...
+class BitwiseOr(Bitwise, name="spirv.BitwiseOr", opcode=197): ...
+class BitwiseXor(Bitwise, name="spirv.BitwiseXor", opcode=198): ...
 
 class ShiftLeftLogical(Shift, name="spirv.ShiftLeftLogical", opcode=196): ...
 class ShiftRightLogical(Shift, name="spirv.ShiftRightLogical", opcode=194): ...
 class ShiftRightArithmetic(Shift, name="spirv.ShiftRightArithmetic", opcode=195): ...
 
-class FNegate(Unary, OnFloats, name="spirv.FNegate", opcode=127): ...
+class SNegate(Unary, OnIntegerValues, Specializable, name="spirv.SNegate", opcode=126): ...
+class IAdd(Binary, OnIntegerValues, Commutative, Specializable, name="spirv.IAdd", opcode=128): ...
+class ISub(Binary, OnIntegerValues, Specializable, name="spirv.ISub", opcode=130): ...
+class IMul(Binary, OnIntegerValues, Commutative, Specializable, name="spirv.IMul", opcode=132): ...
 
-class FAdd(Binary, OnFloats, name="spirv.FAdd", opcode=129): ...
-class FSub(Binary, OnFloats, name="spirv.FSub", opcode=131): ...
-class FMul(Binary, OnFloats, name="spirv.FMul", opcode=133): ...
-class FDiv(Binary, OnFloats, name="spirv.FDiv", opcode=136): ...
+class UDiv(Division, OnIntegerValues, name="spirv.UDiv", opcode=134): ...
+class SDiv(Division, OnIntegerValues, name="spirv.SDiv", opcode=135): ...
+class UMod(Division, OnIntegers, name="spirv.UMod", opcode=137): ...
+class SRem(Division, OnIntegers, name="spirv.SRem", opcode=138): ...
+class SMod(Division, OnIntegers, name="spirv.SMod", opcode=139): ...
+
+class IAddCarry(Extended, Commutative, name="spirv.IAddCarry", opcode=149): ...
+class ISubBorrow(Extended, name="spirv.ISubBorrow", opcode=150): ...
+class UMulExtended(Extended, Commutative, name="spirv.UMulExtended", opcode=151): ...
+class SMulExtended(Extended, Commutative, name="spirv.SMulExtended", opcode=152): ...
+
+class FNegate(Unary, OnFloatValues, name="spirv.FNegate", opcode=127): ...
+class FAdd(Binary, OnFloatValues, Commutative, name="spirv.FAdd", opcode=129): ...
+class FSub(Binary, OnFloatValues, name="spirv.FSub", opcode=131): ...
+class FMul(Binary, OnFloatValues, Commutative, name="spirv.FMul", opcode=133): ...
+class FDiv(Binary, OnFloatValues, name="spirv.FDiv", opcode=136): ...
 class FRem(Binary, OnFloats, name="spirv.FRem", opcode=140): ...
 class FMod(Binary, OnFloats, name="spirv.FMod", opcode=141): ...
 
-class LogicalNot(Unary, OnBools, name="spirv.LogicalNot", opcode=168): ...
+class LogicalNot(Predicate, OnBools, Specializable, name="spirv.LogicalNot", opcode=168): ...
+class LogicalAnd(Logic, name="spirv.LogicalAnd", opcode=167): ...
+class LogicalOr(Logic, name="spirv.LogicalOr", opcode=166): ...
+class LogicalEqual(Logic, name="spirv.LogicalEqual", opcode=164): ...
+class LogicalNotEqual(Logic, name="spirv.LogicalNotEqual", opcode=165): ...
 
-class LogicalAnd(Binary, OnBools, name="spirv.LogicalAnd", opcode=167): ...
-class LogicalOr(Binary, OnBools, name="spirv.LogicalOr", opcode=166): ...
-class LogicalEqual(Binary, OnBools, name="spirv.LogicalEqual", opcode=164): ...
-class LogicalNotEqual(Binary, OnBools, name="spirv.LogicalNotEqual", opcode=165): ...
+class IsNan(Predicate, OnFloats, name="spirv.IsNan", opcode=156): ...
+class IsInf(Predicate, OnFloats, name="spirv.IsInf", opcode=157): ...
+class IsFinite(Predicate, OnFloats, name="spirv.IsFinite", opcode=158): ...
+class Ordered(Comparison, OnFloats, Commutative, name="spirv.Ordered", opcode=162, needs="Kernel"): ...
+class Unordered(Comparison, OnFloats, Commutative, name="spirv.Unordered", opcode=163, needs="Kernel"): ...
 
-class IsNan(FloatTest, name="spirv.IsNan", opcode=156): ...
-class IsInf(FloatTest, name="spirv.IsInf", opcode=157): ...
+class IEqual(IntegerComparison, Commutative, name="spirv.IEqual", opcode=170): ...
+class INotEqual(IntegerComparison, Commutative, name="spirv.INotEqual", opcode=171): ...
+class SLessThan(IntegerComparison, name="spirv.SLessThan", opcode=177): ...
+class SLessThanEqual(IntegerComparison, name="spirv.SLessThanEqual", opcode=179): ...
+class SGreaterThan(IntegerComparison, name="spirv.SGreaterThan", opcode=173): ...
+class SGreaterThanEqual(IntegerComparison, name="spirv.SGreaterThanEqual", opcode=175): ...
+class ULessThan(IntegerComparison, name="spirv.ULessThan", opcode=176): ...
+class ULessThanEqual(IntegerComparison, name="spirv.ULessThanEqual", opcode=178): ...
+class UGreaterThan(IntegerComparison, name="spirv.UGreaterThan", opcode=172): ...
+class UGreaterThanEqual(IntegerComparison, name="spirv.UGreaterThanEqual", opcode=174): ...
 
-class IEqual(Comparison, OnIntegers, name="spirv.IEqual", opcode=170): ...
-class INotEqual(Comparison, OnIntegers, name="spirv.INotEqual", opcode=171): ...
-class SLessThan(Comparison, OnIntegers, name="spirv.SLessThan", opcode=177): ...
-class SLessThanEqual(Comparison, OnIntegers, name="spirv.SLessThanEqual", opcode=179): ...
-class SGreaterThan(Comparison, OnIntegers, name="spirv.SGreaterThan", opcode=173): ...
-class SGreaterThanEqual(Comparison, OnIntegers, name="spirv.SGreaterThanEqual", opcode=175): ...
-class ULessThan(Comparison, OnIntegers, name="spirv.ULessThan", opcode=176): ...
-class ULessThanEqual(Comparison, OnIntegers, name="spirv.ULessThanEqual", opcode=178): ...
-class UGreaterThan(Comparison, OnIntegers, name="spirv.UGreaterThan", opcode=172): ...
-class UGreaterThanEqual(Comparison, OnIntegers, name="spirv.UGreaterThanEqual", opcode=174): ...
-
-class FOrdEqual(Comparison, OnFloats, name="spirv.FOrdEqual", opcode=180): ...
-class FOrdNotEqual(Comparison, OnFloats, name="spirv.FOrdNotEqual", opcode=182): ...
+class FOrdEqual(Comparison, OnFloats, Commutative, name="spirv.FOrdEqual", opcode=180): ...
+class FOrdNotEqual(Comparison, OnFloats, Commutative, name="spirv.FOrdNotEqual", opcode=182): ...
 class FOrdLessThan(Comparison, OnFloats, name="spirv.FOrdLessThan", opcode=184): ...
 class FOrdLessThanEqual(Comparison, OnFloats, name="spirv.FOrdLessThanEqual", opcode=188): ...
 class FOrdGreaterThan(Comparison, OnFloats, name="spirv.FOrdGreaterThan", opcode=186): ...
 class FOrdGreaterThanEqual(Comparison, OnFloats, name="spirv.FOrdGreaterThanEqual", opcode=190): ...
-class FUnordEqual(Comparison, OnFloats, name="spirv.FUnordEqual", opcode=181): ...
-class FUnordNotEqual(Comparison, OnFloats, name="spirv.FUnordNotEqual", opcode=183): ...
+class FUnordEqual(Comparison, OnFloats, Commutative, name="spirv.FUnordEqual", opcode=181): ...
+class FUnordNotEqual(Comparison, OnFloats, Commutative, name="spirv.FUnordNotEqual", opcode=183): ...
 class FUnordLessThan(Comparison, OnFloats, name="spirv.FUnordLessThan", opcode=185): ...
 class FUnordLessThanEqual(Comparison, OnFloats, name="spirv.FUnordLessThanEqual", opcode=189): ...
 class FUnordGreaterThan(Comparison, OnFloats, name="spirv.FUnordGreaterThan", opcode=187): ...
 class FUnordGreaterThanEqual(Comparison, OnFloats, name="spirv.FUnordGreaterThanEqual", opcode=191): ...
-
-class ConvertFToS(FromFloat, name="spirv.ConvertFToS", opcode=110): ...
-class ConvertFToU(FromFloat, name="spirv.ConvertFToU", opcode=109): ...
-
-class ConvertSToF(ToFloat, name="spirv.ConvertSToF", opcode=111): ...
-class ConvertUToF(ToFloat, name="spirv.ConvertUToF", opcode=112): ...
-
-class SConvert(Resizing, OnIntegers, name="spirv.SConvert", opcode=114): ...
-class UConvert(Resizing, OnIntegers, name="spirv.UConvert", opcode=113): ...
-
-class FConvert(Resizing, OnFloats, name="spirv.FConvert", opcode=115): ...
-
-class GLRound(Unary, OnFloats, GL, name="spirv.GL.Round", opcode=1): ...
-class GLRoundEven(Unary, OnFloats, GL, name="spirv.GL.RoundEven", opcode=2): ...
-class GLFAbs(Unary, OnFloats, GL, name="spirv.GL.FAbs", opcode=4): ...
-class GLFSign(Unary, OnFloats, GL, name="spirv.GL.FSign", opcode=6): ...
-class GLFloor(Unary, OnFloats, GL, name="spirv.GL.Floor", opcode=8): ...
-class GLCeil(Unary, OnFloats, GL, name="spirv.GL.Ceil", opcode=9): ...
-class GLFract(Unary, OnFloats, GL, name="spirv.GL.Fract", opcode=10): ...
-
-class GLSin(Unary, OnNarrowFloats, GL, name="spirv.GL.Sin", opcode=13): ...
-class GLCos(Unary, OnNarrowFloats, GL, name="spirv.GL.Cos", opcode=14): ...
-class GLTan(Unary, OnNarrowFloats, GL, name="spirv.GL.Tan", opcode=15): ...
-class GLAsin(Unary, OnNarrowFloats, GL, name="spirv.GL.Asin", opcode=16): ...
-class GLAcos(Unary, OnNarrowFloats, GL, name="spirv.GL.Acos", opcode=17): ...
-class GLAtan(Unary, OnNarrowFloats, GL, name="spirv.GL.Atan", opcode=18): ...
-class GLSinh(Unary, OnNarrowFloats, GL, name="spirv.GL.Sinh", opcode=19): ...
-class GLCosh(Unary, OnNarrowFloats, GL, name="spirv.GL.Cosh", opcode=20): ...
-class GLTanh(Unary, OnNarrowFloats, GL, name="spirv.GL.Tanh", opcode=21): ...
-class GLAsinh(Unary, OnNarrowFloats, GL, name="spirv.GL.Asinh", opcode=22): ...
-class GLAcosh(Unary, OnNarrowFloats, GL, name="spirv.GL.Acosh", opcode=23): ...
-class GLAtanh(Unary, OnNarrowFloats, GL, name="spirv.GL.Atanh", opcode=24): ...
-class GLExp(Unary, OnNarrowFloats, GL, name="spirv.GL.Exp", opcode=27): ...
-class GLLog(Unary, OnNarrowFloats, GL, name="spirv.GL.Log", opcode=28): ...
-class GLExp2(Unary, OnNarrowFloats, GL, name="spirv.GL.Exp2", opcode=29): ...
-class GLLog2(Unary, OnNarrowFloats, GL, name="spirv.GL.Log2", opcode=30): ...
-
-class GLSqrt(Unary, OnFloats, GL, name="spirv.GL.Sqrt", opcode=31): ...
-class GLInverseSqrt(Unary, OnFloats, GL, name="spirv.GL.InverseSqrt", opcode=32): ...
-
-class GLSAbs(Unary, OnIntegers, GL, name="spirv.GL.SAbs", opcode=5): ...
-class GLSSign(Unary, OnIntegers, GL, name="spirv.GL.SSign", opcode=7): ...
-class GLFindILsb(Unary, OnIntegers, GL, name="spirv.GL.FindILsb", opcode=73): ...
-class GLFindSMsb(Unary, OnWords, GL, name="spirv.GL.FindSMsb", opcode=74): ...
-class GLFindUMsb(Unary, OnWords, GL, name="spirv.GL.FindUMsb", opcode=75): ...
-
-class GLPow(Binary, OnNarrowFloats, GL, name="spirv.GL.Pow", opcode=26): ...
-
-class GLFMin(Binary, OnFloats, GL, name="spirv.GL.FMin", opcode=37): ...
-class GLFMax(Binary, OnFloats, GL, name="spirv.GL.FMax", opcode=40): ...
-
-class GLSMin(Binary, OnIntegers, GL, name="spirv.GL.SMin", opcode=39): ...
-class GLSMax(Binary, OnIntegers, GL, name="spirv.GL.SMax", opcode=42): ...
-class GLUMin(Binary, OnIntegers, GL, name="spirv.GL.UMin", opcode=38): ...
-class GLUMax(Binary, OnIntegers, GL, name="spirv.GL.UMax", opcode=41): ...
-
-class GLFClamp(Ternary, OnFloats, GL, name="spirv.GL.FClamp", opcode=43): ...
-class GLFma(Ternary, OnFloats, GL, name="spirv.GL.Fma", opcode=50): ...
-
-class GLSClamp(Ternary, OnIntegers, GL, name="spirv.GL.SClamp", opcode=45): ...
-class GLUClamp(Ternary, OnIntegers, GL, name="spirv.GL.UClamp", opcode=44): ...
 # fmt: on

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyopt.dialects.cf import Jump, TwoWayBranch
+from pyopt.dialects.cf import Jump, MultiWayBranch, TwoWayBranch
+from pyopt.dialects.spirv.constraints import AnySPIRV, Integer
 from pyopt.dialects.spirv.enums import LoopControlAttr, SelectionControlAttr
 from pyopt.dialects.spirv.instruction import InFunction, Instruction
-from pyopt.dialects.spirv.types import AnySPIRV
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Block, Op, types_of
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.ir.declare.fields import Body, Operand, Operands, Property, Results, operand, operands, prop, region, results
-from pyopt.ir.declare.kinds import INT32_ARRAY
+from pyopt.ir.declare.kinds import INT32_ARRAY, INTEGER_ELEMENTS
+from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.types import Type
 from pyopt.syntax.format.groups import DIRECTIVES, Directive
 from pyopt.syntax.parser import Parser
@@ -43,6 +44,25 @@ class BranchConditional(TwoWayBranch, InFunction, Instruction, name="spirv.Branc
             raise self.error("branch weights cannot both be zero")
 
 
+class Switch(MultiWayBranch, InFunction, Instruction, name="spirv.Switch", opcode=251):
+    flag: Operand = operand(Integer)
+    case_values: Property[DenseElementsAttr | None] = prop(INTEGER_ELEMENTS, default=None, name="literals")
+
+    def verify(self) -> None:
+        values, count = self.case_values, len(self.case_destinations)
+        if values and values.type.element is not self.flag.type:
+            raise self.error(
+                f"'selector' type ('{self.flag.type}') should match literals type ('{values.type.element}')"
+            )
+        if (given := len(self.cases)) != count:
+            raise self.error(f"number of literals ({given}) should match number of targets ({count})")
+
+
+class Kill(Instruction, name="spirv.Kill", opcode=252, needs="Shader"):
+    syntax = "attr-dict"
+    terminator = True
+
+
 class Exit(InFunction, Instruction):
     syntax = "attr-dict"
     terminator = True
@@ -55,6 +75,8 @@ class Exit(InFunction, Instruction):
 
 
 class Return(Exit, name="spirv.Return", opcode=253):
+    pure = return_like = True
+
     def verify(self) -> None:
         if declared := self.declared_results:
             raise self.error(f"cannot be used in functions returning value{'s' * (len(declared) > 1)}")
@@ -63,6 +85,7 @@ class Return(Exit, name="spirv.Return", opcode=253):
 class ReturnValue(Exit, name="spirv.ReturnValue", opcode=254):
     value: Operand = operand(AnySPIRV)
     syntax = "$value attr-dict `:` type($value)"
+    pure = return_like = True
 
     def verify(self) -> None:
         declared, type = self.declared_results, self.value.type
@@ -81,7 +104,7 @@ class Unreachable(Exit, name="spirv.Unreachable", opcode=255):
 class Merge(Op, name="spirv.mlir.merge"):
     values: Operands = operands(default=())
     syntax = "attr-dict ($values^ `:` type($values))?"
-    pure = terminator = True
+    pure = terminator = return_like = True
     parents = ("spirv.mlir.selection", "spirv.mlir.loop")
 
 
@@ -90,7 +113,6 @@ class Construct(InFunction, Instruction):
 
     outputs: Results = results()
     body: Body = region()
-    recursive_effects = True
 
     @property
     def merge_block(self) -> Block:
@@ -101,8 +123,10 @@ class Construct(InFunction, Instruction):
         if self.body.is_empty and not self.outputs:
             return
         merges = [op for block in self.body for op in block if isinstance(op, Merge)]
-        if self.body.is_empty or merges != list(self.merge_block):
+        if self.body.is_empty or not isinstance(self.merge_block.first, Merge):
             raise self.error("last block must be the merge block with only one 'spirv.mlir.merge' op")
+        if len(merges) > 1:
+            raise self.error("should not have 'spirv.mlir.merge' op outside the merge block")
         if types_of(merges[0].values) != types_of(self.outputs):
             raise self.error("has results that do not match those of its merge block")
         self.verify_blocks(list(self.body))
@@ -145,11 +169,11 @@ class Loop(Construct, name="spirv.mlir.loop", opcode=246):
             raise self.error("must have an entry block branching to the loop header block")
         if len(blocks) < 3:
             raise self.error("must have a loop header block branched from the entry block")
+        if blocks[0].first is not blocks[0].last or blocks[0].successors != (blocks[1],):
+            raise self.error("entry block must only have one 'spirv.Branch' op to the second block")
         if len(blocks) < 4:
             raise self.error("requires a loop continue block branching to the loop header block")
-        entry, header, *body, continuing, _ = blocks
-        if entry.first is not entry.last or entry.successors != (header,):
-            raise self.error("entry block must only have one 'spirv.Branch' op to the second block")
+        _, header, *body, continuing, _ = blocks
         if header not in continuing.successors:
             raise self.error(
                 "second to last block must be the loop continue block that branches to the loop header block"

@@ -2,54 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Self
 
-from pyopt.dialects.spirv.enums import CAPABILITIES, StorageClassAttr
+from pyopt.dialects.spirv.enums import (
+    UNKNOWN,
+    CapabilityAttr,
+    ClientAPIAttr,
+    DecorationAttr,
+    DeviceTypeAttr,
+    ExtensionAttr,
+    LinkageTypeAttr,
+    LoadCacheControlAttr,
+    ScopeAttr,
+    StorageClassAttr,
+    StoreCacheControlAttr,
+    VendorAttr,
+    VersionNameAttr,
+)
+from pyopt.dialects.spirv.vocabulary import CORE_EXTENSIONS, IMPLIED
+from pyopt.interfaces.device_mapping import DeviceTarget
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Op
 from pyopt.ir.dialect import DialectAttribute
-from pyopt.ir.types import NumberType, Type
+from pyopt.ir.types import I32, NumberType, Type
 from pyopt.support.interning import Speller
+from pyopt.syntax.format.declared import DeclaredAttribute
+from pyopt.syntax.format.notations import (
+    attribute_notation,
+    integer_notation,
+    keyword_notation,
+    list_of,
+    stripped_notation,
+)
 from pyopt.syntax.parser import Parser
 
 TARGET_ENV = "spirv.target_env"
 ENTRY_POINT_ABI = "spirv.entry_point_abi"
 INTERFACE_VAR_ABI = "spirv.interface_var_abi"
-
-_VERSIONS = {f"v1.{minor}": minor for minor in range(7)}
-# In the order in which they are printed. A limit at its default is not.
-_LIMITS: Mapping[str, Any] = {
-    "max_compute_shared_memory_size": 16384,
-    "max_compute_workgroup_invocations": 128,
-    "max_compute_workgroup_size": None,
-    "subgroup_size": 32,
-    "min_subgroup_size": None,
-    "max_subgroup_size": None,
-}
+DECORATION = "spirv.decoration"
 
 
-def _parse_settings(p: Parser, known: Mapping[str, Any]) -> dict[str, Any]:
-    """`<name = 1, other = [1, 2]>`"""
-
-    def setting() -> tuple[str, Any]:
-        start, name = p.position, p.keyword()
-        if name not in known:
-            raise p.error(f"duplicate or unknown struct parameter name: {name}", start)
-        p.expect("=")
-        if not name.endswith("workgroup_size"):
-            return name, p.integer(32)
-        start, sizes = p.position, p.attribute_of(ArrayAttr).elements
-        if len(sizes) > 3 or not all(isinstance(size, IntegerAttr) and size.value > 0 for size in sizes):
-            raise p.error("expected up to three positive sizes", start)
-        return name, tuple(size.value for size in sizes if isinstance(size, IntegerAttr))
-
-    return {**known, **dict(p.delimited("<>", setting))}
-
-
-def _spell_settings(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:
-    shown = {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
-    return f"<{', '.join(f'{name} = {value}' for name, value in shown.items() if values[name] != defaults[name])}>"
+def with_implied(capabilities: Iterable[str]) -> list[str]:
+    """These, and then all that they bring with them."""
+    found = list(dict.fromkeys(capabilities))
+    for capability in found[:]:
+        pending = [capability]
+        for each in pending:
+            pending += IMPLIED.get(each, "").split()
+        found += [each for each in dict.fromkeys(pending) if each not in found]
+    return found
 
 
 class VersionAttr(DialectAttribute, name="spirv.vce"):
@@ -59,64 +62,136 @@ class VersionAttr(DialectAttribute, name="spirv.vce"):
     capabilities: tuple[str, ...]
     extensions: tuple[str, ...]
 
-    def offers(self, capability: str) -> bool:
-        implied = (CAPABILITIES[each][1] for each in self.capabilities if each in CAPABILITIES)
-        return capability in self.capabilities or capability in implied
+    @cached_property
+    def _offered(self) -> frozenset[str]:
+        core = [name for minor, names in CORE_EXTENSIONS.items() if minor <= self.minor for name in names]
+        versions = [f"v1.{minor}" for minor in range(self.minor + 1)]
+        last = [f"until_v1.{minor}" for minor in range(self.minor, 7)]
+        return frozenset([*with_implied(self.capabilities), *self.extensions, *core, *versions, *last])
+
+    def choice(self, need: str) -> str | None:
+        """The first of its alternatives that this target has."""
+        return next((each for each in need.split("|") if each in self._offered), None)
+
+    def offers(self, *needs: str) -> bool:
+        return all(map(self.choice, needs))
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
         p.expect("<")
-        start, version = p.position, p.keyword()
-        if version not in _VERSIONS:
-            raise p.error(f"unknown version: {version}", start)
-        lists = []
-        for _ in range(2):
-            p.expect(",")
-            lists.append(tuple(p.delimited("[]", p.keyword)))
+        minor = VersionNameAttr.numbers[VersionNameAttr.parse_word(p, "unknown version: {}")]
+        p.expect(",")
+        capabilities = p.delimited("[]", lambda: CapabilityAttr.parse_word(p, "unknown capability: {}"))
+        p.expect(",")
+        extensions = p.delimited("[]", lambda: ExtensionAttr.parse_word(p, "unknown extension: {}"))
         p.expect(">")
-        return cls(_VERSIONS[version], *lists)
+        return cls(minor, tuple(capabilities), tuple(extensions))
 
     def spell_stripped(self, s: Speller) -> str:
         return f"<v1.{self.minor}, [{', '.join(self.capabilities)}], [{', '.join(self.extensions)}]>"
 
 
-class LimitsAttr(DialectAttribute, name="spirv.resource_limits"):
-    values: tuple[Any, ...] = tuple(_LIMITS.values())
+class Settings(DeclaredAttribute):
+    syntax = "`<` struct(params) `>`"
+
+
+_Int = Annotated[int, integer_notation(32)]
+_Array = Annotated[ArrayAttr | None, attribute_notation(ArrayAttr)]
+_OptionalInt = Annotated[int | None, integer_notation(32)]
+_DEFAULT_LARGEST = ArrayAttr(tuple(IntegerAttr(size, I32) for size in (128, 128, 64)))
+
+
+class LimitsAttr(Settings, name="spirv.resource_limits"):
+    max_compute_shared_memory_size: _Int = 16384
+    max_compute_workgroup_invocations: _Int = 128
+    max_compute_workgroup_size: Annotated[ArrayAttr, attribute_notation(ArrayAttr)] = _DEFAULT_LARGEST
+    subgroup_size: _Int = 32
+    min_subgroup_size: _OptionalInt = None
+    max_subgroup_size: _OptionalInt = None
+    cooperative_matrix_properties_khr: _Array = None
+    cooperative_matrix_properties_nv: _Array = None
 
     @property
-    def by_name(self) -> dict[str, Any]:
-        return dict(zip(_LIMITS, self.values, strict=True))
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        return cls(tuple(_parse_settings(p, _LIMITS).values()))
-
-    def spell_stripped(self, s: Speller) -> str:
-        return _spell_settings(self.by_name, _LIMITS)
+    def largest_workgroup(self) -> tuple[int, ...]:
+        """Empty unless the attribute says."""
+        sizes = self.max_compute_workgroup_size
+        return () if sizes is _DEFAULT_LARGEST else tuple(n.value for n in sizes.elements if isinstance(n, IntegerAttr))
 
 
-class TargetAttr(DialectAttribute, name=TARGET_ENV):
+class MatrixProperties(Settings):
+    m_size: _Int
+    n_size: _Int
+    k_size: _Int
+    a_type: Type
+    b_type: Type
+    c_type: Type
+    result_type: Type
+
+
+class MatrixPropertiesKHRAttr(MatrixProperties, name="spirv.coop_matrix_props_khr"):
+    acc_sat: bool
+    scope: Annotated[ScopeAttr, stripped_notation(ScopeAttr)]
+
+
+class MatrixPropertiesNVAttr(MatrixProperties, name="spirv.coop_matrix_props_nv"):
+    scope: Annotated[ScopeAttr, stripped_notation(ScopeAttr)]
+
+
+class LoadCacheAttr(Settings, name="spirv.cache_control_load_intel"):
+    cache_level: _Int
+    load_cache_control: Annotated[str, keyword_notation(LoadCacheControlAttr.summary, *LoadCacheControlAttr.cases)]
+
+
+class StoreCacheAttr(Settings, name="spirv.cache_control_store_intel"):
+    cache_level: _Int
+    store_cache_control: Annotated[str, keyword_notation(StoreCacheControlAttr.summary, *StoreCacheControlAttr.cases)]
+
+
+class LinkageAttr(Settings, name="spirv.linkage_attributes"):
+    linkage_name: str
+    linkage_type: Annotated[LinkageTypeAttr, stripped_notation(LinkageTypeAttr)]
+
+
+class TargetAttr(DeviceTarget, name=TARGET_ENV):
     version: VersionAttr
     limits: LimitsAttr = LimitsAttr()
-    #: The client API and the device, as written: `api=Vulkan`, `NVIDIA:DiscreteGPU`.
-    details: tuple[str, ...] = ()
+    api: str = UNKNOWN
+    vendor: str = UNKNOWN
+    device_type: str = UNKNOWN
+    device_id: int | None = None
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
         p.expect("<")
-        version, details = p.attribute_of(VersionAttr), []
+        version = p.attribute_of(VersionAttr)
+        api, vendor, device_type, device_id = UNKNOWN, UNKNOWN, UNKNOWN, None
         p.expect(",")
-        while detail := p.accept_keyword():
-            while separator := next((mark for mark in "=:" if p.accept(mark)), None):
-                detail += separator + (p.accept_keyword() or str(p.integer()))
-            details.append(detail)
+        if p.accept_keyword("api"):
+            p.expect("=")
+            api = ClientAPIAttr.parse_word(p, "unknown client API: {}")
+            p.expect(",")
+        if p.peek_keyword():
+            vendor = VendorAttr.parse_word(p, "unknown vendor: {}")
+            if p.accept(":"):
+                device_type = DeviceTypeAttr.parse_word(p, "unknown device type: {}")
+                device_id = p.integer(32) if p.accept(":") else None
             p.expect(",")
         limits = p.attribute_of(LimitsAttr)
         p.expect(">")
-        return cls(version, limits, tuple(details))
+        return cls(version, limits, api, vendor, device_type, device_id)
 
     def spell_stripped(self, s: Speller) -> str:
-        return f"<{', '.join([s.text(self.version), *self.details, s.text(self.limits)])}>"
+        parts = [s.text(self.version), *[f"api={self.api}"] * (self.api != UNKNOWN)]
+        if self.vendor != UNKNOWN:
+            device = [self.vendor]
+            if self.device_type != UNKNOWN:
+                device += [self.device_type, *[str(self.device_id)] * (self.device_id is not None)]
+            parts.append(":".join(device))
+        return f"<{', '.join([*parts, s.text(self.limits)])}>"
+
+
+#: What MLIR's conversions assume where nothing names a target.
+LEAST_TARGET = TargetAttr(VersionAttr(0, ("Shader",), ()))
 
 
 def target_of(op: Op) -> TargetAttr | None:
@@ -124,19 +199,10 @@ def target_of(op: Op) -> TargetAttr | None:
     return next((target for target in targets if isinstance(target, TargetAttr)), None)
 
 
-class EntryPointABIAttr(DialectAttribute, name=ENTRY_POINT_ABI):
-    workgroup_size: tuple[int, ...] | None = None
-    subgroup_size: int | None = None
-    target_width: int | None = None
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        return cls(**_parse_settings(p, dict.fromkeys(cls.parameter_names)))
-
-    def spell_stripped(self, s: Speller) -> str:
-        return _spell_settings(
-            dict(zip(self.parameter_names, self.parameters, strict=True)), dict.fromkeys(self.parameter_names)
-        )
+class EntryPointABIAttr(Settings, name=ENTRY_POINT_ABI):
+    workgroup_size: Annotated[tuple[int, ...] | None, list_of(integer_notation(32), "[]")] = None
+    subgroup_size: _OptionalInt = None
+    target_width: _OptionalInt = None
 
 
 class InterfaceVarABIAttr(DialectAttribute, name=INTERFACE_VAR_ABI):
@@ -149,7 +215,7 @@ class InterfaceVarABIAttr(DialectAttribute, name=INTERFACE_VAR_ABI):
     def parse(cls, p: Parser) -> Self:
         p.expect("<")
         descriptor_set, binding = parse_binding(p)
-        storage = StorageClassAttr.parse_case(p, StorageClassAttr.cases) if p.accept(",") else None
+        storage = StorageClassAttr.parse_word(p, "unknown storage class: {}") if p.accept(",") else None
         p.expect(">")
         return cls(descriptor_set, binding, storage)
 
@@ -159,9 +225,13 @@ class InterfaceVarABIAttr(DialectAttribute, name=INTERFACE_VAR_ABI):
 
 def parse_binding(p: Parser) -> list[int]:
     """`(set, binding)`"""
-    start, numbers = p.position, p.delimited("()", lambda: p.integer(32))
-    if len(numbers) != 2:
-        raise p.error("expected a descriptor set and a binding", start)
+    numbers = []
+    for mark, noun in (("(", "descriptor set"), (",", "binding")):
+        p.expect(mark)
+        if (number := p.accept_integer(32)) is None:
+            raise p.error(f"missing {noun}")
+        numbers.append(number)
+    p.expect(")")
     return numbers
 
 
@@ -175,17 +245,16 @@ def verify_discardable(op: Op, name: str, value: Attribute) -> None:
 
 
 def verify_parameter(function: Op, type: Type, name: str, value: Attribute, is_result: bool) -> None:
-    if is_result:
+    if is_result and function.name != "spirv.ARM.Graph":
         raise function.plain_error(
             "cannot attach SPIR-V attributes to region result which is not part of a spirv::GraphARMOp type"
         )
-    if name not in (INTERFACE_VAR_ABI, "spirv.decoration"):
+    expected = {INTERFACE_VAR_ABI: InterfaceVarABIAttr, DECORATION: DecorationAttr}.get(name)
+    if expected is None:
         raise function.plain_error(f"found unsupported '{name}' attribute on region argument")
-    if name != INTERFACE_VAR_ABI:
-        return
-    if not isinstance(value, InterfaceVarABIAttr):
-        raise function.plain_error(f"'{name}' must be a spirv::InterfaceVarABIAttr")
-    if value.storage and not isinstance(type, NumberType):
+    if not isinstance(value, expected):
+        raise function.plain_error(f"'{name}' must be a spirv::{expected.__name__}")
+    if isinstance(value, InterfaceVarABIAttr) and value.storage and not isinstance(type, NumberType):
         raise function.plain_error(
             f"'{name}' attribute cannot specify storage class when attaching to a non-scalar value"
         )

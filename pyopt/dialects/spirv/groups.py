@@ -1,17 +1,30 @@
-"""Ops through which invocations cooperate: barriers, atomics and subgroup operations."""
+"""Ops through which the invocations of a subgroup or workgroup exchange values."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import ClassVar
 
-from pyopt.dialects.spirv.enums import SCOPE, SEMANTICS, GroupOperationAttr
+from pyopt.dialects.spirv.constraints import (
+    AnySPIRV,
+    Boolean,
+    Bools,
+    Floats,
+    Follows,
+    Int32,
+    Integer,
+    Integers,
+    Numbers,
+    Scalar,
+    Unsigned,
+    UnsignedWord,
+    Vector,
+    vectors,
+)
+from pyopt.dialects.spirv.enums import SCOPE, GroupOperationAttr
 from pyopt.dialects.spirv.environment import target_of
-from pyopt.dialects.spirv.instruction import Instruction, Word
-from pyopt.dialects.spirv.types import Bools, Float, Floats, Integer, Integers, Numbers, Pointer
+from pyopt.dialects.spirv.instruction import Instruction
+from pyopt.dialects.spirv.types import member_count
 from pyopt.interfaces.constants import constant_integer
-from pyopt.ir.declare.constraints import Bool, Constraint, exactly
-from pyopt.ir.declare.enums import Flags
 from pyopt.ir.declare.fields import (
     Operand,
     OptionalOperand,
@@ -21,162 +34,109 @@ from pyopt.ir.declare.fields import (
     operand,
     optional_operand,
     prop,
+    result,
 )
-from pyopt.ir.declare.rules import AllTypesMatch, Check, Rule, TypesMatch
+from pyopt.ir.declare.rules import AllTypesMatch, Check, Rule
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import I32, FloatType, IntegerType
+from pyopt.ir.types import I32
+from pyopt.ir.values import Value
 
-
-def _enumerants(op: Instruction) -> list[Word]:
-    return [op.properties[name] for name in op.schema.properties]
-
-
-def _verify_ordering(op: Instruction, semantics: Flags) -> None:
-    if len(semantics & {"Acquire", "Release", "AcquireRelease", "SequentiallyConsistent"}) > 1:
-        orderings = "`Acquire`, `Release`,`AcquireRelease` or `SequentiallyConsistent`"
-        raise op.plain_error(f"expected at most one of these four memory constraints to be set: {orderings}")
-
-
-class Barrier(Instruction):
-    @property
-    def words(self) -> Sequence[Word]:
-        return _enumerants(self)
-
-
-class MemoryBarrier(Barrier, name="spirv.MemoryBarrier", opcode=225):
-    memory_scope: Property[str] = prop(SCOPE)
-    memory_semantics: Property[Flags] = prop(SEMANTICS)
-    syntax = "$memory_scope `,` $memory_semantics attr-dict"
-
-    def verify(self) -> None:
-        _verify_ordering(self, self.memory_semantics)
-
-
-class ControlBarrier(Barrier, name="spirv.ControlBarrier", opcode=224):
-    execution_scope: Property[str] = prop(SCOPE)
-    memory_scope: Property[str] = prop(SCOPE)
-    memory_semantics: Property[Flags] = prop(SEMANTICS)
-    syntax = "$execution_scope `,` $memory_scope `,` $memory_semantics attr-dict"
-
-    def verify(self) -> None:
-        _verify_ordering(self, self.memory_semantics)
-
-
-def _matches_pointee(field: str) -> TypesMatch:
-    return TypesMatch(f"`{field}` type matches pointee type of `pointer`", "pointer", field, lambda type: type.pointee)
-
-
-class Atomic(Instruction):
-    memory_scope: Property[str] = prop(SCOPE)
-    semantics: Property[Flags] = prop(SEMANTICS)
-    pointer: Operand = operand(Pointer)
-    result: Result = inferred(Integer)
-    syntax = "$memory_scope $semantics $pointer attr-dict `:` type($pointer)"
-    rules: ClassVar[tuple[Rule, ...]] = (_matches_pointee("result"),)
-
-    @property
-    def words(self) -> Sequence[Word]:
-        return self.pointer, *_enumerants(self), *self.operands[1:]
-
-    @property
-    def capabilities(self) -> Sequence[str]:
-        type = self.result.type
-        return ["Int64Atomics"] if isinstance(type, IntegerType) and type.width == 64 else []
-
-    def verify(self) -> None:
-        _verify_ordering(self, self.semantics)
-
-
-class AtomicUpdate(Atomic):
-    value: Operand = operand(Integer)
-    syntax = "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)"
-    rules = (*Atomic.rules, _matches_pointee("value"))
-
-
-class AtomicFAdd(AtomicUpdate, name="spirv.EXT.AtomicFAdd", opcode=6035):
-    value: Operand = operand(Float)
-    result: Result = inferred(Float)
-
-    @property
-    def capabilities(self) -> Sequence[str]:
-        assert isinstance(self.result.type, FloatType)
-        return [f"AtomicFloat{self.result.type.bits}AddEXT"]
-
-
-class AtomicExchange(AtomicUpdate, name="spirv.AtomicExchange", opcode=229):
-    value: Operand = operand(Integer | Float)
-    result: Result = inferred(Integer | Float)
-
-
-class AtomicCompareExchange(AtomicUpdate, name="spirv.AtomicCompareExchange", opcode=230):
-    semantics: Property[Flags] = prop(SEMANTICS, name="equal_semantics")
-    unequal_semantics: Property[Flags] = prop(SEMANTICS)
-    comparator: Operand = operand(Integer)
-    syntax = """$memory_scope $semantics $unequal_semantics $pointer `,` $value `,` $comparator
-                attr-dict `:` type($pointer)"""
-    rules = (*AtomicUpdate.rules, _matches_pointee("comparator"))
+_Exchanged = Numbers | Bools
+_Ballot = vectors(Unsigned, 4)
+_VOTE, _BALLOT = "v1.3 GroupNonUniformVote", "v1.3 GroupNonUniformBallot"
+_MULTIPLYING = "GroupUniformArithmeticKHR"
+_IN_SUBGROUP = Check("execution_scope must be Scope of value Subgroup", lambda op: op.execution_scope == "Subgroup")
 
 
 class GroupOp(Instruction):
     execution_scope: Property[str] = prop(SCOPE)
-    #: What follows `GroupNonUniform` in the name of its capability.
-    family: ClassVar[str] = ""
-    since = 3
-
-    @property
-    def words(self) -> Sequence[Word]:
-        return *_enumerants(self), *self.operands
-
-    @property
-    def capabilities(self) -> Sequence[str]:
-        return [f"GroupNonUniform{self.family}"]
 
     def verify_interface(self) -> None:
         if self.execution_scope not in ("Workgroup", "Subgroup"):
             raise self.error("execution scope must be 'Workgroup' or 'Subgroup'")
 
+    def verify_cluster_size(self, size: Value | None) -> None:
+        if size is None:
+            return
+        if not (size.op and size.op.name == "spirv.Constant") or (number := constant_integer(size)) is None:
+            raise self.error("cluster size operand must come from a constant op")
+        if number < 0 or number.bit_count() != 1:
+            raise self.error("cluster size operand must be a power of two")
 
-class GroupNonUniformElect(GroupOp, name="spirv.GroupNonUniformElect", opcode=333):
-    result: Result = inferred(Bool)
+
+class GroupNonUniformElect(GroupOp, name="spirv.GroupNonUniformElect", opcode=333, needs="v1.3 GroupNonUniform"):
+    result: Result = inferred(Boolean)
     syntax = "$execution_scope attr-dict `:` type($result)"
 
 
 class Poll(GroupOp):
-    predicate: Operand = operand(Bool)
+    predicate: Operand = operand(Boolean)
     syntax = "$execution_scope $predicate attr-dict `:` type($result)"
 
 
-class Vote(Poll):
-    result: Result = inferred(Bool)
-    rules = (Check("execution_scope must be Scope of value Subgroup", lambda op: op.execution_scope == "Subgroup"),)
-    family = "Vote"
+class Vote(Poll, needs=_VOTE):
+    result: Result = inferred(Boolean)
+    rules = (_IN_SUBGROUP,)
 
 
-class GroupNonUniformBallot(Poll, name="spirv.GroupNonUniformBallot", opcode=339):
-    result: Result = inferred(exactly(VectorType((4,), I32), "vector of 32-bit signless integer values of length 4"))
-    family = "Ballot"
+class GroupNonUniformBallot(Poll, name="spirv.GroupNonUniformBallot", opcode=339, needs=_BALLOT):
+    result: Result = inferred(_Ballot)
+    rules = (Follows("", "predicate", "result", lambda _: VectorType((4,), I32)),)
+
+
+class SubgroupBallot(Instruction, name="spirv.KHR.SubgroupBallot", opcode=4421):
+    predicate: Operand = operand(Boolean)
+    result: Result = result(vectors(Int32.named("32-bit integer"), 4))
+    syntax = "$predicate attr-dict `:` type($result)"
+    needs = "SPV_KHR_shader_ballot SubgroupBallotKHR"
+
+
+class GroupNonUniformAllEqual(GroupOp, name="spirv.GroupNonUniformAllEqual", opcode=336, needs=_VOTE):
+    value: Operand = operand(_Exchanged)
+    result: Result = inferred(Boolean)
+    syntax = "$execution_scope $value attr-dict `:` type($value) `,` type($result)"
+    rules = (_IN_SUBGROUP,)
+
+
+class BallotSearch(GroupOp, needs=_BALLOT):
+    value: Operand = operand(_Ballot)
+    result: Result = result(Unsigned)
+    syntax = GroupNonUniformAllEqual.syntax
+
+
+class GroupNonUniformBallotBitCount(GroupOp, name="spirv.GroupNonUniformBallotBitCount", opcode=342, needs=_BALLOT):
+    group_operation: Property[str] = prop(GroupOperationAttr.kind())
+    value: Operand = operand(vectors(UnsignedWord, 4))
+    result: Result = result(Unsigned)
+    syntax = "$execution_scope $group_operation $value attr-dict `:` type($value) `->` type($result)"
+    rules = (_IN_SUBGROUP,)
 
 
 class Exchange(GroupOp):
-    value: Operand = operand(Numbers | Bools)
+    value: Operand = operand(AnySPIRV)
     lane: Operand = operand(Integer)
-    result: Result = inferred()
-    syntax = "$execution_scope $value `,` $lane attr-dict `:` type($value) `,` type($lane)"
-    rules = (AllTypesMatch("value", "result"),)
-    family = "Shuffle"
+    result: Result = inferred(AnySPIRV)
+    syntax = "$execution_scope operands attr-dict `:` type($value) `,` type($lane)"
+    rules: ClassVar[tuple[Rule, ...]] = (AllTypesMatch("value", "result"),)
+    pure = True
+
+    def is_speculatable(self) -> bool:
+        """The lanes that take part depend on where it stands."""
+        return False
+
+
+class Shuffle(Exchange, needs="v1.3 GroupNonUniformShuffle"):
+    value: Operand = operand(Scalar | Vector)
 
     def verify(self) -> None:
-        if isinstance(self.lane.type, IntegerType) and self.lane.type.signedness == "s":
+        if not Unsigned.accepts(self.lane.type):
             raise self.error("second operand must be a singless/unsigned integer")
 
 
-class RelativeExchange(Exchange):
-    family = "ShuffleRelative"
+class RelativeShuffle(Shuffle, needs="v1.3 GroupNonUniformShuffleRelative"): ...
 
 
-class GroupNonUniformBroadcast(Exchange, name="spirv.GroupNonUniformBroadcast", opcode=337):
-    family = "Ballot"
-
+class GroupNonUniformBroadcast(Exchange, name="spirv.GroupNonUniformBroadcast", opcode=337, needs=_BALLOT):
     def verify(self) -> None:
         target, source = target_of(self), self.lane.op
         is_constant = source is not None and source.name in ("spirv.Constant", "spirv.mlir.referenceof")
@@ -184,67 +144,97 @@ class GroupNonUniformBroadcast(Exchange, name="spirv.GroupNonUniformBroadcast", 
             raise self.error("id must be the result of a constant op")
 
 
+class GroupBroadcast(Exchange, name="spirv.GroupBroadcast", opcode=263, needs="Groups"):
+    lane: Operand = operand(Integers)
+
+    def verify(self) -> None:
+        if (count := member_count(self.lane.type)) > 3:
+            demand = "localid is a vector and can be with only  2 or 3 components"
+            raise self.error(f"{demand}, actual number is {count}")
+
+
+class GroupNonUniformQuadSwap(Exchange, name="spirv.GroupNonUniformQuadSwap", opcode=366):
+    value: Operand = operand(_Exchanged)
+    lane: Operand = operand(Unsigned)
+    syntax = "$execution_scope $value $lane attr-dict `:` type($value) `,` type($lane)"
+    rules = (_IN_SUBGROUP, *Exchange.rules)
+    needs = "v1.3 GroupNonUniformQuad"
+    pure = False
+
+
+class GroupNonUniformRotateKHR(Exchange, name="spirv.GroupNonUniformRotateKHR", opcode=4431):
+    value: Operand = operand(_Exchanged)
+    lane: Operand = operand(Unsigned)
+    cluster_size: OptionalOperand = optional_operand(Unsigned, default=None)
+    syntax = """$execution_scope $value `,` $lane (`,` `cluster_size` `(` $cluster_size^ `)`)? attr-dict
+                `:` type($value) `,` type($lane) (`,` type($cluster_size)^)? `->` type($result)"""
+    needs = "v1.3 GroupNonUniformRotateKHR"
+
+    def verify(self) -> None:
+        self.verify_cluster_size(self.cluster_size)
+
+
+class UniformReduction(GroupOp, needs="Groups"):
+    group_operation: Property[str] = prop(GroupOperationAttr.kind())
+    value: Operand = operand(Integers, name="x")
+    result: Result = inferred()
+    syntax = "$execution_scope $group_operation $value attr-dict `:` type($value)"
+    rules = (AllTypesMatch("value", "result"),)
+    pure = True
+
+    def is_speculatable(self) -> bool:
+        return False
+
+
+class UniformFloatReduction(UniformReduction):
+    value: Operand = operand(Floats, name="x")
+
+
 class GroupReduction(GroupOp):
     group_operation: Property[str] = prop(GroupOperationAttr.kind())
-    value: Operand = operand()
+    value: Operand = operand(Integers)
     cluster_size: OptionalOperand = optional_operand(Integer, default=None)
     result: Result = inferred()
     syntax = """$execution_scope $group_operation $value (`cluster_size` `(` $cluster_size^ `)`)? attr-dict
                 `:` type($value) (`,` type($cluster_size)^)? `->` type($result)"""
     rules = (AllTypesMatch("value", "result"),)
-    domain: ClassVar[Constraint] = Integers
-
-    @property
-    def words(self) -> Sequence[Word]:
-        return _enumerants(self)[0], GroupOperationAttr(self.group_operation).number, *self.operands
-
-    @property
-    def capabilities(self) -> Sequence[str]:
-        return ["GroupNonUniformClustered" if self.cluster_size else "GroupNonUniformArithmetic"]
+    needs = "v1.3 GroupNonUniformArithmetic|GroupNonUniformClustered|GroupNonUniformPartitionedNV"
 
     def verify(self) -> None:
-        if not self.domain.accepts(self.value.type):
-            raise self.error(f"operand #0 must be {self.domain.summary}, but got '{self.value.type}'")
         if self.group_operation == "ClusteredReduce" and not self.cluster_size:
             raise self.error("cluster size operand must be provided for 'ClusteredReduce' group operation")
-        if self.cluster_size is None:
-            return
-        if (size := constant_integer(self.cluster_size)) is None:
-            raise self.error("cluster size operand must come from a constant op")
-        if size < 0 or size.bit_count() != 1:
-            raise self.error("cluster size operand must be a power of two")
+        self.verify_cluster_size(self.cluster_size)
 
 
 class FloatGroupReduction(GroupReduction):
-    domain = Floats
+    value: Operand = operand(Floats)
 
 
 class LogicalGroupReduction(GroupReduction):
-    domain = Bools
+    value: Operand = operand(Bools)
 
 
 # fmt: off
-class AtomicIIncrement(Atomic, name="spirv.AtomicIIncrement", opcode=232): ...
-class AtomicIDecrement(Atomic, name="spirv.AtomicIDecrement", opcode=233): ...
-
-class AtomicIAdd(AtomicUpdate, name="spirv.AtomicIAdd", opcode=234): ...
-class AtomicISub(AtomicUpdate, name="spirv.AtomicISub", opcode=235): ...
-class AtomicSMin(AtomicUpdate, name="spirv.AtomicSMin", opcode=236): ...
-class AtomicUMin(AtomicUpdate, name="spirv.AtomicUMin", opcode=237): ...
-class AtomicSMax(AtomicUpdate, name="spirv.AtomicSMax", opcode=238): ...
-class AtomicUMax(AtomicUpdate, name="spirv.AtomicUMax", opcode=239): ...
-class AtomicAnd(AtomicUpdate, name="spirv.AtomicAnd", opcode=240): ...
-class AtomicOr(AtomicUpdate, name="spirv.AtomicOr", opcode=241): ...
-class AtomicXor(AtomicUpdate, name="spirv.AtomicXor", opcode=242): ...
-
 class GroupNonUniformAll(Vote, name="spirv.GroupNonUniformAll", opcode=334): ...
 class GroupNonUniformAny(Vote, name="spirv.GroupNonUniformAny", opcode=335): ...
+class GroupNonUniformBallotFindLSB(BallotSearch, name="spirv.GroupNonUniformBallotFindLSB", opcode=343): ...
+class GroupNonUniformBallotFindMSB(BallotSearch, name="spirv.GroupNonUniformBallotFindMSB", opcode=344): ...
 
-class GroupNonUniformShuffle(Exchange, name="spirv.GroupNonUniformShuffle", opcode=345): ...
-class GroupNonUniformShuffleXor(Exchange, name="spirv.GroupNonUniformShuffleXor", opcode=346): ...
+class GroupNonUniformShuffle(Shuffle, name="spirv.GroupNonUniformShuffle", opcode=345): ...
+class GroupNonUniformShuffleXor(Shuffle, name="spirv.GroupNonUniformShuffleXor", opcode=346): ...
+class GroupNonUniformShuffleUp(RelativeShuffle, name="spirv.GroupNonUniformShuffleUp", opcode=347): ...
+class GroupNonUniformShuffleDown(RelativeShuffle, name="spirv.GroupNonUniformShuffleDown", opcode=348): ...
 
-class GroupNonUniformShuffleUp(RelativeExchange, name="spirv.GroupNonUniformShuffleUp", opcode=347): ...
-class GroupNonUniformShuffleDown(RelativeExchange, name="spirv.GroupNonUniformShuffleDown", opcode=348): ...
+class GroupIAdd(UniformReduction, name="spirv.GroupIAdd", opcode=264): ...
+class GroupUMin(UniformReduction, name="spirv.GroupUMin", opcode=267): ...
+class GroupSMin(UniformReduction, name="spirv.GroupSMin", opcode=268): ...
+class GroupUMax(UniformReduction, name="spirv.GroupUMax", opcode=270): ...
+class GroupSMax(UniformReduction, name="spirv.GroupSMax", opcode=271): ...
+class GroupIMul(UniformReduction, name="spirv.KHR.GroupIMul", opcode=6401, needs=_MULTIPLYING): ...
+class GroupFAdd(UniformFloatReduction, name="spirv.GroupFAdd", opcode=265): ...
+class GroupFMin(UniformFloatReduction, name="spirv.GroupFMin", opcode=266): ...
+class GroupFMax(UniformFloatReduction, name="spirv.GroupFMax", opcode=269): ...
+class GroupFMul(UniformFloatReduction, name="spirv.KHR.GroupFMul", opcode=6402, needs=_MULTIPLYING): ...
 
 class GroupNonUniformIAdd(GroupReduction, name="spirv.GroupNonUniformIAdd", opcode=349): ...
 class GroupNonUniformIMul(GroupReduction, name="spirv.GroupNonUniformIMul", opcode=351): ...

@@ -2,37 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import ClassVar
 
+from pyopt.dialects.spirv.enums import Enumerant
 from pyopt.interfaces.calls import FunctionLike
-from pyopt.ir.attributes import Attribute
-from pyopt.ir.core import Op, Value
-
-#: An operand in the binary: a value's id, a literal number, or the id of a constant with an enumerant's number.
-Word = Value | int | Attribute
+from pyopt.ir.core import Op
 
 
 class Instruction(Op):
-    """A subclass gives its `opcode=`: that in SPIR-V or, for a GL op, in the GLSL.std.450 set."""
+    """A subclass gives its `opcode=`: that in SPIR-V or, for an extended op, in its instruction set."""
 
     opcode: ClassVar[int] = 0
-    #: The least minor version of SPIR-V 1 that has it.
-    since: ClassVar[int] = 0
+    #: What a target must have: a least version such as `v1.3`, extensions and capabilities. `A|B` is either.
+    needs: ClassVar[str] = ""
+    #: The fields that follow the result's type and id in the binary, if not all operands and then all properties.
+    encoding: ClassVar[str] = ""
+    #: Whether a specialization constant may be computed with it.
+    specializable: ClassVar[bool] = False
 
-    def __init_subclass__(cls, name: str = "", opcode: int = 0) -> None:
+    def __init_subclass__(cls, name: str = "", opcode: int = 0, needs: str = "") -> None:
         super().__init_subclass__(name)
-        cls.opcode = opcode
+        cls.opcode, cls.needs = opcode, needs or cls.needs
 
-    @property
-    def words(self) -> Sequence[Word]:
-        """What follows the result's type and id."""
-        return self.operands
-
-    @property
-    def capabilities(self) -> Sequence[str]:
-        """Those that it needs, besides those of its types."""
-        return ()
+    def demands(self) -> list[str]:
+        """Its `needs` and those of its enumerants, but not those of its types."""
+        enumerants = (self.properties.get(name) for name in self.schema.properties)
+        return [
+            *self.needs.split(),
+            *(need for each in enumerants if isinstance(each, Enumerant) for need in each.demands()),
+        ]
 
 
 class InFunction(Op):

@@ -1,95 +1,117 @@
-"""The version, capabilities and extensions that a module needs."""
+"""The version, capabilities and extensions that types, ops and modules need."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pyopt.dialects import spirv
+from pyopt.dialects.spirv.environment import with_implied
 from pyopt.dialects.spirv.instruction import Instruction
-from pyopt.ir.core import Op, types_of
+from pyopt.dialects.spirv.vocabulary import CAPABILITIES, CAPABILITY_VERSIONS, EXTENSIONS
+from pyopt.interfaces.calls import FunctionLike
+from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.types import FloatType, IntegerType
+from pyopt.ir.shaped import VectorType
+from pyopt.ir.types import BF16, IntegerType, NumberType, Type
+from pyopt.ir.values import types_of
 from pyopt.support.interning import Interned
 
-_STORAGE_BUFFER = "SPV_KHR_storage_buffer_storage_class"
-#: Execution modes that hold floats to IEEE 754. Each needs the capability of its name.
-FLOAT_CONTROLS = ("DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE")
-# The extension that each capability comes from, and the version that made it part of the core.
-_EXTENSIONS = {
-    "AtomicFloat32AddEXT": ("SPV_EXT_shader_atomic_float_add", None),
-    "AtomicFloat64AddEXT": ("SPV_EXT_shader_atomic_float_add", None),
-    "AtomicFloat16AddEXT": ("SPV_EXT_shader_atomic_float16_add", None),
-    "StorageBuffer16BitAccess": ("SPV_KHR_16bit_storage", 3),
-    "StorageBuffer8BitAccess": ("SPV_KHR_8bit_storage", 5),
-    "VulkanMemoryModel": ("SPV_KHR_vulkan_memory_model", 5),
-    _STORAGE_BUFFER: (_STORAGE_BUFFER, 3),
-    **dict.fromkeys(FLOAT_CONTROLS, ("SPV_KHR_float_controls", 4)),
+_SUBGROUPS = "GroupNonUniform"
+_STORAGE_ACCESS = {
+    ("PushConstant", 8): "StoragePushConstant8",
+    ("PushConstant", 16): "StoragePushConstant16",
+    ("StorageBuffer", 8): "StorageBuffer8BitAccess",
+    ("StorageBuffer", 16): "StorageBuffer16BitAccess",
+    ("Uniform", 8): "UniformAndStorageBuffer8BitAccess",
+    ("Uniform", 16): "StorageUniform16",
+    ("Input", 16): "StorageInputOutput16",
+    ("Output", 16): "StorageInputOutput16",
 }
-_MEMORY_MODELS = {
-    "Simple": ["Shader"],
-    "GLSL450": ["Shader"],
-    "OpenCL": ["Kernel"],
-    "Vulkan": ["Shader", "VulkanMemoryModel"],
+_OF_CLASS: Mapping[type[Type], str] = {
+    spirv.RuntimeArrayType: "Shader",
+    spirv.MatrixType: "Matrix",
+    spirv.CooperativeMatrixType: "SPV_KHR_cooperative_matrix CooperativeMatrixKHR",
+    spirv.TensorArmType: "SPV_ARM_tensors TensorsARM",
 }
 
 
-def _needs_of_type(type: Interned, storage: str = "") -> Iterator[str]:
+def _needs_of_scalar(type: NumberType, storage: str) -> Iterator[str]:
+    if type is BF16:
+        yield "SPV_KHR_bfloat16"
+    if access := _STORAGE_ACCESS.get((storage, type.bits)):
+        yield from (f"SPV_KHR_{type.bits}bit_storage", access)
+    elif type is BF16:
+        yield "BFloat16TypeKHR"
+    elif type.bits not in (1, 32):
+        yield f"{'Int' if isinstance(type, IntegerType) else 'Float'}{type.bits}"
+
+
+def needs_of_type(type: Interned, storage: str = "") -> Iterator[str]:
+    """`storage` is the class of the memory that holds it, if any does."""
+    if isinstance(type, NumberType):
+        yield from _needs_of_scalar(type, storage)
     if isinstance(type, spirv.PointerType):
         storage = type.storage
-        yield from [_STORAGE_BUFFER] * (storage == "StorageBuffer")
-    if isinstance(type, IntegerType | FloatType) and type.bits not in (1, 32):
-        yield f"{'Int' if isinstance(type, IntegerType) else 'Float'}{type.bits}"
-        yield from [f"StorageBuffer{type.bits}BitAccess"] * (storage == "StorageBuffer" and type.bits < 32)
+    if isinstance(type, spirv.ImageType):
+        yield from (*spirv.DimAttr(type.dim).demands(), *spirv.ImageFormatAttr(type.format).demands())
     for child in type.children():
-        yield from _needs_of_type(child, storage)
+        yield from needs_of_type(child, storage) if isinstance(child, Type) else ()
+    if isinstance(type, spirv.PointerType):
+        yield from spirv.StorageClassAttr(storage).demands()
+    if isinstance(type, VectorType) and type.element_count in (8, 16):
+        yield "Vector16"
+    if isinstance(type, Type):
+        yield from _OF_CLASS.get(type.__class__, "").split()
 
 
-def _needs(op: Op) -> Iterator[str]:
-    if isinstance(op, spirv.Module):
-        yield from _MEMORY_MODELS[op.memory_model]
-        yield from ["Addresses"] * op.addressing_model.startswith("Physical")
+def declared_types(op: Op) -> list[Type]:
+    types = list(types_of((*op.operands, *op.results)))
+    if isinstance(op, spirv.GlobalVariable):
+        types.append(op.type)
+    return types
+
+
+def needs_of(op: Op) -> Iterator[str]:
     if isinstance(op, Instruction):
-        yield from op.capabilities
-    if isinstance(op, spirv.ExecutionMode) and op.mode in FLOAT_CONTROLS:
-        yield op.mode
-    if isinstance(op, spirv.GlobalVariable) and "Subgroup" in (op.built_in or ""):
-        yield "GroupNonUniform"
-    declared = [op.type] if isinstance(op, spirv.GlobalVariable) else types_of(op.results)
-    for type in dict.fromkeys(op.argument_types if isinstance(op, spirv.Func) else declared):
-        yield from _needs_of_type(type)
+        yield from op.demands()
+    for type in dict.fromkeys(declared_types(op)):
+        yield from needs_of_type(type)
+
+
+def is_allowed(op: Op, target: spirv.VersionAttr) -> bool:
+    return all(map(spirv.is_spirv_type, types_of((*op.operands, *op.results)))) and target.offers(*needs_of(op))
 
 
 def supports(target: spirv.VersionAttr, capability: str) -> bool:
-    return target.offers(capability) and _is_available(target, capability)
+    return target.offers(capability, CAPABILITY_VERSIONS.get(capability, "v1.0"))
 
 
-def _is_available(target: spirv.VersionAttr, need: str) -> bool:
-    extension, core_since = _EXTENSIONS.get(need, (None, 0))
-    return extension in target.extensions or (core_since is not None and target.minor >= core_since)
-
-
-def _lacking(op: Op, noun: str, name: str) -> CompileError:
-    return op.plain_error(
-        f"'{op.name}' requires at least one {noun} in [{name}] but none allowed in target environment"
-    )
+def _lacking(op: Op, need: str, target: spirv.VersionAttr) -> CompileError:
+    if need.startswith("until_"):
+        return op.plain_error(f"'{op.name}' is not in versions after {need.removeprefix('until_')}")
+    if need.startswith("v1."):
+        allowed = f"target environment allows up to v1.{target.minor}"
+        return op.plain_error(f"'{op.name}' requires min version {need} but {allowed}")
+    choices = f"{'extension' if need.startswith('SPV_') else 'capability'} in [{need.replace('|', ', ')}]"
+    return op.plain_error(f"'{op.name}' requires at least one {choices} but none allowed in target environment")
 
 
 def least_requirements(module: spirv.Module, target: spirv.VersionAttr) -> spirv.VersionAttr:
     """Raises an error at the first op that needs what `target` lacks."""
-    minor = 0
-    needs: dict[str, None] = {}
-    for op in module.walk():
-        if (minor := max(minor, op.since if isinstance(op, Instruction) else 0)) > target.minor:
-            raise op.plain_error(
-                f"'{op.name}' requires min version v1.{minor} but target environment allows up to v1.{target.minor}"
-            )
-        for need in _needs(op):
-            if need != _STORAGE_BUFFER and not target.offers(need):
-                raise _lacking(op, "capability", need)
-            if not _is_available(target, need):
-                raise _lacking(op, "extension", _EXTENSIONS[need][0])
-            needs[need] = None
-    extensions = dict.fromkeys(_EXTENSIONS[need][0] for need in needs if need in _EXTENSIONS)
-    capabilities = [need for need in needs if need in spirv.CAPABILITIES]
-    implied = filter(None, (spirv.CAPABILITIES[capability][1] for capability in capabilities))
-    return spirv.VersionAttr(minor, tuple(dict.fromkeys([*capabilities, *implied])), tuple(extensions))
+    chosen: dict[str, None] = {}
+    for op in module.walk(post_order=True):
+        signature = (*op.argument_types, *op.result_types) if isinstance(op, FunctionLike) else ()
+        for need in (*needs_of(op), *(need for type in signature for need in needs_of_type(type))):
+            if not (choice := target.choice(need)):
+                raise _lacking(op, need, target)
+            chosen[choice] = None
+        if isinstance(op, spirv.GlobalVariable) and "Subgroup" in (op.built_in or "") and target.offers(_SUBGROUPS):
+            chosen[_SUBGROUPS] = None
+    capabilities = with_implied(need for need in chosen if need in CAPABILITIES)
+    for capability in capabilities:
+        chosen[version := CAPABILITY_VERSIONS.get(capability, "v1.0")] = None
+        if not target.offers(version):
+            allowed = f"target environment allows up to v1.{target.minor}"
+            raise module.plain_error(f"Capability '{capability}' requires min version {version} but {allowed}")
+    minor = max(spirv.VersionNameAttr.numbers.get(need, 0) for need in chosen)
+    return spirv.VersionAttr(minor, tuple(capabilities), tuple(need for need in chosen if need in EXTENSIONS))

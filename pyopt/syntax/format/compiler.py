@@ -210,7 +210,7 @@ def _resolve(p: Parser, field: ValueField, refs: Any, types: Any) -> Any:
             raise p.error("number of operand groups and type groups do not match")
         return [p.resolve_all(group, group_types) for group, group_types in zip(refs, types, strict=True)]
     if field.arity == "variadic":
-        return p.resolve_all(refs or (), types or ())
+        return p.resolve_all(refs or (), types or (), None if refs else p.op_start)
     return p.resolve_all([refs] if refs else [], [types] if types else [])[0]
 
 

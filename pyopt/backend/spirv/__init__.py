@@ -1,0 +1,1 @@
+"""SPIR-V's binary form: `writer` and `reader`, which agree through `encoding`."""

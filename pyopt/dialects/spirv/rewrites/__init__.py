@@ -1,0 +1,1 @@
+"""Folds, canonicalization patterns and inlining."""
