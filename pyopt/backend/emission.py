@@ -22,17 +22,6 @@ from pyopt.rewrite.builder import Builder
 _TEXT_FORMS: dict[str, Form] = {"llvm": "llvm", "asm": "asm"}
 
 
-def spirv_binary(root: Op) -> bytes:
-    from pyopt.backend.spirv_binary import serialize
-    from pyopt.dialects import spirv
-
-    modules = root.find_all(spirv.Module)
-    if len(modules) != 1:
-        error = error_at(root.loc, f"expected one 'spirv.module' to serialize, but found {len(modules)}")
-        raise error.hint("--convert-linalg-to-spirv makes one for each kernel")
-    return serialize(modules[0])
-
-
 def emit_code(module: Op, form: str, settings: Settings, machine: Machine) -> bytes:
     """`form` is llvm, asm, obj, shared or exe."""
     module.set_attribute(DATA_LAYOUT, StringAttr(data_layout_of(machine)))

@@ -15,6 +15,7 @@ from pyopt.ir.locations import Source
 from pyopt.support.text import to_bytes
 
 _OTHER_FORMATS = {
+    b"\x03\x02#\x07": "is SPIR-V; 'pyopt-translate --deserialize-spirv' turns it into MLIR",
     b"BC\xc0\xde": "is LLVM bitcode; 'mlir-translate --import-llvm' turns it into MLIR",
     rb"\s*(;|(define|declare) |source_filename =|target (datalayout|triple) =)": (
         "is LLVM IR; 'mlir-translate --import-llvm' turns it into MLIR"
@@ -22,16 +23,22 @@ _OTHER_FORMATS = {
 }
 
 
-def read_source(path: str) -> Source:
-    """The text or bytecode of a file or, for `-`, of standard input."""
+def read_binary(path: str) -> Bytecode:
+    """The bytes of a file or, for `-`, of standard input."""
     name = "<stdin>" if path == "-" else path
     try:
         with click.open_file(path, "rb") as file:
-            data: bytes = file.read()
+            return Bytecode(file.read(), name)
     except OSError as error:
         raise click.ClickException(f"cannot open input file '{name}': {error.strerror}") from None
+
+
+def read_source(path: str) -> Source:
+    """The text or bytecode of a file or, for `-`, of standard input."""
+    binary = read_binary(path)
+    data, name = binary.data, binary.name
     if data.startswith(MAGIC):
-        return Bytecode(data, name)
+        return binary
     for magic, problem in _OTHER_FORMATS.items():
         if re.match(magic, data):
             raise click.ClickException(f"'{name}' {problem}")

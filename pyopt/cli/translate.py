@@ -9,12 +9,14 @@ from typing import Any
 import click
 
 from pyopt import __version__, upgrade
+from pyopt.bytecode import Bytecode
 from pyopt.cli.chunks import Chunks
-from pyopt.cli.files import read_source, refuse_terminal, write_output
+from pyopt.cli.files import read_binary, read_source, refuse_terminal, write_output
 from pyopt.cli.flags import flag, switch
 from pyopt.cli.mlir_command import MLIRCommand
 from pyopt.cli.native_options import CodeGeneration
 from pyopt.cli.shared_options import SharedOptions
+from pyopt.cli.spirv_options import SPIRVOptions
 from pyopt.ir.core import Op
 from pyopt.ir.locations import Source
 from pyopt.passes.timers import timed
@@ -24,21 +26,20 @@ _BINARY = ("obj", "shared", "exe")
 _LACKING = (
     "import-llvm convert-debug-rec-to-intrinsics drop-di-composite-type-elements emit-expensive-warnings "
     "import-structs-as-literals prefer-unregistered-intrinsics "
-    "deserialize-spirv spirv-structurize-control-flow spirv-save-validation-files-with-prefix test-spirv-roundtrip "
-    "test-spirv-roundtrip-debug export-smtlib smtlibexport-inline-single-use-values import-wasm irdl-to-cpp"
+    "spirv-save-validation-files-with-prefix test-spirv-roundtrip-debug "
+    "export-smtlib smtlibexport-inline-single-use-values import-wasm irdl-to-cpp"
 )
 
 
-class Options(CodeGeneration, SharedOptions):
+class Options(SPIRVOptions, CodeGeneration, SharedOptions):
     mlir_to_llvmir: bool = switch("Write the LLVM dialect as LLVM IR, as it is.")
     mlir_to_cpp: bool = switch("Write the emitc dialect as C or C++.")
     declare_variables_at_top: bool = switch("In C, declare a function's variables before its first statement.")
     file_id: str | None = flag("In C, write the emitc.file ops that have this id.", metavar="ID")
-    serialize_spirv: bool = switch("Write the file's one spirv.module as a SPIR-V binary.")
     emit: str | None = flag("Lower, optimize and write this.", type=click.Choice(["llvm", "asm", *_BINARY]))
     target: str | None = flag("The system to compile for (default: this one).", metavar="TRIPLE")
     cpu: str | None = flag("The processor to compile for (default: this one, or the target's base).", metavar="NAME")
-    no_implicit_module: bool = switch("For --mlir-to-llvmir, do not wrap the input in a module.")
+    no_implicit_module: bool = switch("For LLVM IR and SPIR-V, do not wrap the input in a module.")
     error_diagnostics_only: bool = switch("Show no warnings or remarks.")
 
 
@@ -54,15 +55,17 @@ class Options(CodeGeneration, SharedOptions):
 def command(**flags: Any) -> int:
     """Translate the MLIR in FILE or standard input."""
     options = Options(**flags)
-    if options.mlir_to_llvmir + options.mlir_to_cpp + options.serialize_spirv + bool(options.emit) != 1:
-        raise click.ClickException("choose one of --mlir-to-llvmir, --mlir-to-cpp, --serialize-spirv and --emit")
+    if options.mlir_to_llvmir + options.mlir_to_cpp + options.spirv_actions + bool(options.emit) != 1:
+        raise click.ClickException(
+            "choose one of --mlir-to-llvmir, --mlir-to-cpp, --serialize-spirv, --deserialize-spirv and --emit"
+        )
     if options.serialize_spirv or options.emit in _BINARY:
         refuse_terminal(options.output)
     if options.split_input_file and options.emit in _BINARY:
         raise click.ClickException(f"--emit={options.emit} writes one file, and cannot be used with --split-input-file")
     if options.error_diagnostics_only:
         options.mlir_diagnostic_verbosity_level = "errors"
-    chunks = Chunks(options, read_source(options.file))
+    chunks = Chunks(options, (read_binary if options.deserialize_spirv else read_source)(options.file))
     data = chunks.output(partial(_translate, options), options.output_split_marker or "")
     if chunks.succeeded or options.output == "-":
         write_output(options.output, data)
@@ -75,15 +78,17 @@ def command(**flags: Any) -> int:
 def _translate(options: Options, chunk: Source) -> bytes:
     from pyopt.backend.codegen.compiler import llvm_ir
     from pyopt.backend.codegen.targets import machine_for
-    from pyopt.backend.emission import emit_code, spirv_binary
+    from pyopt.backend.emission import emit_code
     from pyopt.backend.lowering import Settings
 
     with timed(_title(options)):
+        if isinstance(chunk, Bytecode) and options.deserialize_spirv:
+            return options.spirv_text(chunk.data, bare=options.no_implicit_module)
         strict = bool(options.verify_diagnostics)
         module = upgrade.read(
             chunk,
             allow_unregistered=options.allow_unregistered_dialect,
-            implicit_module=not (options.no_implicit_module and options.mlir_to_llvmir),
+            implicit_module=not (options.no_implicit_module and (options.mlir_to_llvmir or options.spirv_actions)),
             strict=strict,
         ).root
         if options.mlir_to_cpp:
@@ -91,7 +96,9 @@ def _translate(options: Options, chunk: Source) -> bytes:
         if options.emit:
             settings = Settings(options.level, options.threads or 0, options.fast_math, debug_info=options.debug_info)
             return emit_code(module, options.emit, settings, machine_for(options.target, options.cpu))
-        return spirv_binary(module) if options.serialize_spirv else to_bytes(llvm_ir(module))
+        if options.spirv_actions:
+            return options.spirv_output(module, bare=options.no_implicit_module)
+        return to_bytes(llvm_ir(module))
 
 
 def _cpp(options: Options, module: Op) -> bytes:

@@ -115,6 +115,7 @@ class Declarations:
         #: Inserts at the end of the module.
         self.b = b
         self.names: dict[int, str] = {}
+        self.entry_names: dict[int, str] = {}
         self.types: dict[int, Type] = {}
         self.constants: dict[int, Attribute] = {}
         #: By id, and by member or else None.
@@ -144,7 +145,7 @@ class Declarations:
     def symbol(self, number: int, stem: str) -> str:
         """Names in a binary are only for debugging, so two things may have the same."""
         if number not in self._symbols:
-            name = self.names.get(number) or f"spirv_{stem}_{number}"
+            name = self.entry_names.get(number) or self.names.get(number) or f"spirv_{stem}_{number}"
             while name in self._taken:
                 name = f"{name}_{number}"
             self._taken.add(self._symbols.setdefault(number, name))

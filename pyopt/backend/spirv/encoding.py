@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 from pyopt.dialects import spirv
 from pyopt.dialects.spirv.instruction import Instruction
+from pyopt.dialects.spirv.vocabulary import numbered
 from pyopt.ir.declare.fields import Field, Property
 from pyopt.support.text import to_bytes
-from pyopt.syntax.scopes import numbered
 
 MAGIC = 0x07230203
 #: The instructions that are no op of the dialect.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from pyopt.backend.spirv.declarations import Declarations, Words, enumerant, instructions, malformed
@@ -95,14 +95,17 @@ class _Reader:
 
     def specialized(self, words: Words) -> None:
         type, number, opcode, operands = self.declared.type(words.take()), words.take(), words.take(), words.rest()
-        known = dict(self.declared.makers)
+        # With every id defined once, and before its use, making one cannot lead back to itself.
+        if number in self.declared.makers:
+            raise malformed(f"duplicate definition of <id> {number}")
 
         def make(b: Builder) -> Op:
             op = self.decode(self.op_class("", opcode), Words(opcode, operands), [type], b)
             return spirv.SpecConstantOperation.wrapping(op)
 
-        if number in known or number in operands[:1]:
-            raise malformed(f"duplicate definition of <id> {number}")
+        scratch = Builder()
+        scratch.at_end(Block())
+        make(scratch)
         self.declared.makers[number] = make
 
     def op_class(self, library: str, opcode: int) -> type[Instruction]:
@@ -152,7 +155,7 @@ class _Reader:
         return TypeAttr(self.declared.type(words.take())) if kind is TypeAttr else IntegerAttr(words.take(), I32)
 
 
-def _is_announced(field: Field, earlier: Mapping[str, Attribute]) -> bool:
+def _is_announced(field: Field, earlier: dict[str, Attribute]) -> bool:
     """An alignment follows only an access that says so."""
     access = next(reversed(earlier.values()), None)
     return not field.name.endswith("alignment") or (
@@ -187,8 +190,8 @@ class _FunctionReader:
             if words.name == "FunctionParameter":
                 argument, number = entry.add_argument(self.declared.type(words.take())), words.take()
                 self.reader.values[number] = argument
-                names = [name for name, _ in self.declared.decorations[number, None][:1]]
-                notes.append(DictionaryAttr.of({spirv.DECORATION: spirv.DecorationAttr(name) for name in names}))
+                own = self.declared.decorations[number, None][:1]
+                notes.append(DictionaryAttr(tuple((spirv.DECORATION, spirv.DecorationAttr(name)) for name, _ in own)))
             elif words.name == "Label":
                 number = words.take()
                 block = self.blocks[number] if function.body.first else self.blocks.setdefault(number, entry)

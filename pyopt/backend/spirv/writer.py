@@ -16,7 +16,7 @@ from pyopt.ir.core import Block, Op
 from pyopt.ir.declare.fields import OperandField
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import ShapedType, TensorType, VectorType
-from pyopt.ir.symbols import SymbolTables, symbol_name, symbol_references
+from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import BF16, I1, I32, NONE, FloatType, FunctionType, IntegerType, NumberType, Type
 from pyopt.ir.values import Value
 from pyopt.transforms.spirv.interface import addresses_reached, make_entry_points
@@ -239,7 +239,7 @@ class _Writer(_Declarations):
         ):
             self.top_level(self.current)
         for phi, block, position in self.phis:
-            incoming = {}
+            incoming: dict[int, int] = {}
             for branch, index in block.uses:
                 assert isinstance(branch, Branch)
                 value = self.value(branch.successor_operands(index)[position])
@@ -289,7 +289,7 @@ class _Writer(_Declarations):
                 plain, words = _scalar(op.default_value)
                 opcode = f"Spec{plain}"
             else:
-                words = [self.specialization(part.root) for part in symbol_references(op)]
+                words = [self.specialization(part) for part in op.parts]
             self.name(self.declare(op, opcode, op.constant_type, *words), op)
         return self.declared[op]
 
@@ -333,9 +333,9 @@ class _Writer(_Declarations):
         self.add("globals", "Variable", self.type(type), number, spirv.StorageClassAttr(type.storage).number, *start)
         self.name(number, op)
         block = type.pointee.element if isinstance(type.pointee, spirv.ArrayType) else type.pointee
-        if type.storage in _BLOCK_STORAGE and isinstance(block, spirv.StructType):
-            if not {name for name, _ in block.decorations} & {"Block", "BufferBlock"}:
-                self.decorate(self.type(block), "Block")
+        is_shared = type.storage in _BLOCK_STORAGE
+        if is_shared and isinstance(block, spirv.StructType) and "BufferBlock" not in dict(block.decorations):
+            self.decorate(self.type(block), "Block")
 
     def function(self, op: spirv.Func) -> None:
         number, control = self.id_of(op.sym_name), spirv.FunctionControlAttr(op.control).number

@@ -6,18 +6,18 @@ import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from pyopt.backend.spirv_binary import serialize
+from pyopt.backend.spirv.writer import serialize
 from pyopt.backend.vulkan.device import SPIRV_MINOR, Device, Limits
-from pyopt.transforms.spirv.interface import addresses_reached, erase_unused_variables, lower_abi_attributes
 from pyopt.dialects import arith, spirv
 from pyopt.dialects.spirv.requirements import least_requirements
 from pyopt.dialects.spirv.types import member_count
 from pyopt.ir.core import Op, Value
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import Type
+from pyopt.transforms.spirv.interface import addresses_reached, erase_unused_variables, make_entry_points
 
 #: A target that lacks nothing, to find out what a module needs.
-_ANY_TARGET = spirv.VersionAttr(6, tuple(spirv.CAPABILITIES), ("SPV_EXT_shader_atomic_float_add",))
+_ANY_TARGET = spirv.VersionAttr(6, tuple(spirv.CAPABILITIES), tuple(spirv.EXTENSIONS))
 
 
 class EntryPoint(NamedTuple):
@@ -34,7 +34,7 @@ class Shader(NamedTuple):
 
 def load(module: spirv.Module, names: Collection[str], device: Device, kernel: Op) -> Shader:
     """Changes `module` to hold only these entry points. Errors are reported at `kernel`."""
-    lower_abi_attributes(module)
+    make_entry_points(module, _ANY_TARGET.replace(minor=SPIRV_MINOR))
     _keep_only(module, names)
     entry_points = {name: _describe(module, name, device.limits, kernel) for name in names}
     # Without these, a driver may assume that there are no NaNs, flush subnormal numbers, and round as it likes.

@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pyopt.transforms.spirv.interface import erase_unused_variables
 from pyopt.conversions.to_spirv.matching import structured_ops
 from pyopt.conversions.to_spirv.patterns import lower_to_spirv
 from pyopt.conversions.to_spirv.plan import STEP_LIST, STEPS, WORKGROUP_COUNT
@@ -27,6 +26,7 @@ from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.regions import erase_dead_values
 from pyopt.transforms.generic.cse import eliminate_common_subexpressions
+from pyopt.transforms.spirv.interface import erase_unused_variables
 
 DEFAULT_WORKGROUP_SIZE = 128
 DEFAULT_TARGET = spirv.TargetAttr(

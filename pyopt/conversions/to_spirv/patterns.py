@@ -2,6 +2,15 @@
 
 from __future__ import annotations
 
+from pyopt.conversions.to_spirv.dialects.arithmetic import (
+    BOOL_COMPARISONS,
+    CASTS,
+    FLOAT_COMPARISONS,
+    INSTRUCTIONS,
+    INTEGER_COMPARISONS,
+    ON_BOOLS,
+)
+from pyopt.conversions.to_spirv.dialects.functions import GL_APPROXIMATE, GL_EXACT
 from pyopt.dialects import arith, math, scf, spirv
 from pyopt.ir.attributes import UNIT, IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
@@ -39,98 +48,13 @@ def lower_to_spirv(function: spirv.Func, index: IntegerType) -> None:
     SPIRVRewriter(_Types(index)).convert(function, patterns, ConversionTarget(legal=["spirv"], full=True))
 
 
-_DIRECT: dict[type[Op], type[Op]] = {
-    arith.AddI: spirv.IAdd,
-    arith.SubI: spirv.ISub,
-    arith.MulI: spirv.IMul,
-    arith.DivSI: spirv.SDiv,
-    arith.DivUI: spirv.UDiv,
-    arith.RemUI: spirv.UMod,
-    arith.AndI: spirv.BitwiseAnd,
-    arith.OrI: spirv.BitwiseOr,
-    arith.XorI: spirv.BitwiseXor,
-    arith.ShLI: spirv.ShiftLeftLogical,
-    arith.ShRUI: spirv.ShiftRightLogical,
-    arith.ShRSI: spirv.ShiftRightArithmetic,
-    arith.MaxSI: spirv.GLSMax,
-    arith.MaxUI: spirv.GLUMax,
-    arith.MinSI: spirv.GLSMin,
-    arith.MinUI: spirv.GLUMin,
-    arith.AddF: spirv.FAdd,
-    arith.SubF: spirv.FSub,
-    arith.MulF: spirv.FMul,
-    arith.DivF: spirv.FDiv,
-    arith.NegF: spirv.FNegate,
-    arith.ExtF: spirv.FConvert,
-    arith.TruncF: spirv.FConvert,
-    arith.SIToFP: spirv.ConvertSToF,
-    arith.UIToFP: spirv.ConvertUToF,
-    arith.FPToSI: spirv.ConvertFToS,
-    arith.FPToUI: spirv.ConvertFToU,
-    arith.Bitcast: spirv.Bitcast,
-    math.AbsF: spirv.GLFAbs,
-    math.AbsI: spirv.GLSAbs,
-    math.Ceil: spirv.GLCeil,
-    math.Floor: spirv.GLFloor,
-    math.RoundEven: spirv.GLRoundEven,
-    math.Sqrt: spirv.GLSqrt,
-    math.Fma: spirv.GLFma,
-    math.Rsqrt: spirv.GLInverseSqrt,
-    math.IsNaN: spirv.IsNan,
-    math.IsInf: spirv.IsInf,
-    math.CtPop: spirv.BitCount,
-}
-# GLSL.std.450 has these only up to 32 bits, and roughly: they serve for `fastmath<afn>`.
-_SINGLE_PRECISION: dict[type[Op], type[Op]] = {
-    math.Sin: spirv.GLSin,
-    math.Cos: spirv.GLCos,
-    math.Tan: spirv.GLTan,
-    math.Asin: spirv.GLAsin,
-    math.Acos: spirv.GLAcos,
-    math.Atan: spirv.GLAtan,
-    math.Sinh: spirv.GLSinh,
-    math.Cosh: spirv.GLCosh,
-    math.Tanh: spirv.GLTanh,
-    math.Asinh: spirv.GLAsinh,
-    math.Acosh: spirv.GLAcosh,
-    math.Atanh: spirv.GLAtanh,
-    math.Exp: spirv.GLExp,
-    math.Exp2: spirv.GLExp2,
-    math.Log: spirv.GLLog,
-    math.Log2: spirv.GLLog2,
-}
-_ON_BOOLS: dict[type[Op], type[Op]] = {
-    arith.AndI: spirv.LogicalAnd,
-    arith.OrI: spirv.LogicalOr,
-    arith.XorI: spirv.LogicalNotEqual,
-}
-_BOOL_COMPARISONS: dict[str, type[Op]] = {"eq": spirv.LogicalEqual, "ne": spirv.LogicalNotEqual}
-_INTEGER_COMPARISONS: dict[str, type[Op]] = {
-    "eq": spirv.IEqual,
-    "ne": spirv.INotEqual,
-    "slt": spirv.SLessThan,
-    "sle": spirv.SLessThanEqual,
-    "sgt": spirv.SGreaterThan,
-    "sge": spirv.SGreaterThanEqual,
-    "ult": spirv.ULessThan,
-    "ule": spirv.ULessThanEqual,
-    "ugt": spirv.UGreaterThan,
-    "uge": spirv.UGreaterThanEqual,
-}
-_FLOAT_COMPARISONS: dict[str, type[spirv.Comparison]] = {
-    "oeq": spirv.FOrdEqual,
-    "one": spirv.FOrdNotEqual,
-    "olt": spirv.FOrdLessThan,
-    "ole": spirv.FOrdLessThanEqual,
-    "ogt": spirv.FOrdGreaterThan,
-    "oge": spirv.FOrdGreaterThanEqual,
-    "ueq": spirv.FUnordEqual,
-    "une": spirv.FUnordNotEqual,
-    "ult": spirv.FUnordLessThan,
-    "ule": spirv.FUnordLessThanEqual,
-    "ugt": spirv.FUnordGreaterThan,
-    "uge": spirv.FUnordGreaterThanEqual,
-}
+# SPIR-V's remainder of floats rounds, and its casts know nothing of bools or of `index`.
+_DIRECT = (
+    INSTRUCTIONS | CASTS | GL_EXACT | {math.IsNaN: spirv.IsNan, math.IsInf: spirv.IsInf, math.CtPop: spirv.BitCount}
+)
+del _DIRECT[arith.RemF], _DIRECT[arith.IndexCast], _DIRECT[arith.IndexCastUI]
+# These serve for `fastmath<afn>`.
+_SINGLE_PRECISION = GL_APPROXIMATE | {math.Exp2: spirv.GLExp2, math.Log2: spirv.GLLog2}
 
 
 def has_instruction(op: Op) -> bool:
@@ -140,7 +64,7 @@ def has_instruction(op: Op) -> bool:
 @patterns(*_DIRECT, *_SINGLE_PRECISION)
 def direct(op: Op, b: SPIRVRewriter) -> bool:
     source, (result,) = op.operands[0].type.scalar, b.result_types(op)
-    table = _ON_BOOLS if source is I1 else _DIRECT if source is F64 else _DIRECT | _SINGLE_PRECISION
+    table = ON_BOOLS if source is I1 else _DIRECT if source is F64 else _DIRECT | _SINGLE_PRECISION
     if type(op) not in table or not spirv.is_spirv_type(result) or (isinstance(op, arith.Cast) and result is I1):
         return False
     instruction = table[type(op)].create(b.converted_all(op.operands), [result])
@@ -194,7 +118,7 @@ def _undoes(conversion: spirv.SConvert, type: Type) -> bool:
 
 @patterns(arith.CmpI)
 def integer_comparison(op: arith.CmpI, b: SPIRVRewriter) -> bool:
-    table = _BOOL_COMPARISONS if op.lhs.type.scalar is I1 else _INTEGER_COMPARISONS
+    table = BOOL_COMPARISONS if op.lhs.type.scalar is I1 else INTEGER_COMPARISONS
     if op_class := table.get(op.predicate):
         b.replace_with(op, op_class.create(b.converted_all(op.operands), [op.result.type]))
     return op_class is not None
@@ -209,7 +133,7 @@ def float_comparison(op: arith.CmpF, b: SPIRVRewriter) -> bool:
         unordered = b.emit(spirv.LogicalOr(b.emit(spirv.IsNan(lhs)), b.emit(spirv.IsNan(rhs))))
         b.replace(op, unordered if predicate == "uno" else b.emit(spirv.LogicalNot(unordered)))
     else:
-        b.replace_with(op, _FLOAT_COMPARISONS[predicate](lhs, rhs))
+        b.replace_with(op, FLOAT_COMPARISONS[predicate](lhs, rhs))
     return True
 
 

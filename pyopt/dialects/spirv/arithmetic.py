@@ -134,7 +134,7 @@ class Binary(Unary):
     lhs: Operand = operand(name="operand1")
     rhs: Operand = operand(name="operand2")
     syntax = "$lhs `,` $rhs attr-dict `:` type($lhs)"
-    rules = (InDomain, AllTypesMatch("lhs", "rhs", "result"))
+    rules: ClassVar[tuple[Rule, ...]] = (InDomain, AllTypesMatch("lhs", "rhs", "result"))
 
 
 class BinaryFunction(Binary):

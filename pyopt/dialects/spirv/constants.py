@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.dialects import arith, ub
 from pyopt.dialects.spirv.constraints import AnySPIRV, Composite, Follows
 from pyopt.dialects.spirv.instruction import InFunction, InModule, Instruction
@@ -156,6 +158,11 @@ class Specialization(Symbol, InModule, Instruction):
     def constant_type(self) -> Type:
         raise NotImplementedError
 
+    @property
+    def parts(self) -> Sequence[str]:
+        """The specialization constants that it is made of."""
+        return ()
+
 
 class SpecConstant(Specialization, name="spirv.SpecConstant", opcode=50):
     default_value: Property[Attribute] = prop(TYPED_ATTRIBUTE)
@@ -215,6 +222,10 @@ class SpecConstantComposite(CompositeSpecialization, name="spirv.SpecConstantCom
     constituents: Property[tuple[str, ...]] = prop(SYMBOL_ARRAY)
     syntax = "$sym_name ` ` `(` custom<SymbolList>($constituents) `)` `:` $type attr-dict"
 
+    @property
+    def parts(self) -> Sequence[str]:
+        return self.constituents
+
     def verify(self) -> None:
         super().verify()
         if isinstance(self.type, CooperativeMatrixType):
@@ -238,6 +249,10 @@ class SpecConstantCompositeReplicate(
     constituent: Property[str] = prop(FLAT_SYMBOL)
     syntax = "$sym_name ` ` `(` $constituent `)` `:` $type attr-dict"
     needs = _REPLICATED
+
+    @property
+    def parts(self) -> Sequence[str]:
+        return (self.constituent,)
 
     def verify_symbol_uses(self, symbols: SymbolTables) -> None:
         if (part := symbols.lookup(self, self.constituent)) is None:

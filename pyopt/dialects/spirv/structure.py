@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pyopt.dialects.spirv.constants import SYMBOL_ARRAY, Specialization
 from pyopt.dialects.spirv.constraints import AnySPIRV, Pointer
@@ -42,7 +43,8 @@ from pyopt.ir.declare.kinds import (
     INT32_ARRAY,
     STRING,
     SYMBOL_NAME,
-    TypeKind,
+    TYPE,
+    Kind,
 )
 from pyopt.ir.dialect import DialectKind
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
@@ -54,6 +56,8 @@ from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
 _VERSION = DialectKind("version-capability-extension attribute", VersionAttr)
+# The verifier asks for a pointer, in words of its own.
+_ANY_TYPE: Kind[Any] = TYPE
 _LINKAGE = DialectKind("", LinkageAttr)
 Dictionaries = tuple[DictionaryAttr, ...] | None
 
@@ -197,7 +201,7 @@ class FunctionCall(CallLike, SymbolUser, InFunction, Instruction, name="spirv.Fu
 
 class GlobalVariable(Symbol, SymbolUser, Linkable, name="spirv.GlobalVariable", opcode=59):
     sym_name: Property[str] = prop(SYMBOL_NAME)
-    type: Property[PointerType] = prop(TypeKind("any type attribute", Type))
+    type: Property[PointerType] = prop(_ANY_TYPE)
     descriptor_set: Property[int | None] = prop(INT32, default=None)
     binding: Property[int | None] = prop(INT32, default=None)
     built_in: Property[str | None] = prop(STRING, default=None)

@@ -7,13 +7,15 @@ from pyopt.ir.attributes import ArrayAttr, Attribute
 from pyopt.ir.core import Op
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.types import Type
+from pyopt.ir.values import Value
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
 
 
 def _chain_of_inserts(last: spirv.CompositeInsert) -> list[spirv.CompositeInsert]:
     """Those that set each member in turn, ending with `last`; empty if there are none such."""
-    chain, link = [], last.result
+    chain = []
+    link: Value = last.result
     for index in reversed(range(spirv.member_count(last.result.type))):
         insert = link.defined_by(spirv.CompositeInsert)
         if not (insert and insert.indices == (index,)):

@@ -36,7 +36,10 @@ def update_requirements(root: Op) -> None:
 def lower_abi_attributes(root: Op) -> None:
     """Turn a kernel's arguments into global variables, and declare its entry point."""
     for module in root.find_all(spirv.Module):
-        make_entry_points(module, _target(module, "'spirv.module' op missing SPIR-V target env attribute"))
+        target = spirv.target_of(module)
+        if not (target or module.find_all(spirv.Func)):
+            raise module.error("missing SPIR-V target env attribute")
+        make_entry_points(module, (target or spirv.LEAST_TARGET).version)
 
 
 def make_entry_points(module: spirv.Module, target: spirv.VersionAttr) -> None:
@@ -93,7 +96,7 @@ def _declare_entry_point(
     ]
     b, name = Builder(function.loc), function.sym_name
     b.at_end(module.body.entry)
-    is_opencl = target.offers("Kernel") and (module.memory_model == "OpenCL" or not target.offers("Shader"))
+    is_opencl = module.memory_model == "OpenCL" or (target.offers("Kernel") and not target.offers("Shader"))
     b.insert(spirv.EntryPoint("Kernel" if is_opencl else "GLCompute", name, tuple(dict.fromkeys(interface))))
     if abi.workgroup_size:
         b.insert(spirv.ExecutionMode(name, "LocalSize", (*abi.workgroup_size, 1, 1)[:3]))

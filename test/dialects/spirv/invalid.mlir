@@ -128,7 +128,7 @@ func.func private @stored_buffer(memref<f32> {spirv.interface_var_abi = #spirv.i
 // -----
 
 spirv.func @vector_without_dimensions(%x: f32) "None" {
-  // expected-error @below {{must be any SPIR-V composite type}}
+  // expected-error @below {{result #0 must be vector of}}
   %r = spirv.CompositeConstruct %x : (f32) -> vector<f32>
   spirv.Return
 }

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import pyopt
-from pyopt.backend.spirv_binary import serialize
+from pyopt.backend.spirv.writer import serialize
 from pyopt.conversions.to_spirv.linalg import convert_linalg_to_spirv
 from pyopt.dialects import spirv
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from pyopt.backend.spirv_binary import OPCODES
+from pyopt.backend.spirv.encoding import OPCODES
 from pyopt.dialects import spirv
 from pyopt.dialects.spirv.instruction import Instruction
+from pyopt.ir import registry
 
 HEADERS = Path("/usr/include/spirv/unified1")
 
@@ -22,27 +23,33 @@ def opcodes(name):
     return {entry["opname"].removeprefix("Op"): entry["opcode"] for entry in grammar(name)["instructions"]}
 
 
+def khronos_name(name):
+    """`KHR.GroupIMul` is `GroupIMulKHR`."""
+    vendor, _, rest = name.partition(".")
+    return rest + vendor if vendor in ("KHR", "EXT", "INTEL", "ARM") else name
+
+
 def test_opcodes():
-    core, extended = opcodes("spirv.core"), opcodes("extinst.glsl.std.450")
-    assert OPCODES.items() <= core.items()
-    ops = [op for op in vars(spirv).values() if isinstance(op, type) and issubclass(op, Instruction)]
-    ours = {op.name.removeprefix("spirv."): op.opcode for op in ops if {"name", "opcode"} <= vars(op).keys()}
-    theirs = core | {f"GL.{name}": number for name, number in extended.items()}
-    theirs |= {"EXT.AtomicFAdd": core["AtomicFAddEXT"]}
-    theirs |= {"mlir.loop": core["LoopMerge"], "mlir.selection": core["SelectionMerge"]}
-    assert len(ours) > 100
-    assert ours == {name: theirs.get(name) for name in ours}
+    theirs = opcodes("spirv.core")
+    for prefix, library in (("GL", "glsl.std.450"), ("CL", "opencl.std.100")):
+        theirs |= {f"{prefix}.{name}": number for name, number in opcodes(f"extinst.{library}").items()}
+    ops = [op for op in registry.ops_of("spirv") if issubclass(op, Instruction)]
+    ours = OPCODES | {khronos_name(op.name.removeprefix("spirv.")): op.opcode for op in ops}
+    known = ours.keys() & theirs.keys()
+    assert len(known) > 300
+    assert {name: ours[name] for name in known} == {name: theirs[name] for name in known}
 
 
 @pytest.mark.parametrize(
-    ("kind", "ours"),
-    [
-        ("Capability", {name: number for name, (number, _) in spirv.CAPABILITIES.items()}),
-        ("BuiltIn", spirv.BUILT_INS),
-        ("Decoration", spirv.DECORATIONS),
-    ],
+    "kind",
+    "Capability BuiltIn Decoration ExecutionMode ExecutionModel StorageClass ImageFormat ImageOperands LoopControl "
+    "MemoryAccess MemorySemantics FPFastMathMode".split(),
 )
-def test_enumerants(kind, ours):
+def test_enumerants(kind):
     (entry,) = [each for each in grammar("spirv.core")["operand_kinds"] if each["kind"] == kind]
-    theirs = {each["enumerant"]: each["value"] for each in entry["enumerants"]}
-    assert ours == {name: theirs.get(name) for name in ours}
+    theirs = {each["enumerant"]: int(str(each["value"]), 0) for each in entry["enumerants"]}
+    ours = getattr(spirv, f"{kind}Attr").numbers
+    # The installed headers may be older than some names.
+    known = ours.keys() & theirs.keys()
+    assert len(known) > 0.8 * len(ours)
+    assert {name: ours[name] for name in known} == {name: theirs[name] for name in known}

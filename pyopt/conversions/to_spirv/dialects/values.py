@@ -15,10 +15,14 @@ _MOST_BITS = 512
 
 @tensor_patterns.of(tensor.Extract)
 def extract(op: tensor.Extract, b: SPIRVRewriter) -> Lowered:
-    """A small tensor is copied to a variable, since only memory takes an index that is not constant."""
+    """A small constant is copied to a variable, since only memory takes an index that is not constant."""
     type, array = op.tensor.type, b.converted(op.tensor)
     assert isinstance(type, TensorType)
-    if type.element is INDEX or type.element_count * arith.element_bits(type) > _MOST_BITS:
+    if (
+        not array.defined_by(spirv.Constant)
+        or type.element is INDEX
+        or type.element_count * arith.element_bits(type) > _MOST_BITS
+    ):
         return None
     variable = b.emit(spirv.Variable(spirv.PointerType(array.type, "Function")))
     b.insert(spirv.Store(variable, array))
