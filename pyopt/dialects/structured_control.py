@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.interfaces.control_flow import KnownOperands, LoopLike, RegionBranch, Target, contents_are_speculatable
-from pyopt.ir.core import Block, BlockArgument, Op, Region, Value
+from pyopt.ir.core import Block, BlockArgument, Op, OpResult, Region, Value
 from pyopt.ir.declare.fields import Body, Results, region, results
 from pyopt.ir.types import INDEX, Type
 from pyopt.syntax.parser import Argument, Parser, ValueRef, typed_arguments
@@ -74,6 +74,14 @@ class CountedLoop(RegionBranch, LoopLike):
     @property
     def yielded(self) -> Sequence[Value]:
         return self.regions[0].entry.terminator.operands
+
+    def carry_also(self, init: Value, yielded: Value) -> tuple[BlockArgument, OpResult]:
+        """Let it carry one more value, and give that value inside and after the loop."""
+        body = self.regions[0].entry
+        body.terminator.set_operands([*body.terminator.operands, yielded])
+        self.schema.operands[-1].assign(self, [*self.initial_values, init])
+        self.results = (*self.results, OpResult(init.type, self, len(self.results)))
+        return body.add_argument(init.type, init.loc), self.results[-1]
 
     @property
     def entry_operands(self) -> Sequence[Value]:

@@ -1,5 +1,7 @@
 """The module that declares each pass, so that a run imports only those that it names."""
 
+from __future__ import annotations
+
 #: By the heading under which `--help` lists them.
 FAMILIES: dict[str, dict[str, str]] = {
     "Optimization": {
@@ -21,6 +23,13 @@ FAMILIES: dict[str, dict[str, str]] = {
         "symbol-privatize": "transforms.generic.symbols",
         "topological-sort": "transforms.generic.ordering",
         "view-op-graph": "transforms.generic.op_graph",
+    },
+    "Transform scripts": {
+        "test-transform-dialect-erase-schedule": "schedules.passes",
+        "transform-dialect-check-uses": "schedules.check_uses",
+        "transform-infer-effects": "schedules.passes",
+        "transform-interpreter": "schedules.passes",
+        "transform-preload-library": "schedules.libraries",
     },
     "Numbers": {
         "arith-emulate-unsupported-floats": "transforms.arith.wider_floats",

@@ -20,14 +20,15 @@ from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
 from pyopt.ir.symbols import SymbolTables, nearest_symbol_table
 from pyopt.ir.types import I64, INDEX, FloatType, IntegerType, Type
 from pyopt.rewrite.conversion import ConversionRewriter, Values
+from pyopt.rewrite.listeners import NOBODY, Listener
 
 #: An op is not unrolled into more rows, or single elements, than this.
 MAX_UNROLLED = 1 << 12
 
 
 class LLVMRewriter(ConversionRewriter[LLVMTypes]):
-    def __init__(self, options: Options) -> None:
-        super().__init__(LLVMTypes(options))
+    def __init__(self, options: Options, *, listener: Listener = NOBODY) -> None:
+        super().__init__(LLVMTypes(options), listener=listener)
         self.options = options
         self.symbols = SymbolTables()
         self._suffixes: dict[tuple[Op, str], Iterator[int]] = {}

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions, shape_of
+from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions
 from pyopt.dialects import arith, vector
 from pyopt.dialects.arith.combiners import neutral_of
+from pyopt.dialects.vector.rewrites.queries import shape_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import FloatType, Type

@@ -8,6 +8,7 @@ from itertools import product
 
 from pyopt.dialects import arith, ub, vector
 from pyopt.dialects.arith.combiners import COMBINERS
+from pyopt.dialects.vector.rewrites.queries import shape_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import Location
@@ -23,10 +24,6 @@ Lane = tuple[Value, Position]
 MAX_LANES, MAX_ROWS, MAX_RANK = 1 << 16, 1 << 10, 32
 #: and to the number of ops on single rows and elements that one op may become.
 MAX_PIECES = 1 << 14
-
-
-def shape_of(value: Value) -> Position:
-    return value.type.shape if isinstance(value.type, VectorType) else ()
 
 
 def positions(shape: Sequence[int]) -> Iterator[Position]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions, shape_of
+from pyopt.conversions.vector.lanes import Lane, Lanes, Position, can_unroll, positions
 from pyopt.dialects import arith, vector
 from pyopt.dialects.vector import vector_type
-from pyopt.dialects.vector.rewrites.queries import linearized
+from pyopt.dialects.vector.rewrites.queries import linearized, shape_of
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.core import Op, Value
 from pyopt.ir.elements import DenseElementsAttr

@@ -6,9 +6,10 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from pyopt.conversions.vector.lanes import Lanes, Position, can_unroll, positions, shape_of
+from pyopt.conversions.vector.lanes import Lanes, Position, can_unroll, positions
 from pyopt.dialects import memref, vector
 from pyopt.dialects.vector import vector_type
+from pyopt.dialects.vector.rewrites.queries import shape_of
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, MapApplication
+from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, Extremum, MapApplication, Max, Min
 from pyopt.dialects.affine.validity import is_dim, is_symbol
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import Mixed
@@ -19,6 +19,9 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.folding import fold
 
 FunctionT = TypeVar("FunctionT", bound=AffineFunction)
+
+D0, D1, D2 = affine_dims(3)
+S0, S1, S2, S3 = affine_symbols(4)
 
 #: Composition can double a map at each step, so it stops where the map would have more nodes than this.
 MAX_COMPOSED_SIZE = 250
@@ -180,6 +183,27 @@ def composed_apply(b: Builder, function: AffineMap | AffineExpr, entries: Sequen
 def folded_apply(b: Builder, function: AffineMap | AffineExpr, entries: Sequence[Mixed]) -> Mixed:
     """Like `composed_apply`, but a number or an existing value where that is what it comes to."""
     return _folded(b, Apply(*compose(*_with_numbers(function, entries))))
+
+
+def _folded_extremum(b: Builder, kind: type[Extremum], map: AffineMap | None, entries: Sequence[Mixed]) -> Mixed:
+    map, values = _with_numbers(map or AffineMap.identity(len(entries)), entries)
+    prepare = compose if any(isinstance(value.op, Apply) for value in values) else canonicalize_inputs
+    inputs = InputList()
+    results = [expr for each in map.results for expr in inputs.absorb(*prepare(map.replace(results=(each,)), values))]
+    return _folded(b, kind(*canonicalize_inputs(*inputs.bind(map, results))))
+
+
+def folded_min(b: Builder, entries: Sequence[Mixed], map: AffineMap | None = None) -> Mixed:
+    """The least of `entries` or, given a map of them, of its results."""
+    return _folded_extremum(b, Min, map, entries)
+
+
+def folded_max(b: Builder, entries: Sequence[Mixed], map: AffineMap | None = None) -> Mixed:
+    return _folded_extremum(b, Max, map, entries)
+
+
+def difference_of(b: Builder, first: Mixed, second: Mixed) -> Mixed:
+    return folded_apply(b, D0 - D1, [first, second])
 
 
 def folded_results(b: Builder, map: AffineMap, entries: Sequence[Mixed]) -> list[Mixed]:

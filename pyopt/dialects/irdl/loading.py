@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, Self
 
 from pyopt.dialects.irdl.constraints import Base, CPred, Parametric, RegionConstraint, definition_named
@@ -184,6 +184,26 @@ def load_dialects(root: Op) -> None:
                 _register(definition, bases)
     symbols = SymbolTables()
     bases.update({op: _base_of(op, symbols) for op in root.walk() if isinstance(op, Base | Parametric)})
+
+
+def definition_test(dialect: Op) -> Callable[[Op], bool]:
+    """Tells whether an op, whatever its name, meets the one op definition of `dialect`. Nothing is registered."""
+    (definition,) = dialect.find_all(OperationDefinition)
+    symbols = SymbolTables()
+    bases = {op: _base_of(op, symbols) for op in dialect.walk() if isinstance(op, Base | Parametric)}
+    defined: type[_DefinedOp] = type("Candidate", (_DefinedOp,), {"definition": definition, "bases": bases, "name": ""})
+
+    def meets(op: Op) -> bool:
+        stand_in = defined.__new__(defined)
+        stand_in.operands, stand_in.results, stand_in.regions = op.operands, op.results, op.regions
+        stand_in.attributes, stand_in.loc = {**op.properties, **op.attributes}, op.loc
+        try:
+            stand_in.verify()
+        except CompileError:
+            return False
+        return True
+
+    return meets
 
 
 def _register(definition: Definition, bases: Mapping[Op, str]) -> None:

@@ -43,6 +43,7 @@ Dialect(
     interfaces={
         "bufferization": "pyopt.transforms.bufferize.models.updates",
         "shapes": f"{__name__}.results",
+        "tiling": "pyopt.transforms.tiling.models",
         "traps": f"{__name__}.traps",
     },
 )

@@ -46,7 +46,13 @@ class Softmax(_Aggregate, name="linalg.softmax"):
         return reads + [Effect("write", self.output)] * is_buffer(self.output.type)
 
 
-class _Winograd(_Aggregate):
+def winograd_sizes(fmr: str) -> tuple[int, int]:
+    """The m and r of `F_m_r`."""
+    _, m, r = fmr.split("_")
+    return int(m), int(r)
+
+
+class Winograd(_Aggregate):
     """One of the three transforms of the algorithm F(m, r): output tiles of size m, from filters of size r."""
 
     source: Operand = operand(of_rank(AnyTensor, 4))
@@ -57,18 +63,21 @@ class _Winograd(_Aggregate):
                 `outs` `(` $output `:` type($output) `)` `->` type($result)"""
     source_name: ClassVar[str]
 
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return winograd_sizes(self.fmr)
+
     def expected_shape(self, m: int, r: int) -> list[int]:
         raise NotImplementedError
 
     def verify(self) -> None:
         if not operands_share_element_type(self):
             raise self.error(f"failed to verify that all of {{{self.source_name}, output}} have same element type")
-        m, r = map(int, self.fmr.split("_")[1:])
-        if not compatible_sizes(self.expected_shape(m, r), shape_of(self.output)):
+        if not compatible_sizes(self.expected_shape(*self.sizes), shape_of(self.output)):
             raise self.error("the output shape is not expected")
 
 
-class WinogradFilterTransform(_Winograd, name="linalg.winograd_filter_transform"):
+class WinogradFilterTransform(Winograd, name="linalg.winograd_filter_transform"):
     source_name = "filter"
 
     def expected_shape(self, m: int, r: int) -> list[int]:
@@ -81,7 +90,7 @@ class WinogradFilterTransform(_Winograd, name="linalg.winograd_filter_transform"
         return [*(m + r - 1 if size == r else 1 for size in (height, width)), channels, filters]
 
 
-class WinogradInputTransform(_Winograd, name="linalg.winograd_input_transform"):
+class WinogradInputTransform(Winograd, name="linalg.winograd_input_transform"):
     output: Operand = operand(of_rank(AnyTensor, 6))
     result: Result = result(of_rank(AnyTensor, 6))
     source_name = "input"
@@ -95,7 +104,7 @@ class WinogradInputTransform(_Winograd, name="linalg.winograd_input_transform"):
         return [*extents, *tiles, batch, channels]
 
 
-class WinogradOutputTransform(_Winograd, name="linalg.winograd_output_transform"):
+class WinogradOutputTransform(Winograd, name="linalg.winograd_output_transform"):
     source: Operand = operand(of_rank(AnyTensor, 6))
     source_name = "value"
 

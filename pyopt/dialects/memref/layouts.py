@@ -9,9 +9,10 @@ from typing import TypeVar
 from pyopt.interfaces.mixed import Mixed, static_part
 from pyopt.interfaces.reassociation import Reassociation, collapsed_shape
 from pyopt.interfaces.slices import Slice, dropped_unit_dims, without_dims
+from pyopt.ir.affine.simplify import simplify_map
 from pyopt.ir.core import Value
 from pyopt.ir.declare.constraints import AnyMemRef
-from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, UnrankedMemRefType, size_product
+from pyopt.ir.shaped import DYNAMIC, MemRefType, StridedLayout, UnrankedMemRefType, contiguous_strides, size_product
 from pyopt.ir.types import Type
 
 T = TypeVar("T")
@@ -151,3 +152,13 @@ def collapsed_type(source: MemRefType, reassociation: Reassociation, *, certain:
             if sizes[dim - 1] != 1 and (certain if DYNAMIC in (stride, actual) else stride != actual):
                 return None
     return _viewed(source, shape, StridedLayout(tuple(strides), layout.offset))
+
+
+def with_simplest_layout(type: MemRefType) -> MemRefType:
+    """Without a layout if its elements lie row by row from offset 0; else with its layout as one simplified map."""
+    if type.layout is None or not type.shape:
+        return type.replace(layout=None) if type.strided and type.strided.offset == 0 else type
+    layout = layout_of(type)
+    if layout.offset == 0 and layout.is_static and layout.strides == contiguous_strides(type.shape):
+        return type.replace(layout=None)
+    return type.replace(layout=simplify_map(type.layout_map))

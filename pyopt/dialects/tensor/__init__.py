@@ -23,6 +23,7 @@ Dialect(
         "ranges": "pyopt.dialects.memref.int_ranges",
         "bufferization": "pyopt.transforms.bufferize.models.tensors",
         "shapes": f"{__name__}.results",
+        "tiling": "pyopt.transforms.tiling.models",
         "traps": f"{__name__}.traps",
     },
 )

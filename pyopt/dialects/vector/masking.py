@@ -32,10 +32,15 @@ def outside_mask(op: Op, rewriter: Rewriter) -> tuple[Op, Value | None]:
 
 def masked(b: Builder, op: Op, mask: Value | None) -> Value:
     """Insert an op of one result, inside a `vector.mask` if there is a mask."""
+    return under_mask(b, op, mask).results[0]
+
+
+def under_mask(b: Builder, op: Op, mask: Value | None) -> Op:
+    """Like `masked`, for any number of results. Gives the outer op."""
     if mask is None:
-        return b.emit(op)
+        return b.insert(op)
     outer = b.insert(vector.Mask(mask, types_of(op.results), Region()))
     with b.after(outer):
         b.add_block(outer.body)
         b.insert(vector.Yield(b.insert(op).results))
-    return outer.results[0]
+    return outer

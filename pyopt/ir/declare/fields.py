@@ -339,9 +339,9 @@ def region(*, blocks: int | None = None, max_blocks: int | None = None, **option
     return field
 
 
-def regions(*, blocks: int | None = None, **options: Any) -> Bodies:
+def regions(*, blocks: int | None = None, max_blocks: int | None = None, **options: Any) -> Bodies:
     field = Bodies(**options)
-    field.blocks = blocks
+    field.blocks, field.max_blocks = blocks, max_blocks
     return field
 
 

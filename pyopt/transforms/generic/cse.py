@@ -10,6 +10,7 @@ from pyopt.ir.dominance import Dominance, has_ssa_dominance
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.timers import timed
+from pyopt.rewrite.listeners import NOBODY, Listener
 
 
 @declare_pass(
@@ -22,13 +23,19 @@ def eliminate_common_subexpressions(root: Op) -> dict[str, int]:
     """Eliminate common subexpressions."""
     with timed("(A) DominanceInfo"):
         dominance = Dominance()
-    eliminator = _Eliminator(dominance)
+    replaced, dead = eliminate(root, dominance)
+    return {"num-cse'd": replaced, "num-dce'd": dead}
+
+
+def eliminate(root: Op, dominance: Dominance, listener: Listener = NOBODY) -> tuple[int, int]:
+    """Gives how many ops were replaced, and how many were dead."""
+    eliminator = _Eliminator(dominance, listener)
     for region in root.regions:
         eliminator.visit_region(region, {})
     # Erasing comes last, so that an op which only dead ops use is left for the next run, as in MLIR.
     for op in (*eliminator.dead, *eliminator.replaced):
         op.erase()
-    return {"num-cse'd": len(eliminator.replaced), "num-dce'd": len(eliminator.dead)}
+    return len(eliminator.replaced), len(eliminator.dead)
 
 
 def _key(op: Op, local: dict[object, int]) -> tuple[object, ...]:
@@ -53,8 +60,8 @@ def _region_key(region: Region, local: dict[object, int]) -> Hashable:
 
 
 class _Eliminator:
-    def __init__(self, dominance: Dominance) -> None:
-        self.dominance = dominance
+    def __init__(self, dominance: Dominance, listener: Listener) -> None:
+        self.dominance, self.listener = dominance, listener
         self.dead: list[Op] = []
         self.replaced: list[Op] = []
 
@@ -94,6 +101,7 @@ class _Eliminator:
                     self.replace(op, existing, known, ordered)
 
     def replace(self, op: Op, existing: Op, known: dict[Hashable, Op], ordered: bool) -> None:
+        self.listener.replaced(op, existing.results)
         for old, new in zip(op.results, existing.results, strict=True):
             for user, index in list(reversed(old.uses)):
                 # In a graph region, a user that was already recorded must keep the operands of its key.

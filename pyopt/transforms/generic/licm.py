@@ -16,19 +16,21 @@ from pyopt.passes.declaration import declare_pass
 def hoist_loop_invariants(root: Op) -> None:
     """Move what does not change out of loops."""
     for loop in root.walk(post_order=True):
-        if isinstance(loop, LoopLike) and loop.block:
-            for region in loop.loop_regions:
-                surely_run = region.first if _is_entered(loop, region) else None
-                pending = deque(op for block in region for op in block)
-                while pending:
-                    op = pending.popleft()
-                    if (
-                        op.region is region
-                        and _is_invariant(op, region)
-                        and (op.block is surely_run or not may_trap(op))
-                    ):
-                        loop.block.insert(op, loop)
-                        pending += [user for result in op.results for user in result.users if user.region is region]
+        if isinstance(loop, LoopLike):
+            hoist_invariants(loop)
+
+
+def hoist_invariants(loop: LoopLike) -> None:
+    if loop.block is None:
+        return
+    for region in loop.loop_regions:
+        surely_run = region.first if _is_entered(loop, region) else None
+        pending = deque(op for block in region for op in block)
+        while pending:
+            op = pending.popleft()
+            if op.region is region and _is_invariant(op, region) and (op.block is surely_run or not may_trap(op)):
+                loop.block.insert(op, loop)
+                pending += [user for result in op.results for user in result.users if user.region is region]
 
 
 def _is_invariant(op: Op, body: Region) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import pairwise
 
 from pyopt.dialects import arith, linalg, memref, tensor
@@ -22,7 +23,7 @@ from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.greedy import apply_greedily
-from pyopt.rewrite.outcomes import Declined
+from pyopt.rewrite.outcomes import Declined, as_pattern
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.linalg.operands import cover_all_loops
@@ -43,9 +44,19 @@ def fold_unit_extent_dims(
             drop_unit_loops(op, Rewriter.preceding(op), by_slices=use_rank_reducing_slices)
         elif isinstance(op, tensor.Pad):
             drop_unit_dims_of_pad(op, Rewriter.preceding(op), by_slices=use_rank_reducing_slices)
-    reshaping = () if use_rank_reducing_slices else (_slice_patterns, reshape_patterns)
-    clean_up = fill_patterns, empty_size_patterns, empty_patterns, size_patterns()
-    apply_greedily(root, PatternSet(_init_patterns, *reshaping, *clean_up))
+    apply_greedily(root, _clean_up(by_slices=use_rank_reducing_slices))
+
+
+def _clean_up(*, by_slices: bool) -> PatternSet:
+    reshaping = () if by_slices else (_slice_patterns, reshape_patterns)
+    return PatternSet(_init_patterns, *reshaping, fill_patterns, empty_size_patterns, empty_patterns, size_patterns())
+
+
+def unit_dim_patterns(*, by_slices: bool) -> PatternSet:
+    patterns = PatternSet(_clean_up(by_slices=by_slices))
+    patterns(linalg.Generic)(as_pattern(partial(drop_unit_loops, by_slices=by_slices)))
+    patterns(tensor.Pad)(as_pattern(partial(drop_unit_dims_of_pad, by_slices=by_slices)))
+    return patterns
 
 
 def _groups_without(dropped: Collection[int], rank: int) -> Reassociation:

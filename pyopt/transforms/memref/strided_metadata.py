@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyopt.dialects import arith, memref
-from pyopt.dialects.affine.compose import folded_apply
+from pyopt.dialects.affine.compose import S0, S1, folded_apply
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref import layout_of, type_of
 from pyopt.interfaces.calls import FunctionLike
@@ -29,7 +29,6 @@ from pyopt.transforms.memref.views import resolve_views
 expansions = PatternSet()
 
 ExpandedView = memref.SubView | memref.ExpandShape | memref.CollapseShape
-S0, S1 = affine_symbols(2)
 #: Each stride of an allocation is a product of its own, so the work grows faster than the rank.
 _MAX_RANK = 64
 

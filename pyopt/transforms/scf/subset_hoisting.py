@@ -11,9 +11,10 @@ from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.affine.expr import AffineDim, AffineSymbol
 from pyopt.ir.affine.simplify import linear_form
-from pyopt.ir.core import Op, OpResult, Value
+from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
 from pyopt.passes.declaration import declare_pass
+from pyopt.rewrite.rewriter import Rewriter
 
 Loop = scf.For | affine.For
 #: Values with their factors; None stands for 1.
@@ -36,12 +37,17 @@ class _Access(NamedTuple):
 def hoist_subsets(root: Op) -> None:
     """Move the extraction and insertion of one part of a tensor out of loops."""
     for loop in root.walk(post_order=True):
-        position = 0
-        # The parts that it comes to carry may have parts of their own.
-        while isinstance(loop, Loop) and position < len(loop.inits):
-            for read, write in _hoistable_pairs(loop, position):
-                _hoist(loop, position, read, write)
-            position += 1
+        if isinstance(loop, Loop):
+            hoist_subsets_from(loop)
+
+
+def hoist_subsets_from(loop: Loop) -> None:
+    position = 0
+    # The parts that it comes to carry may have parts of their own.
+    while position < len(loop.inits):
+        for read, write in _hoistable_pairs(loop, position):
+            _hoist(loop, position, read, write)
+        position += 1
 
 
 def _access_by(op: Op) -> _Access | None:
@@ -49,7 +55,11 @@ def _access_by(op: Op) -> _Access | None:
         return _Access(op, op.source, op.result, op.slice, False)
     if isinstance(op, tensor.InsertSlice):
         return _Access(op, op.dest, op.source, op.slice, True)
-    if not isinstance(op, vector.TransferRead | vector.TransferWrite) or not op.results:
+    return _transfer_access(op) if op.results else None
+
+
+def _transfer_access(op: Op) -> _Access | None:
+    if not isinstance(op, vector.TransferRead | vector.TransferWrite):
         return None
     part = op.value if isinstance(op, vector.TransferWrite) else op.result
     if not isinstance(part.type, VectorType) or part.type.is_scalable:
@@ -118,6 +128,12 @@ def _is_counterpart(first: _Access, second: _Access) -> bool:
     return layouts[0] is layouts[1] and not is_masked and all(_excess([(a, 1), (b, -1)]) == 0 for a, b in pairs)
 
 
+def transfers_are_apart(first: Op, second: Op) -> bool:
+    """Whether two transfers of one tensor or buffer are known to move different elements."""
+    one, other = _transfer_access(first), _transfer_access(second)
+    return one is not None and other is not None and _are_apart(one, other)
+
+
 def _are_apart(first: _Access, second: _Access) -> bool:
     def ends_before(place: Slice, other: Slice, dim: int) -> bool:
         stride = known_integer(place.strides[dim])
@@ -170,20 +186,17 @@ def _terms_of(op: Op | None) -> list[tuple[Mixed, int]]:
 
 def _hoist(loop: Loop, position: int, read: _Access, write: _Access) -> None:
     assert loop.block
-    body, (updated,), whole = loop.body.entry, write.op.results, loop.results[position]
-    read.part.replace_all_uses_with(body.add_argument(read.part.type, read.part.loc))
+    (updated,), whole = write.op.results, loop.results[position]
     # Looked up afresh, since hoisting another pair may have replaced them.
     now = _access_by(write.op)
     assert now
     written, destination = write.op.operands.index(now.part), write.op.operands.index(now.whole)
-    body.terminator.set_operands([*body.terminator.operands, now.part])
+    inside, after = loop.carry_also(read.part, now.part)
+    Rewriter().replace_uses(read.part, inside, lambda user, _: user is not loop)
     updated.replace_all_uses_with(now.whole)
-
     loop.block.insert(read.op, loop).set_operand(0, loop.inits[position])
-    loop.inits = [*loop.inits, read.part]
-    loop.results = (*loop.results, OpResult(read.part.type, loop, len(loop.results)))
 
     loop.block.insert(write.op, loop.next)
     whole.replace_all_uses_with(updated)
-    write.op.set_operand(written, loop.results[-1])
+    write.op.set_operand(written, after)
     write.op.set_operand(destination, whole)

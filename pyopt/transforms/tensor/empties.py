@@ -9,10 +9,12 @@ from pyopt.ir.core import Op
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
-empty_patterns = PatternSet()
+empty_patterns, single_use_patterns = PatternSet(), PatternSet()
+
+_REARRANGING = tensor.ExtractSlice, tensor.ExpandShape, tensor.CollapseShape, tensor.Concat
 
 
-@empty_patterns(tensor.ExtractSlice, tensor.ExpandShape, tensor.CollapseShape, tensor.Concat)
+@empty_patterns(*_REARRANGING)
 def rearranged_empty(op: Op, rewriter: Rewriter) -> bool:
     """empty[s]  ->  empty,  and likewise reshapes and concat"""
     sources = op.inputs if isinstance(op, tensor.Concat) else op.operands[:1]
@@ -22,3 +24,8 @@ def rearranged_empty(op: Op, rewriter: Rewriter) -> bool:
     assert sizes is not None
     replace_with_casts(rewriter, op, tensor.Empty.build(sizes, type.element, type.encoding))
     return True
+
+
+@single_use_patterns(*_REARRANGING)
+def rearranged_unshared_empty(op: Op, rewriter: Rewriter) -> bool:
+    return (isinstance(op, tensor.Concat) or op.operands[0].has_one_use) and rearranged_empty(op, rewriter)

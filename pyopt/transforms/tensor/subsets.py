@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from pyopt.dialects import tensor, vector
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.tensor.sizes import same_entry
 from pyopt.interfaces.mixed import Mixed, with_constants
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.map import AffineMap
@@ -17,18 +16,16 @@ from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.memref.fold_aliases import through_slice
+from pyopt.transforms.tensor.slices import has_unit_strides
 
-subset_patterns = PatternSet()
+transfer_patterns = PatternSet()
+subset_patterns = PatternSet(transfer_patterns)
 
 
 @declare_pass("fold-tensor-subset-ops", title="FoldTensorSubsetOpsPass")
 def fold_subset_ops(root: Op) -> None:
     """Fold slices into vector transfers, and insertions into each other."""
     apply_greedily(root, subset_patterns)
-
-
-def _has_unit_strides(op: tensor.TensorSlice) -> bool:
-    return all(same_entry(stride, 1) for stride in op.strides)
 
 
 def _kept_dims(op: tensor.TensorSlice) -> Sequence[int]:
@@ -43,11 +40,11 @@ def _map_in_whole(op: tensor.TensorSlice, map: AffineMap) -> AffineMap:
     return map.compose(AffineMap.selecting(_kept_dims(op), len(op.static_sizes)))
 
 
-@subset_patterns(vector.TransferRead)
+@transfer_patterns(vector.TransferRead)
 def read_of_slice(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """transfer_read(x[s], i)  ->  transfer_read(x, s + i),  if it stays inside the slice"""
     extract = op.base.defined_by(tensor.ExtractSlice)
-    if extract is None or op.mask or not all(op.in_bounds) or not _has_unit_strides(extract):
+    if extract is None or op.mask or not all(op.in_bounds) or not has_unit_strides(extract):
         return False
     # A mask holds just one op.
     rewriter.before(op.parent if isinstance(op.parent, vector.Mask) else op)
@@ -57,11 +54,11 @@ def read_of_slice(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     return True
 
 
-@subset_patterns(tensor.InsertSlice)
+@transfer_patterns(tensor.InsertSlice)
 def insertion_of_write(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert(transfer_write(v, x), dest[s])  ->  transfer_write(v, dest, s),  if v covers all of x"""
     write = op.source.defined_by(vector.TransferWrite)
-    if write is None or write.mask or not all(write.in_bounds) or not _has_unit_strides(op):
+    if write is None or write.mask or not all(write.in_bounds) or not has_unit_strides(op):
         return False
     if vector.vector_type(write.value).shape != tensor.type_of(op.source).shape:
         return False
@@ -73,11 +70,11 @@ def insertion_of_write(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     return True
 
 
-@subset_patterns(tensor.SliceInsertion)
+@subset_patterns(tensor.SliceInsertion, benefit=0)
 def insertion_of_insertion(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
     """insert(insert(x, y[all]), dest[s])  ->  insert(x, dest[s])"""
     inner = op.source.defined_by(tensor.InsertSlice)
-    if inner is None or not (_has_unit_strides(op) and _has_unit_strides(inner)):
+    if inner is None or not (has_unit_strides(op) and has_unit_strides(inner)):
         return False
     if list(without_dims(op.sizes, op.dropped_dims)) != inner.sizes:
         return False

@@ -28,12 +28,16 @@ def lower_multi_reductions(
 ) -> None:
     """Lower vector.multi_reduction to ops on rows."""
     reduces_rows = lowering_strategy == "inner-reduction"
+    limit_unrolling(root, reduces_rows=reduces_rows)
+    apply_greedily(root, multi_reduction_patterns(reduces_rows=reduces_rows))
+
+
+def limit_unrolling(root: Op, *, reduces_rows: bool) -> None:
     budget = CopyBudget(root, "reduce smaller tiles in a loop")
     for op in root.find_all(vector.MultiReduction):
         shape = vector_type(op.source).shape
         rows = math.prod(size for dim, size in enumerate(shape) if (dim in op.reduction_dims) != reduces_rows)
         budget.spend(rows, op, "unrolling this reduction")
-    apply_greedily(root, multi_reduction_patterns(reduces_rows=reduces_rows))
 
 
 def multi_reduction_patterns(*, reduces_rows: bool) -> PatternSet:

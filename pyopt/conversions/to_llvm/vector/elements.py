@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from pyopt.conversions.to_llvm.arith import has_only_llvm_floats
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
-from pyopt.conversions.vector.lanes import can_unroll, positions, shape_of
+from pyopt.conversions.vector.lanes import can_unroll, positions
 from pyopt.dialects import arith, llvm, vector
 from pyopt.dialects.vector import vector_type
+from pyopt.dialects.vector.rewrites.queries import shape_of
 from pyopt.interfaces.mixed import Mixed, with_constants
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from pyopt.conversions.vector.contracting import extended
-from pyopt.conversions.vector.lanes import Position, positions, shape_of
+from pyopt.conversions.vector.lanes import Position, positions
 from pyopt.conversions.vector.progressive.pieces import (
     check_size,
     filled,
@@ -17,8 +17,9 @@ from pyopt.conversions.vector.progressive.pieces import (
     zeros,
 )
 from pyopt.dialects import arith, vector
+from pyopt.dialects.vector.common import vector_with
 from pyopt.dialects.vector.masking import accumulated, masked, outside_mask
-from pyopt.dialects.vector.rewrites.queries import replace
+from pyopt.dialects.vector.rewrites.queries import replace, shape_of
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
@@ -26,9 +27,14 @@ from pyopt.ir.types import FloatType
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
-_by_peeling = PatternSet()
-_by_dots, _by_outer_products = PatternSet(_by_peeling), PatternSet(_by_peeling)
-BY_STRATEGY = {"dot": _by_dots, "outerproduct": _by_outer_products}
+_by_peeling, outer_products = PatternSet(), PatternSet()
+_by_dots, _by_outer_products, _by_elements = (PatternSet(_by_peeling) for _ in range(3))
+BY_STRATEGY = {
+    "dot": _by_dots,
+    "llvmintr": _by_peeling,
+    "outerproduct": _by_outer_products,
+    "parallelarith": _by_elements,
+}
 
 #: The loop along which each dimension of an operand runs.
 Loops = Sequence[int | None]
@@ -39,14 +45,14 @@ def _multiply(lhs: Value, rhs: Value) -> Op:
 
 
 def _multiply_into(b: Rewriter, kind: str, lhs: Value, rhs: Value, acc: Value | None, mask: Value | None) -> Value:
-    if acc and kind == "add" and isinstance(acc.type.scalar, FloatType):
+    if acc and kind == "add" and isinstance(acc.type, VectorType) and isinstance(acc.type.scalar, FloatType):
         total = b.emit(vector.Fma(lhs, rhs, acc))
         return b.emit(arith.Select(mask, total, acc)) if mask else total
     product = b.emit(_multiply(lhs, rhs))
     return accumulated(b, kind, product, acc, mask) if acc else product
 
 
-@_by_peeling(vector.OuterProduct)
+@outer_products(vector.OuterProduct)
 def outer_product(op: vector.OuterProduct, b: Rewriter) -> bool:
     whole, mask = outside_mask(op, b)
     if not isinstance(op.rhs.type, VectorType):
@@ -131,6 +137,26 @@ def as_outer_products(op: vector.Contract, b: Rewriter) -> bool:
         step_mask = mask and part(b, mask, step)
         total = masked(b, vector.OuterProduct(lhs, rhs, total.type, total, op.kind), step_mask)
     return replace(whole, total, b)
+
+
+@_by_elements(vector.Contract)
+def as_elementwise(op: vector.Contract, b: Rewriter) -> bool:
+    """For one whose reductions each have a single step."""
+    *inputs, result = _loops(op)
+    reduced = [loop for loop, iterator in enumerate(op.iterator_types) if iterator == "reduction"]
+    is_single = all(op.extents[loop] == (1, False) for loop in reduced)
+    if not is_single or isinstance(op.parent, vector.Mask) or op.lhs.type.scalar is not op.acc.type.scalar:
+        return False
+    widened = []
+    for value, loops in zip((op.lhs, op.rhs), inputs, strict=True):
+        missing = [loop for loop in result if loop not in loops]
+        type = vector_with([op.extents[loop] for loop in (*missing, *loops)], value.type.scalar)
+        widened.append((b.emit(vector.Broadcast(value, type)) if missing else value, [*missing, *loops]))
+    arranged = [
+        _arranged(b, value, loops, [*[loop for loop in loops if loop in reduced], *result]) for value, loops in widened
+    ]
+    lhs, rhs = (part(b, value, *[0] * (len(shape_of(value)) - len(result))) for value in arranged)
+    return replace(op, _multiply_into(b, op.kind, lhs, rhs, op.acc, None), b)
 
 
 def _at_step(b: Rewriter, value: Value, dim: int | None, step: int) -> Value:

@@ -59,7 +59,7 @@ def constant_rows(op: vector.ConstantMask, b: Rewriter) -> bool:
     return replace(op, filled(b, zeros(b, type), places[:count], lambda _: inside), b)
 
 
-def materialization(*, narrow: bool) -> PatternSet:
+def materialization(*, narrow: bool = False) -> PatternSet:
     """With `narrow`, lanes are numbered in 32 bits."""
     patterns = PatternSet()
     patterns(vector.CreateMask)(partial(_compare_lanes, number_type=I32 if narrow else I64))

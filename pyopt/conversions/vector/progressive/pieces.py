@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pyopt.conversions.vector.lanes import MAX_PIECES, Position, can_unroll, positions, too_large
 from pyopt.dialects import arith, ub, vector
-from pyopt.dialects.vector.common import dimensions, vector_or_scalar
+from pyopt.dialects.vector.common import dimensions, vector_or_scalar, vector_with
+from pyopt.dialects.vector.rewrites.queries import shape_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
@@ -61,3 +62,14 @@ def check_size(op: Op, parts: int) -> None:
     can_unroll(op)
     if 2 * parts > MAX_PIECES:
         raise too_large(op.loc, f"it takes more than {MAX_PIECES} ops on single rows and elements")
+
+
+def slice_of(b: Builder, source: Value, offsets: Position, sizes: Position) -> Value:
+    dims = dimensions(source.type)
+    sliced = [(size, is_scalable) for size, (_, is_scalable) in zip(sizes, dims, strict=False)]
+    type = vector_with(sliced + dims[len(sizes) :], source.type.scalar)
+    return b.emit(vector.ExtractStridedSlice(source, offsets, sizes, (1,) * len(sizes), type))
+
+
+def with_slice(b: Builder, whole: Value, value: Value, offsets: Position) -> Value:
+    return b.emit(vector.InsertStridedSlice(value, whole, offsets, (1,) * len(shape_of(value))))

@@ -4,30 +4,34 @@ from __future__ import annotations
 
 import math
 
-from pyopt.conversions.vector.lanes import Position, can_unroll, positions, shape_of
-from pyopt.conversions.vector.progressive.pieces import check_size, filled, part, places_in, poison, with_part, zeros
+from pyopt.conversions.vector.lanes import Position, can_unroll, positions
+from pyopt.conversions.vector.progressive.pieces import (
+    check_size,
+    filled,
+    part,
+    places_in,
+    poison,
+    slice_of,
+    with_part,
+    with_slice,
+    zeros,
+)
 from pyopt.dialects import vector
-from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
-from pyopt.dialects.vector.rewrites.queries import delinearized, replace
-from pyopt.ir.core import Value
+from pyopt.dialects.vector.common import vector_type, vector_with
+from pyopt.dialects.vector.rewrites.queries import delinearized, replace, shape_of
 from pyopt.ir.shaped import VectorType
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
 shape_casts, strided_slices, _by_elements = PatternSet(), PatternSet(), PatternSet()
 _by_shuffle = PatternSet(_by_elements)
-TRANSPOSES_BY_STRATEGY = {"eltwise": _by_elements, "shuffle1d": _by_shuffle}
-
-
-def _slice(b: Rewriter, source: Value, offsets: Position, sizes: Position) -> Value:
-    dims = dimensions(source.type)
-    sliced = [(size, is_scalable) for size, (_, is_scalable) in zip(sizes, dims, strict=False)]
-    type = vector_with(sliced + dims[len(sizes) :], source.type.scalar)
-    return b.emit(vector.ExtractStridedSlice(source, offsets, sizes, (1,) * len(sizes), type))
-
-
-def _with_slice(b: Rewriter, whole: Value, value: Value, offsets: Position) -> Value:
-    return b.emit(vector.InsertStridedSlice(value, whole, offsets, (1,) * len(shape_of(value))))
+_by_many_shuffles = PatternSet(_by_shuffle)
+TRANSPOSES_BY_STRATEGY = {
+    "eltwise": _by_elements,
+    "llvmintr": _by_elements,
+    "shuffle1d": _by_shuffle,
+    "shuffle16x16": _by_many_shuffles,
+}
 
 
 @shape_casts(vector.ShapeCast)
@@ -53,9 +57,9 @@ def fixed_shape_cast(op: vector.ShapeCast, b: Rewriter) -> bool:
         *outer, offset = delinearized(start, old)
         if offset == 0:
             taken = part(b, op.source, *outer)
-        piece = _slice(b, taken, (offset, *rest), (run, *suffix))
+        piece = slice_of(b, taken, (offset, *rest), (run, *suffix))
         *outer, offset = delinearized(start, new)
-        built = _with_slice(b, built if offset else blank, piece, (offset, *rest))
+        built = with_slice(b, built if offset else blank, piece, (offset, *rest))
         if offset + run == new[-1]:
             result = with_part(b, result, built, *outer)
     return replace(op, result, b)
@@ -104,17 +108,55 @@ def transpose_elements(op: vector.Transpose, b: Rewriter) -> bool:
     return replace(op, result, b)
 
 
-@_by_shuffle(vector.Transpose)
-def transpose_by_shuffle(op: vector.Transpose, b: Rewriter) -> bool:
-    """For one that swaps its only two dimensions of more than one element."""
+def _as_matrix(op: vector.Transpose) -> tuple[int, int] | None:
+    """The rows and columns, if it swaps its only two dimensions of more than one element."""
     shape = shape_of(op.source)
     long = [dim for dim in op.permutation if shape[dim] > 1]
-    if not can_unroll(op) or len(long) != 2 or long[0] < long[1]:
+    return (shape[long[1]], shape[long[0]]) if can_unroll(op) and len(long) == 2 and long[0] > long[1] else None
+
+
+@_by_shuffle(vector.Transpose)
+def transpose_by_shuffle(op: vector.Transpose, b: Rewriter) -> bool:
+    if not (matrix := _as_matrix(op)):
         return False
-    columns, rows = (shape[dim] for dim in long)
+    rows, columns = matrix
     flat = b.emit(vector.ShapeCast(op.source, VectorType((rows * columns,), op.result.type.scalar)))
     mask = tuple(row * columns + column for column in range(columns) for row in range(rows))
     return replace(op, vector.ShapeCast(b.emit(vector.Shuffle(flat, flat, mask)), op.result.type), b)
+
+
+def _in_each_quarter(*lanes: int) -> Position:
+    return tuple(4 * quarter + lane for quarter in range(4) for lane in lanes)
+
+
+def _whole_quarters(*quarters: int) -> Position:
+    return tuple(4 * quarter + lane for quarter in quarters for lane in range(4))
+
+
+_SINGLES = _in_each_quarter(0, 16, 1, 17), _in_each_quarter(2, 18, 3, 19)
+_PAIRS = _in_each_quarter(0, 1, 16, 17), _in_each_quarter(2, 3, 18, 19)
+_QUARTERS = _whole_quarters(0, 2, 4, 6), _whole_quarters(1, 3, 5, 7)
+#: For each round, and each row of its result: the two rows that are shuffled, and how. Each is one AVX-512 instruction.
+_ROUNDS = (
+    [(row & ~1, row | 1, _SINGLES[row & 1]) for row in range(16)],
+    [((row & ~3) + (row >> 1 & 1), (row & ~3) + (row >> 1 & 1) + 2, _PAIRS[row & 1]) for row in range(16)],
+    [(row & ~4, row | 4, _QUARTERS[row >> 2 & 1]) for row in range(16)],
+    [(row & ~8, row | 8, _QUARTERS[row >> 3]) for row in range(16)],
+)
+
+
+@_by_many_shuffles(vector.Transpose)
+def transpose_in_rounds(op: vector.Transpose, b: Rewriter) -> bool:
+    if _as_matrix(op) != (16, 16):
+        return False
+    element = op.result.type.scalar
+    flat = b.emit(vector.ShapeCast(op.source, VectorType((256,), element)))
+    square = b.emit(vector.ShapeCast(flat, VectorType((16, 16), element)))
+    rows = [b.fold(vector.Extract.build(square, [row])) for row in range(16)]
+    for round in _ROUNDS:
+        rows = [b.emit(vector.Shuffle(rows[first], rows[second], mask)) for first, second, mask in round]
+    transposed = filled(b, poison(b, square.type), positions([16]), rows.__getitem__)
+    return replace(op, vector.ShapeCast(transposed, op.result.type), b)
 
 
 @strided_slices(vector.InsertStridedSlice)
@@ -122,7 +164,7 @@ def insert_slice(op: vector.InsertStridedSlice, b: Rewriter) -> bool:
     type, (offset, *inner) = vector_type(op.value), op.offsets
     if extra := len(op.offsets) - type.rank:
         place = op.offsets[:extra]
-        updated = _with_slice(b, part(b, op.dest, *place), op.value, op.offsets[extra:])
+        updated = with_slice(b, part(b, op.dest, *place), op.value, op.offsets[extra:])
         return replace(op, with_part(b, op.dest, updated, *place), b)
     if type is op.dest.type:
         return replace(op, op.value, b)
@@ -137,7 +179,7 @@ def insert_slice(op: vector.InsertStridedSlice, b: Rewriter) -> bool:
         return replace(op, vector.Shuffle(widened, op.dest, mask), b)
     for (index,) in places_in(op, [count]):
         value = part(b, op.value, index)
-        updated = _with_slice(b, part(b, op.dest, offset + index), value, tuple(inner))
+        updated = with_slice(b, part(b, op.dest, offset + index), value, tuple(inner))
         result = with_part(b, result, updated, offset + index)
     return replace(op, result, b)
 
@@ -157,6 +199,6 @@ def extract_slice(op: vector.ExtractStridedSlice, b: Rewriter) -> bool:
         return replace(op, filled(b, zeros(b, type), positions([count]), lambda index: parts[index]), b)
     result = b.emit(vector.Broadcast(zeros(b, type.element), type))
     for (index,) in places_in(op, [count]):
-        inner = _slice(b, part(b, op.source, offset + index), op.offsets[1:], op.sizes[1:])
+        inner = slice_of(b, part(b, op.source, offset + index), op.offsets[1:], op.sizes[1:])
         result = with_part(b, result, inner, index)
     return replace(op, result, b)

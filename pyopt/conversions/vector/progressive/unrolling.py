@@ -4,29 +4,36 @@ from __future__ import annotations
 
 import math
 
-from pyopt.conversions.vector.lanes import can_unroll, shape_of
+from pyopt.conversions.vector.lanes import can_unroll
 from pyopt.conversions.vector.progressive.pieces import (
     filled,
     outer_places,
     part,
+    places_in,
     poison,
+    slice_of,
     with_part,
+    with_slice,
     without_dimension,
     zeros,
 )
 from pyopt.dialects import arith, vector
 from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
-from pyopt.dialects.vector.rewrites.queries import replace
+from pyopt.dialects.vector.masking import accumulated
+from pyopt.dialects.vector.rewrites.queries import replace, shape_of
 from pyopt.ir.core import Value
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import VectorType
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
-patterns = PatternSet()
+broadcasts, bitcasts, interleaves, gathers, packing, unpacking = (PatternSet() for _ in range(6))
+patterns = PatternSet(broadcasts, bitcasts, interleaves, gathers, packing, unpacking)
+#: Not among `patterns`, since LLVM has a better way or none is needed.
+scans, interleaves_to_shuffles = PatternSet(), PatternSet()
 
 
-@patterns(vector.Broadcast)
+@broadcasts(vector.Broadcast)
 def broadcast(op: vector.Broadcast, b: Rewriter) -> bool:
     source, type = op.source, vector_type(op.result)
     if not isinstance(source.type, VectorType):
@@ -49,7 +56,7 @@ def broadcast(op: vector.Broadcast, b: Rewriter) -> bool:
     return replace(op, filled(b, result, places, lambda _: same), b)
 
 
-@patterns(vector.BitCast)
+@bitcasts(vector.BitCast)
 def bitcast(op: vector.BitCast, b: Rewriter) -> bool:
     type = vector_type(op.result)
     if not (places := outer_places(op, type, type.rank - 1)):
@@ -59,7 +66,7 @@ def bitcast(op: vector.BitCast, b: Rewriter) -> bool:
     return replace(op, result, b)
 
 
-@patterns(vector.Interleave)
+@interleaves(vector.Interleave)
 def interleave(op: vector.Interleave, b: Rewriter) -> bool:
     type = vector_type(op.result)
     if not (places := outer_places(op, type, type.rank - 1)):
@@ -71,7 +78,7 @@ def interleave(op: vector.Interleave, b: Rewriter) -> bool:
     return replace(op, filled(b, zeros(b, type), places, row), b)
 
 
-@patterns(vector.Deinterleave)
+@interleaves(vector.Deinterleave)
 def deinterleave(op: vector.Deinterleave, b: Rewriter) -> bool:
     type = vector_type(op.even)
     if not (places := outer_places(op, type, type.rank - 1)):
@@ -94,7 +101,7 @@ def multiply_add(op: vector.Fma, b: Rewriter) -> bool:
     return replace(op, result, b)
 
 
-@patterns(vector.Gather)
+@gathers(vector.Gather)
 def gather(op: vector.Gather, b: Rewriter) -> bool:
     type = vector_type(op.result)
     if type.rank < 2 or isinstance(op.parent, vector.Mask) or not (places := outer_places(op, type)):
@@ -107,7 +114,7 @@ def gather(op: vector.Gather, b: Rewriter) -> bool:
     return replace(op, filled(b, poison(b, type), places, inner), b)
 
 
-@patterns(vector.FromElements)
+@packing(vector.FromElements)
 def from_elements(op: vector.FromElements, b: Rewriter) -> bool:
     type, elements = vector_type(op.result), op.elements
     if type.rank < 2:
@@ -120,7 +127,7 @@ def from_elements(op: vector.FromElements, b: Rewriter) -> bool:
     return replace(op, filled(b, poison(b, type), outer_places(op, type), inner), b)
 
 
-@patterns(vector.ToElements)
+@unpacking(vector.ToElements)
 def to_elements(op: vector.ToElements, b: Rewriter) -> bool:
     if len(shape_of(op.source)) < 2 or not (places := outer_places(op, op.source.type)):
         return False
@@ -133,3 +140,33 @@ def to_elements(op: vector.ToElements, b: Rewriter) -> bool:
 def step(op: vector.Step, b: Rewriter) -> bool:
     type = vector_type(op.result)
     return can_unroll(op) and replace(op, arith.Constant(DenseElementsAttr.of_numbers(type, range(type.shape[0]))), b)
+
+
+@interleaves_to_shuffles(vector.Interleave)
+def interleave_by_shuffle(op: vector.Interleave, b: Rewriter) -> bool:
+    if len(shape := shape_of(op.lhs)) != 1 or not can_unroll(op):
+        return False
+    mask = tuple(lane % 2 * shape[0] + lane // 2 for lane in range(2 * shape[0]))
+    return replace(op, vector.Shuffle(op.lhs, op.rhs, mask), b)
+
+
+@scans(vector.Scan)
+def scan(op: vector.Scan, b: Rewriter) -> bool:
+    type, dim = vector_type(op.source), op.reduction_dim
+    if type.scalable[dim]:
+        return False
+    sizes = tuple(1 if each == dim else size for each, size in enumerate(type.shape))
+    result, previous, total = zeros(b, type), op.source, op.source
+    for (index,) in places_in(op, [type.shape[dim]]):
+        offsets = tuple(index if each == dim else 0 for each in range(type.rank))
+        current = slice_of(b, op.source, offsets, sizes)
+        if index:
+            total = accumulated(b, op.kind, total, current if op.inclusive else previous, None)
+        elif op.inclusive:
+            total = current
+        else:
+            total = b.emit((vector.ShapeCast if type.rank > 1 else vector.Broadcast)(op.initial_value, current.type))
+        result, previous = with_slice(b, result, total, offsets), current
+    last = vector.ShapeCast if type.rank > 1 else vector.Broadcast
+    b.replace(op, [result, b.emit(last(total if type.rank > 1 else part(b, total, 0), op.initial_value.type))])
+    return True

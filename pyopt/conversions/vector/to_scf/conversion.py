@@ -24,6 +24,12 @@ def convert_vector_to_scf(
 ) -> None:
     """Lower vector transfers to loops of transfers of rows, and vector printing to loops."""
     apply_greedily(root, permutations)
+    apply_greedily(root, loop_patterns(full_unroll, target_rank, lower_tensors, lower_scalable))
+
+
+def loop_patterns(
+    full_unroll: bool, target_rank: int, lower_tensors: bool = False, lower_scalable: bool = False
+) -> PatternSet:
     patterns = PatternSet(printing.patterns)
     strategy = (ByUnrolling if full_unroll else ByLoops)(target_rank, lower_tensors)
     patterns(vector.TransferRead, vector.TransferWrite)(strategy.lower)
@@ -31,4 +37,4 @@ def convert_vector_to_scf(
         patterns(vector.TransferWrite)(lambda op, b: elements.write_transposed(op, b, lower_tensors))
     if target_rank == 1:
         patterns(vector.TransferRead, vector.TransferWrite)(elements.strided_row)
-    apply_greedily(root, patterns)
+    return patterns

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from pyopt.conversions.vector.lanes import shape_of
 from pyopt.dialects import arith, memref, scf, tensor, vector
 from pyopt.dialects.affine.compose import composed_apply
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.rewrites.queries import shape_of
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.affine.expr import AffineDim

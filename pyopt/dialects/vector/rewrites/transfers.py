@@ -18,28 +18,28 @@ from pyopt.rewrite.rewriter import Rewriter
 Transfer = vector.TransferRead | vector.TransferWrite
 
 
-def _moved(op: Transfer) -> Value:
+def moved_by(op: Transfer) -> Value:
     return op.result if isinstance(op, vector.TransferRead) else op.value
 
 
-def _is_masked(op: Transfer) -> bool:
+def is_masked(op: Transfer) -> bool:
     return op.mask is not None or isinstance(op.parent, vector.Mask)
 
 
 def is_same_place(first: Transfer, second: Transfer) -> bool:
     """Whether both move the same elements of whatever they access, in the same arrangement."""
-    return (first.indices, first.permutation_map, _moved(first).type) == (
+    return (first.indices, first.permutation_map, moved_by(first).type) == (
         second.indices,
         second.permutation_map,
-        _moved(second).type,
+        moved_by(second).type,
     )
 
 
 def are_disjoint(first: Transfer, second: Transfer) -> bool:
     """Whether their constant indices show that they move different elements."""
-    if _moved(first).type is not _moved(second).type or first.permutation_map is not second.permutation_map:
+    if moved_by(first).type is not moved_by(second).type or first.permutation_map is not second.permutation_map:
         return False
-    extents = dict(zip(first.permutation_map.dim_positions, dimensions(_moved(first).type), strict=False))
+    extents = dict(zip(first.permutation_map.dim_positions, dimensions(moved_by(first).type), strict=False))
     for dim, starts in enumerate(
         zip(map(constant_integer, first.indices), map(constant_integer, second.indices), strict=True)
     ):
@@ -52,8 +52,8 @@ def are_disjoint(first: Transfer, second: Transfer) -> bool:
 @folds(vector.TransferRead)
 def read(op: vector.TransferRead, constants: Constants) -> Folded:
     """read(write(v, t, i), i)  ->  v"""
-    written = None if _is_masked(op) else op.base.defined_by(vector.TransferWrite)
-    while written and not _is_masked(written):
+    written = None if is_masked(op) else op.base.defined_by(vector.TransferWrite)
+    while written and not is_masked(written):
         if is_same_place(written, op) and all(written.in_bounds):
             return written.value
         written = written.base.defined_by(vector.TransferWrite) if are_disjoint(written, op) else None
@@ -64,7 +64,7 @@ def read(op: vector.TransferRead, constants: Constants) -> Folded:
 def write(op: vector.TransferWrite, constants: Constants) -> Folded:
     """write(read(t, i), t, i)  ->  t,  and a tensor written whole with another's elements is that one"""
     taken = op.value.defined_by(vector.TransferRead)
-    if op.results and taken and not (_is_masked(op) or _is_masked(taken)) and is_same_place(taken, op):
+    if op.results and taken and not (is_masked(op) or is_masked(taken)) and is_same_place(taken, op):
         is_whole = op.permutation_map.is_identity and q.shape_of(op.value) == shaped_type(op.base).shape
         is_copy = is_whole and all((*op.in_bounds, *taken.in_bounds)) and taken.base.type is op.base.type
         if taken.base is op.base or (is_copy and op.indices and not vector_type(op.value).is_scalable):
@@ -96,11 +96,11 @@ def _without_tensor_cast(op: vector.TransferRead) -> Folded:
 def read_rearranged(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """read(write(v, t, i), i)  ->  transpose(broadcast(v)),  where it reads the same elements in another arrangement"""
     written = op.base.defined_by(vector.TransferWrite)
-    if written is None or _is_masked(op) or _is_masked(written) or op.indices != written.indices:
+    if written is None or is_masked(op) or is_masked(written) or op.indices != written.indices:
         return False
     own, theirs = (each.permutation_map.dim_positions for each in (op, written))
     sizes = [
-        dict(zip(dims, dimensions(_moved(each).type), strict=True)) for dims, each in ((own, op), (theirs, written))
+        dict(zip(dims, dimensions(moved_by(each).type), strict=True)) for dims, each in ((own, op), (theirs, written))
     ]
     sizes[0].pop(None, None)
     if sizes[0] != sizes[1] or not all((*op.in_bounds, *written.in_bounds)):
@@ -142,7 +142,7 @@ def write_into_its_place(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
         return False
     dims, shape = op.permutation_map.dim_positions, shaped_type(op.base).shape
     is_whole = (
-        not _is_masked(op)
+        not is_masked(op)
         and len(dims) == len(shape)
         and q.shape_of(op.value) == tuple([shape[dim or 0] for dim in dims])
     )
@@ -169,7 +169,7 @@ def write_into_its_place(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
 
 def _known_bounds(op: Transfer) -> Folded:
     """transfer(x[constant])  ->  transfer(x[constant]) {in_bounds}, along each dimension where it fits"""
-    moved = vector_type(_moved(op))
+    moved = vector_type(moved_by(op))
     shape, known = shaped_type(op.base).shape, {}
     for position, (dim, (size, is_scalable)) in enumerate(
         zip(op.permutation_map.dim_positions, dimensions(moved), strict=False)

@@ -1,0 +1,3 @@
+"""Steps."""
+
+from __future__ import annotations

@@ -1,0 +1,83 @@
+"""Ops that build a tensor from parts become insertions, or constants."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import product
+
+from pyopt.dialects import arith, tensor
+from pyopt.dialects.affine.compose import S0, S1, folded_apply
+from pyopt.dialects.tensor.shapes import type_of
+from pyopt.dialects.tensor.sizes import cast_to, sizes_of
+from pyopt.dialects.vector.rewrites.queries import linearized
+from pyopt.interfaces.constants import constant_of
+from pyopt.interfaces.mixed import Mixed, known_integer
+from pyopt.interfaces.slices import Slice
+from pyopt.ir.attributes import FloatAttr, IntegerAttr
+from pyopt.ir.core import Value
+from pyopt.ir.elements import DenseElementsAttr
+from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.patterns import PatternSet
+from pyopt.rewrite.rewriter import Rewriter
+
+concat_patterns = PatternSet()
+#: A padded constant of more elements stays as it is.
+MAX_PADDED_ELEMENTS = 1 << 20
+
+
+def padding_outside(b: Builder, op: tensor.Pad) -> Value:
+    """The one value with which `op` pads, for use outside its body."""
+    value = op.uniform_value
+    assert value
+    return b.clone(value.op).results[0] if value.op and value.block is op.body.entry else value
+
+
+@concat_patterns(tensor.Concat)
+def concat_by_insertions(op: tensor.Concat, b: Rewriter) -> bool:
+    """concat(x, y)  ->  insert(y, insert(x, empty))"""
+    shapes, starts = list[list[Mixed]](), list[Mixed]()
+    end: Mixed = 0
+    for value in op.inputs:
+        shapes.append(sizes_of(b, value))
+        starts.append(end)
+        end = folded_apply(b, S0 + S1, [end, shapes[-1][op.dim]]) if shapes[1:] else shapes[0][op.dim]
+    sizes = [end if dim == op.dim else size for dim, size in enumerate(shapes[0])]
+    whole = b.emit(tensor.Empty.build(sizes, op.result.type.scalar))
+    for value, shape, start in zip(op.inputs, shapes, starts, strict=True):
+        offsets = [start if dim == op.dim else 0 for dim in range(len(shape))]
+        whole = b.emit(tensor.InsertSlice.build(value, whole, Slice(offsets, shape, [1] * len(shape))))
+    b.replace(op, cast_to(b, whole, op.result.type))
+    return True
+
+
+def constant_patterns(*, copies_shared: bool) -> PatternSet:
+    """With `copies_shared`, a constant is padded even if the original must stay too."""
+    patterns = PatternSet()
+    patterns(tensor.Generate)(_generated_splat)
+    patterns(tensor.Pad)(partial(_padded_constant, copies_shared=copies_shared))
+    return patterns
+
+
+def _generated_splat(op: tensor.Generate, b: Rewriter) -> bool:
+    element, type = constant_of(op.element), type_of(op.result)
+    if not type.is_static or not isinstance(element, IntegerAttr | FloatAttr):
+        return False
+    b.replace_with(op, arith.Constant(DenseElementsAttr.of(type, [element])))
+    return True
+
+
+def _padded_constant(op: tensor.Pad, b: Rewriter, copies_shared: bool) -> bool:
+    source, padding, type = constant_of(op.source), constant_of(op.element), type_of(op.result)
+    lows = [low for low in map(known_integer, op.low) if low is not None and low >= 0]
+    if not (isinstance(source, DenseElementsAttr) and isinstance(padding, IntegerAttr | FloatAttr)) or op.nofold:
+        return False
+    if not type.is_static or len(lows) != type.rank or type.element_count > MAX_PADDED_ELEMENTS:
+        return False
+    if not (copies_shared or op.source.has_one_use) or any((known_integer(high) or 0) < 0 for high in op.high):
+        return False
+    elements = [padding] * type.element_count
+    places = product(*[range(low, low + size) for low, size in zip(lows, source.type.shape, strict=True)])
+    for place, element in zip(places, source.elements(), strict=True):
+        elements[linearized(place, type.shape)] = element
+    b.replace_with(op, arith.Constant(DenseElementsAttr.of(type, elements)))
+    return True

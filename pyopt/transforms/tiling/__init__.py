@@ -1,0 +1,1 @@
+"""Tiling, fusing and splitting any op that is `Tileable`."""
