@@ -10,7 +10,7 @@ VERSION = 6
 
 
 class Bytecode(Source):
-    """An input in the binary format. It has no text, so no chunks and no lines to show."""
+    """A binary input. It has no text, so no chunks and no lines to show."""
 
     def __init__(self, data: bytes, name: str = "<bytes>") -> None:
         super().__init__("", name)

@@ -14,11 +14,13 @@ from pyopt.bytecode import MAGIC, Bytecode
 from pyopt.ir.locations import Source
 from pyopt.support.text import to_bytes
 
+#: Plain, or in Apple's wrapper.
+_BITCODE = b"BC\xc0\xde|\xde\xc0\x17\x0b"
 _OTHER_FORMATS = {
     b"\x03\x02#\x07": "is SPIR-V; 'pyopt-translate --deserialize-spirv' turns it into MLIR",
-    b"BC\xc0\xde": "is LLVM bitcode; 'mlir-translate --import-llvm' turns it into MLIR",
+    _BITCODE: "is LLVM bitcode; 'pyopt-translate --import-llvm' turns it into MLIR",
     rb"\s*(;|(define|declare) |source_filename =|target (datalayout|triple) =)": (
-        "is LLVM IR; 'mlir-translate --import-llvm' turns it into MLIR"
+        "is LLVM IR; 'pyopt-translate --import-llvm' turns it into MLIR"
     ),
 }
 
@@ -33,8 +35,14 @@ def read_binary(path: str) -> Bytecode:
         raise click.ClickException(f"cannot open input file '{name}': {error.strerror}") from None
 
 
+def read_llvm_ir(path: str) -> Source:
+    """LLVM IR, as text or bitcode."""
+    binary = read_binary(path)
+    return binary if re.match(_BITCODE, binary.data) else Source(_decoded(binary.data, binary.name), binary.name)
+
+
 def read_source(path: str) -> Source:
-    """The text or bytecode of a file or, for `-`, of standard input."""
+    """MLIR, as text or bytecode."""
     binary = read_binary(path)
     data, name = binary.data, binary.name
     if data.startswith(MAGIC):

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cmp_to_key
+from typing import Any, Protocol, TypeVar
 
 from pyopt.ir.core import Block, Op, Region, Value
+
+
+class _HasSuccessors(Protocol):
+    @property
+    def successors(self) -> Sequence[Any]: ...
+
+
+BlockT = TypeVar("BlockT", bound=_HasSuccessors)
 
 
 def in_block_order(ops: Iterable[Op]) -> list[Op]:
@@ -17,7 +26,7 @@ def in_block_order(ops: Iterable[Op]) -> list[Op]:
     return sorted(ops, key=cmp_to_key(compare))
 
 
-def reverse_post_order(entry: Block) -> list[Block]:
+def reverse_post_order(entry: BlockT) -> list[BlockT]:
     """The blocks reachable from `entry`, each before its successors except along back edges."""
     order, seen = [], {entry}
     stack = [(entry, iter(entry.successors))]

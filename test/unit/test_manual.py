@@ -28,7 +28,7 @@ ADAPTED = {
 NEEDS = {
     "--emit=exe": shutil.which("cc"),
     "mlir-opt ": shutil.which("mlir-opt-22"),
-    "clang ": shutil.which("clang-22") and shutil.which("mlir-translate-22"),
+    "clang ": shutil.which("clang-22"),
     "guided.py": find_spec("atheris"),
     "vulkan": find_library("vulkan"),
     "random_linalg": find_library("vulkan"),

@@ -105,7 +105,11 @@ def _unpacked(name: str, number: int) -> str:
 def linkage_of(op: llvm.GlobalValue, *, implied: str = "external") -> str:
     """Linkage, preemption and visibility, each followed by a space."""
     visibility = op.linkage not in ("internal", "private") and op.llvm_visibility
-    words = (op.linkage != implied and op.linkage, op.dso_local and "dso_local", visibility)
+    words = (
+        op.linkage != implied and op.linkage,
+        op.dso_local and not isinstance(op, llvm.Alias) and "dso_local",
+        visibility,
+    )
     return "".join(f"{word} " for word in words if word)
 
 

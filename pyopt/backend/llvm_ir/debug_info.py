@@ -66,6 +66,8 @@ class DebugWriter:
         self._names: dict[Attribute, str] = {}
         #: The nodes being written to which those inside them may refer, by their `recId`.
         self._open: dict[Attribute, str] = {}
+        #: The innermost composite type being written.
+        self._composite = "null"
         self._variables: dict[di.DICompileUnit, list[str]] = {}
         self._places: dict[tuple[LocationAttr, Record | None, _Place | None], _Place | None] = {}
 
@@ -110,11 +112,17 @@ class DebugWriter:
             self._open[cycle] = name
         if identity:
             self._names[identity] = name
+        outer = self._composite
+        self._composite = name if isinstance(record, di.DICompositeType) else outer
         fields = {
             vocabulary.DEBUG_FIELDS.get(member, member): self._field(member, value)
             for member, value in record.entries
             if member not in _IDENTITIES
         }
+        self._composite = outer
+        if isinstance(record, di.DIDerivedType) and given.get("tag") == "DW_TAG_variable":
+            # LLVM needs these of a static member, and the dialect has no place for them.
+            fields |= {"flags": "DIFlagStaticMember", "scope": self._composite}
         text = ", ".join([f"{field}: {text}" for field, text in {**_ABSENT.get(type(record), {}), **fields}.items()])
         self._nodes.texts[name] = f"{'distinct ' * _is_distinct(record)}!{type(record).__name__}({text})"
         if cycle:

@@ -44,15 +44,16 @@ def fold(ops: Iterable[Op], module: Op, context: Context, layout: Callable[[], s
 def _stand_in(op: llvm.GlobalValue, context: Context) -> str:
     """A declaration with all that a fold may ask about a symbol: its size and alignment, and whether it may be null."""
     name, unnamed = global_name(op.sym_name), op.unnamed_addr or ""
+    if op.sym_name.startswith("llvm."):
+        return ""
     if isinstance(op, llvm.Global):
         head = f"{name} = {linkage_of(op, implied='' if op.is_external else 'external')}{unnamed}"
-        value = "" if op.is_external or op.linkage == "extern_weak" else "zeroinitializer"
+        blank = "zeroinitializer" if op.linkage == "common" else "poison"
+        value = "" if op.is_external or op.linkage == "extern_weak" else blank
         alignment = f", align {op.alignment}" if op.alignment else ""
         return f"{head} addrspace({op.address_space}) global {context.type(op.global_type)} {value}{alignment}"
     if not isinstance(op, llvm.Func):
         return f"{name} = external addrspace({op.address_space if isinstance(op, llvm.Alias) else 0}) global [0 x i8]"
-    if op.sym_name.startswith("llvm."):
-        return ""
     head = f"{linkage_of(op)}void {name}() {unnamed} {f'align {op.alignment}' if op.alignment else ''}"
     if op.is_external:
         return f"declare {head}"

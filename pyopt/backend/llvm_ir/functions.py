@@ -63,7 +63,8 @@ class BodyWriter:
         for op in block:
             if isinstance(op, ConstantLike | llvm.BlockTag):
                 continue
-            result = op.results[0] if op.results else None
+            # Inline assembly may have a result that is void.
+            result = op.results[0] if op.results and op.results[0].type is not llvm.VOID else None
             if isinstance(op, llvm.Alloca):
                 self._allocas.add(names[op.result])
             if result in folded:

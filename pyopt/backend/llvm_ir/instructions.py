@@ -306,4 +306,4 @@ def _intrinsic(w: InstructionWriter, op: llvm.Intrinsic) -> str:
         callee = w.context.declare(".".join([op.llvm_name, *filter(None, suffixes)]), *signature)
     else:
         callee = w.context.declare_any(op.llvm_name, *signature)
-    return _intrinsic_call(w, op, callee, arguments)
+    return _intrinsic_call(w, op, callee, arguments) + " strictfp" * isinstance(op, llvm.ConstrainedCast)

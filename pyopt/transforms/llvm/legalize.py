@@ -41,6 +41,8 @@ def separate_edges(op: Op) -> None:
         for position in repeats:
             assert op.region
             detour = b.add_block(op.region, types_of(block.arguments))
+            for argument, original in zip(detour.arguments, block.arguments, strict=True):
+                argument.location = original.loc
             op.set_successor(position, detour)
             b.insert(llvm.Br(block, detour.arguments))
 

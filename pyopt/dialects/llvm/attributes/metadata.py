@@ -196,7 +196,8 @@ class TBAATag(AliasedRecord, name="llvm.tbaa_tag"):
 
 
 class MemoryModelTag(DeclaredAttribute, name="llvm.mmra_tag"):
-    prefix: str
+    # Read as an attribute, it would take the colon for that of a type.
+    prefix: Annotated[str, TEXT._replace(parse=lambda p: p.string())]
     suffix: str
     syntax = "`<` $prefix `` `:` `` $suffix `>`"
 

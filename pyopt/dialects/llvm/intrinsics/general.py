@@ -260,7 +260,8 @@ class Assume(Intrinsic, HasBundles, name="llvm.intr.assume"):
         return op
 
     def print(self, p: Printer) -> None:
-        p.write(f" {p.value(self.condition)}{self.bundles_text(p)} : {p.type(self.condition.type)}{p.attr_dict(self)}")
+        bundles = " " if self.bundle_tags == () else self.bundles_text(p)
+        p.write(f" {p.value(self.condition)}{bundles} : {p.type(self.condition.type)}{p.attr_dict(self)}")
 
 
 class Expectation(Intrinsic):
