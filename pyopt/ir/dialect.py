@@ -74,6 +74,10 @@ class DialectValue(Interned):
         """Read what follows the name."""
         return cls()
 
+    def with_trailing_type(self, type: Type) -> Self:
+        """What it is when `: type` follows it. Most attributes have no use for that."""
+        return self
+
     def spell_stripped(self, s: Speller) -> str:
         """Write what follows the name."""
         return ""

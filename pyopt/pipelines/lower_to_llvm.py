@@ -40,7 +40,8 @@ def plan_lowering(
     ops = root.walk()[1:]
     names = {op.name for op in ops}
     dialects = {name.partition(".")[0] for name in names}
-    on_tensors = "tm_tensor" in dialects or any(is_tensor(type) for op in ops for type in _types_of(op))
+    is_graph = not dialects.isdisjoint(("tosa", "quant", "ml_program"))
+    on_tensors = is_graph or "tm_tensor" in dialects or any(is_tensor(type) for op in ops for type in _types_of(op))
     # A check of an access should report the first that fails, in the order of the text.
     has_nests = optimize and not check_views and "affine.for" in names and any(map(is_worth_scheduling, ops))
     has_linalg = on_tensors or has_nests or "linalg" in dialects
@@ -51,6 +52,7 @@ def plan_lowering(
     steps = [
         (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
         (any(_is_unstrided(type) for op in ops for type in _types_of(op)), "normalize-memrefs{keep-strided}"),
+        (is_graph, "lower-tosa"),
         ("tm_tensor" in dialects, "convert-tm-tensor-to-linalg"),
         (fast_math, "allow-fast-math"),
         (has_nests, f"affine-schedule-nests{{parallel={threads != 1}}}"),

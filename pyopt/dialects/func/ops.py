@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.constants import ConstantLike
@@ -92,6 +93,8 @@ class ReturnOp(Op):
     values: Operands = operands(default=())
     syntax = "attr-dict ($values^ `:` type($values))?"
     pure = terminator = return_like = True
+    #: What errors say that it does.
+    verb: ClassVar[str] = "return"
 
     def verify(self) -> None:
         function = self.parent
@@ -100,13 +103,13 @@ class ReturnOp(Op):
         name, declared = function.sym_name, function.result_types
         if len(self.values) != len(declared):
             raise self.error(
-                f"has {len(self.values)} operands, but enclosing function (@{name}) returns {len(declared)}"
+                f"has {len(self.values)} operands, but enclosing function (@{name}) {self.verb}s {len(declared)}"
             )
         for index, (value, type) in enumerate(zip(self.values, declared, strict=True)):
             if value.type is not type:
                 raise self.plain_error(
-                    f"type of return operand {index} ('{value.type}') doesn't match function result type ('{type}') "
-                    f"in function @{name}"
+                    f"type of {self.verb} operand {index} ('{value.type}') doesn't match function result type "
+                    f"('{type}') in function @{name}"
                 )
 
 

@@ -28,7 +28,8 @@ dim_patterns = PatternSet()
 def resized_splat(constant: Attribute | None, type: Type) -> DenseElementsAttr | None:
     """The same splat in another static shape."""
     if isinstance(constant, DenseElementsAttr) and constant.is_splat and isinstance(type, TensorType):
-        return DenseElementsAttr(type, constant.data if type.element_count else b"") if type.is_static else None
+        fits = type.is_static and type.element is constant.type.element
+        return DenseElementsAttr(type, constant.data if type.element_count else b"") if fits else None
     return None
 
 
@@ -199,7 +200,8 @@ def undone_or_constant_reshape(op: Reassociating, constants: Constants) -> Folde
     """collapse(expand(x))  ->  x,  the reverse, and reshaped constants"""
     source, type = constants[0], tensor.type_of(op.results[0])
     if isinstance(source, DenseElementsAttr) and type is not op.source.type and type.is_static:
-        return DenseElementsAttr(type, source.data) if source.type.element_count == type.element_count else None
+        fits = source.type.element_count == type.element_count and source.type.element is type.element
+        return DenseElementsAttr(type, source.data) if fits else None
     return op.undone_source()
 
 

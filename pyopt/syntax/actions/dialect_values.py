@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from pyopt.ir import registry
-from pyopt.ir.dialect import OpaqueAttr, OpaqueType
+from pyopt.ir.dialect import DialectValue, OpaqueAttr, OpaqueType
 from pyopt.ir.types import NONE, Type
 from pyopt.support.interning import Interned
 from pyopt.support.text import suggestion
@@ -15,6 +15,8 @@ from pyopt.support.text import suggestion
 if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
 
+#: The dialects that have words of their own for a type that they lack.
+_UNKNOWN_TYPE = {"llvm": "unknown LLVM type: ", "quant": "unknown quantized type "}
 _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
 #: A body with no brackets inside, as most are.
 _FLAT_BODY = r'<(?:[^-"/<>()\[\]{}]++|"[^"\\\n\r\x0b\f]*+")*+>'
@@ -42,9 +44,8 @@ class DialectValueActions:
         p.position = p.skip_space(end)
         type = p.type() if name[0] == "#" and p.accept(":") else NONE
         following = p.position
-        value = self._registered(name[0], dialect, first, last)
-        if value is None:
-            value = self._opaque(name[0], dialect, first, last, type)
+        known = self._registered(name[0], dialect, first, last)
+        value = known.with_trailing_type(type) if known else self._opaque(name[0], dialect, first, last, type)
         p.position = following
         return value, following
 
@@ -77,7 +78,7 @@ class DialectValueActions:
                     return match.end()
         raise p.syntax_error(f"unbalanced '{awaited[-1]}' character in pretty dialect name", start)
 
-    def _registered(self, sigil: str, dialect_name: str, first: int, last: int) -> Interned | None:
+    def _registered(self, sigil: str, dialect_name: str, first: int, last: int) -> DialectValue | None:
         p = self.p
         dialect = registry.find_dialect(dialect_name)
         if dialect is None:
@@ -88,8 +89,8 @@ class DialectValueActions:
         if value_class is None:
             if (sigil + mnemonic).startswith(dialect.verbatim):
                 return None
-            if dialect_name == "llvm" and sigil == "!":
-                raise p.syntax_error(f"unknown LLVM type: {mnemonic}", start)
+            if sigil == "!" and dialect_name in _UNKNOWN_TYPE:
+                raise p.syntax_error(_UNKNOWN_TYPE[dialect_name] + mnemonic, start)
             noun = "type" if sigil == "!" else "attribute"
             if dialect.is_dynamic:
                 error = p.syntax_error(f"expected dynamic {noun}", start)

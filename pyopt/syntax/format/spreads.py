@@ -53,8 +53,7 @@ class AllOperands(Spread):
         return p.operands()
 
     def print(self, p: Printer, op: Op) -> None:
-        if op.operands:
-            p.write(self.space + p.values(op.operands))
+        p.write(self.space + p.values(op.operands))
 
 
 class AllTypes(Spread):

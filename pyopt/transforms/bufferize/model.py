@@ -9,6 +9,7 @@ from pyopt.interfaces.attached import Interface
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.destination import DestinationT, is_tensor
 from pyopt.ir.core import Op, OpResult, OpT, Region, Use, Value
+from pyopt.ir.declare.kinds import TYPE
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.shaped import UnrankedTensorType
 from pyopt.ir.types import Type
@@ -141,6 +142,8 @@ def tensors_defined_by(op: Op) -> list[Value]:
 def has_tensors(op: Op) -> bool:
     if isinstance(op, FunctionLike) and any(map(is_tensor, (*op.argument_types, *op.result_types))):
         return True
+    if op.name == "ml_program.global":
+        return is_tensor(TYPE.decode(op.properties["type"]))
     return bool(tensor_positions(op) or tensors_defined_by(op))
 
 

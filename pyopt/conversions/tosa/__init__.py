@@ -1,0 +1,1 @@
+"""Lowers TOSA to Linalg, tensors, arith, scf and ml_program."""
