@@ -141,6 +141,11 @@ def lower_convolution(op: tosa.Convolution, b: TosaRewriter, *, filters_last: bo
     return True
 
 
+def _last_axes_merged(b: TosaRewriter, value: Value) -> Value:
+    lengths = [1] * (tensor.type_of(value).rank - 2) + [2]
+    return b.emit(tensor.CollapseShape.build(value, groups_of_lengths(lengths)))
+
+
 @_patterns(tosa.DepthwiseConv2D)
 def lower_depthwise(op: tosa.DepthwiseConv2D, b: TosaRewriter) -> bool:
     if not _can_convolve(op):
@@ -148,15 +153,21 @@ def lower_depthwise(op: tosa.DepthwiseConv2D, b: TosaRewriter) -> bool:
     type, (*_, channels, filters) = tensor.type_of(op.output), tensor.type_of(op.weight).shape
     zero_points, sizes = _zero_points(op.input_zp, op.weight_zp) or [], _convolved_sizes(b, op)
     input = _padded(b, op, op.input, zero_points[0])
-    spread = TensorType((*type.shape[:3], channels, filters), _sum_type(op))
+    # A reshape of the sums would part them from the ops that can run on them while they are in cache.
+    has_filter_axis = filters > 1 or not b.for_running
+    kinds: tuple[type[linalg.NamedOp], ...] = linalg.DepthwiseConv2DNhwcHwcm, linalg.DepthwiseConv2DNhwcHwcmQ
+    weight, spread = op.weight, TensorType((*type.shape[:3], channels, filters), _sum_type(op))
+    if not has_filter_axis:
+        kinds = linalg.DepthwiseConv2DNhwcHwc, linalg.DepthwiseConv2DNhwcHwcQ
+        weight, spread = _last_axes_merged(b, weight), spread.with_shape(spread.shape[:4])
     start, output = b.filled(spread, sizes[: spread.dynamic_count], 0), b.empty(type, sizes)
-    kind = linalg.DepthwiseConv2DNhwcHwcmQ if any(zero_points) else linalg.DepthwiseConv2DNhwcHwcm
-    sums = b.emit(
-        kind.build(_with_zero_points(b, (input, op.weight), zero_points), start, _steps(op, TensorType), b.loc)
-    )
-    merged = b.emit(tensor.CollapseShape.build(_as_type(b, sums, type.element), groups_of_lengths((1, 1, 1, 2))))
+    inputs = _with_zero_points(b, (input, weight), zero_points)
+    sums = b.emit(kinds[any(zero_points)].build(inputs, start, _steps(op, TensorType), b.loc))
+    sums = _as_type(b, sums, type.element)
+    if has_filter_axis:
+        sums = _last_axes_merged(b, sums)
     maps = [_bias_map(op), *identities(4, 1)]
-    b.replace(op, b.parallel([op.bias, merged], output, maps, lambda bias, x, _: widened(bias, x.type) + x))
+    b.replace(op, b.parallel([op.bias, sums], output, maps, lambda bias, x, _: widened(bias, x.type) + x))
     return True
 
 

@@ -12,7 +12,7 @@
 // FIRST: linalg.conv_2d_nhwc_fhwc_q
 // LAST: linalg.transpose
 // LAST: linalg.conv_2d_nhwc_hwcf_q
-// CHECK: linalg.depthwise_conv_2d_nhwc_hwcm ins
+// CHECK: linalg.depthwise_conv_2d_nhwc_hwcm {
 // CHECK: tensor.collapse_shape
 // PIPELINE: linalg.conv_2d_nhwc_fhwc_q
 func.func @convolutions(%x: !image, %w: tensor<3x3x3x2xi8>, %each: tensor<2x2x2x1xi8>, %bias: tensor<1xi32>) -> (tensor<1x4x4x3xi32>, tensor<1x3x3x2xi32>) {
