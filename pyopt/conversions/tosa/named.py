@@ -150,20 +150,20 @@ def _last_axes_merged(b: TosaRewriter, value: Value) -> Value:
 def lower_depthwise(op: tosa.DepthwiseConv2D, b: TosaRewriter) -> bool:
     if not _can_convolve(op):
         return False
-    type, (*_, channels, filters) = tensor.type_of(op.output), tensor.type_of(op.weight).shape
+    result, (*_, channels, filters) = tensor.type_of(op.output), tensor.type_of(op.weight).shape
     zero_points, sizes = _zero_points(op.input_zp, op.weight_zp) or [], _convolved_sizes(b, op)
     input = _padded(b, op, op.input, zero_points[0])
     # A reshape of the sums would part them from the ops that can run on them while they are in cache.
     has_filter_axis = filters > 1 or not b.for_running
     kinds: tuple[type[linalg.NamedOp], ...] = linalg.DepthwiseConv2DNhwcHwcm, linalg.DepthwiseConv2DNhwcHwcmQ
-    weight, spread = op.weight, TensorType((*type.shape[:3], channels, filters), _sum_type(op))
+    weight, spread = op.weight, TensorType((*result.shape[:3], channels, filters), _sum_type(op))
     if not has_filter_axis:
         kinds = linalg.DepthwiseConv2DNhwcHwc, linalg.DepthwiseConv2DNhwcHwcQ
         weight, spread = _last_axes_merged(b, weight), spread.with_shape(spread.shape[:4])
-    start, output = b.filled(spread, sizes[: spread.dynamic_count], 0), b.empty(type, sizes)
+    start, output = b.filled(spread, sizes[: spread.dynamic_count], 0), b.empty(result, sizes)
     inputs = _with_zero_points(b, (input, weight), zero_points)
     sums = b.emit(kinds[any(zero_points)].build(inputs, start, _steps(op, TensorType), b.loc))
-    sums = _as_type(b, sums, type.element)
+    sums = _as_type(b, sums, result.element)
     if has_filter_axis:
         sums = _last_axes_merged(b, sums)
     maps = [_bias_map(op), *identities(4, 1)]

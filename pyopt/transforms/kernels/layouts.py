@@ -35,6 +35,7 @@ class _Stored(NamedTuple):
 def channels_last(root: Op) -> None:
     """Make the channels of convolutions and pooling on tensors the last dimension, and keep them there in between."""
     stored: dict[Value, _Stored] = {}
+    images: set[Value] = set()
     for op in root.walk():
         type = op.results[0].type if len(op.results) == 1 else None
         if not isinstance(type, TensorType) or type.encoding:
@@ -42,7 +43,12 @@ def channels_last(root: Op) -> None:
         b, result = Rewriter.preceding(op), None
         if isinstance(op, tensor.Pad):
             result = _pad_as_stored(b, op, stored)
+        elif isinstance(op, linalg.Transpose) and op.input in images:
+            # Exporters for devices with channels last put one after each convolution.
+            stored[op.results[0]] = _Stored(op.input, [op.permutation.index(dim) for dim in range(type.rank)])
         elif isinstance(op, linalg.StructuredOp):
+            if _windows_of(op) or (is_elementwise(op) and not images.isdisjoint(op.operands)):
+                images.add(op.results[0])
             result = _follow_input(b, op, stored) if is_elementwise(op) else _move_channels(b, op)
         if result:
             original = _transposed(b, result.value, [result.order.index(dim) for dim in range(type.rank)])
@@ -71,10 +77,14 @@ def _with_last(rank: int, last: int) -> list[int]:
     return [*(dim for dim in range(rank) if dim != last), last]
 
 
+def _windows_of(op: linalg.StructuredOp) -> list[AffineBinary]:
+    return [index for map in op.maps[:-1] for index in map.results if isinstance(index, AffineBinary)]
+
+
 def _move_channels(b: Rewriter, op: linalg.StructuredOp) -> _Stored | None:
     """The channels are the output's last dimension along which no window slides."""
     *inputs, output = accesses_of(op)
-    windows = [index for access in inputs for index in access.map.results if isinstance(index, AffineBinary)]
+    windows = _windows_of(op)
     if op.is_all_parallel or not windows or not output.map.is_projected_permutation():
         return None
     loops = [loop for loop in output.map.dim_positions if loop is not None]
