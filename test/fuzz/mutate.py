@@ -33,7 +33,7 @@ def _allow_for_growth(root):
     signal.setitimer(signal.ITIMER_VIRTUAL, left + SECONDS_PER_OP * len(root.walk()))
 
 
-def _kind_of(fault):
+def kind_of(fault):
     """A file name that faults with one cause are likely to share."""
     if isinstance(fault, BrokenOutput):
         return re.sub(r"[^A-Za-z.]+", "-", str(fault))[:70]
@@ -75,7 +75,7 @@ def main():
             in_a_row += 1
         except (Exception, Hang) as fault:
             # `pyopt` reports broken output as an ordinary error.
-            in_a_row, kind = in_a_row + 1 if isinstance(fault, BrokenOutput) else 0, _kind_of(fault)
+            in_a_row, kind = in_a_row + 1 if isinstance(fault, BrokenOutput) else 0, kind_of(fault)
             if len(text) < shortest.get(kind, sys.maxsize):
                 shortest[kind] = len(text)
                 _keep(arguments.findings / f"{kind}.mlir", fault, text, flags)

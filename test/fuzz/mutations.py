@@ -23,24 +23,24 @@ _ODD_TYPES = (
 
 
 class Mutator:
+    tokens, types, extremes, odd_types = _TOKEN, _TYPE, _EXTREMES, _ODD_TYPES.split()
+
     def __init__(self, seeds, random):
         self.seeds, self.random = seeds, random
         self.passes = sorted({find_pass(name).name for name in pass_names()})
         # Tokens by kind, and ops by dialect.
         words = defaultdict(set)
         for seed in seeds:
-            for match in _TOKEN.finditer(seed.text):
+            for match in self.tokens.finditer(seed.text):
                 words[_family(match)].add(match[0])
         self.words = {family: sorted(members) for family, members in words.items()}
-        self.words |= {kind: extremes.split() for kind, extremes in _EXTREMES.items()}
+        self.words |= {kind: extremes.split() for kind, extremes in self.extremes.items()}
 
     def next_input(self):
         """A program, and lists of passes to try on it, the first empty."""
         choice = self.random.choice
         text, runs = choice(self.seeds)
-        mutations = (self.token, self.token, self.token, self.type, self.group, self.line)
-        for _ in range(choice((1, 1, 1, 2, 3))):
-            text = choice(mutations)(text)
+        text = self.mutated(text)
         own = [*choice(runs or [[]]), self.any_pass()]
         return text, [
             [],
@@ -49,6 +49,12 @@ class Mutator:
             [self.any_pass() for _ in range(4)],
             ["lower-to-llvm"],
         ]
+
+    def mutated(self, text):
+        mutations = (self.token, self.token, self.token, self.type, self.group, self.line)
+        for _ in range(self.random.choice((1, 1, 1, 2, 3))):
+            text = self.random.choice(mutations)(text)
+        return text
 
     def any_pass(self):
         choice = self.random.choice
@@ -68,7 +74,7 @@ class Mutator:
         """Replace a token by one of its kind, in one place or in all."""
         choice = self.random.choice
         by_family = defaultdict(list)
-        for match in _TOKEN.finditer(text):
+        for match in self.tokens.finditer(text):
             by_family[_family(match)].append(match)
         if not by_family:
             return text
@@ -78,8 +84,8 @@ class Mutator:
 
     def type(self, text):
         choice = self.random.choice
-        others = choice((_ODD_TYPES.split(), _TYPE.findall(choice(self.seeds).text) or ["i1"]))
-        return self._replace(text, list(_TYPE.finditer(text)), choice(others))
+        others = choice((self.odd_types, self.types.findall(choice(self.seeds).text) or ["i1"]))
+        return self._replace(text, list(self.types.finditer(text)), choice(others))
 
     def group(self, text):
         """Drop, repeat or reorder the items between two brackets, or put another program's group there."""
@@ -112,6 +118,24 @@ class Mutator:
             if match is chosen or (everywhere and match[0] == chosen[0]):
                 text = text[: match.start()] + new + text[match.end() :]
         return text
+
+
+class LLVMMutator(Mutator):
+    tokens = re.compile(
+        r'(?P<value>%[\w.]+)|(?P<block>![0-9]+)|(?P<symbol>@[\w$.]+)|(?P<metadata>![A-Za-z][\w.]*)|(?P<text>"[^"\n]*")'
+        r"|(?P<scalar>\b(?:i\d+|half|float|double|ptr)\b)|(?P<number>-?\b\d+(?:\.\d+(?:e[-+]\d+)?)?)"
+        r"|(?P<constant>\b(?:null|undef|poison|zeroinitializer|true|false)\b)|(?P<dwarf>\bD[WI]\w+)"
+        r"|(?P<opcode>(?<== )[a-z_]+)|(?P<field>\w+:)|(?P<word>[A-Za-z_]\w*)"
+    )
+    types = re.compile(r"[<[](?:vscale x )?\d+ x \w+[]>]|\{ [\w, ]+ \}|\b(?:i\d+|float|double|ptr)\b")
+    extremes = {
+        "number": "0 0 1 1 2 3 -1 64 0.0 2147483648 4294967296 9223372036854775807 18446744073709551615 undef poison",
+        "scalar": "i1 i7 i64 i128 i20000 half bfloat x86_fp80 fp128 ppc_fp128 ptr token label x86_amx metadata",
+    }
+    odd_types = (
+        "{}|<{ i8, {} }>|[0 x i8]|[2 x [0 x ptr]]|[4294967296 x i32]|<1 x i1>|<2 x ptr>|<vscale x 2 x i32>|<2 x float>|"
+        '<1000000000 x i32>|[2 x <2 x i8>]|ptr addrspace(5)|target("spirv.Event")'
+    ).split("|")
 
 
 def _family(match):

@@ -33,6 +33,15 @@ def load_seeds(folder=TESTS):
     return seeds
 
 
+def load_llvm_seeds(folder=TESTS):
+    """The chunks of `.ll` files, and of those that lit tests hold."""
+    texts = [path.read_text(encoding="utf-8") for path in sorted(folder.rglob("*.ll"))]
+    for path in sorted(folder.rglob("*.test")):
+        texts += re.findall(r"(?ms)^;--- \S+\.ll\n(.*?)(?=^;---|\Z)", path.read_text(encoding="utf-8"))
+    chunks = [chunk for text in texts for chunk in text.split("// -----")]
+    return [Seed(re.sub(r"(?m)^\s*(;.*)?\n", "", chunk), []) for chunk in chunks]
+
+
 def _passes_in(line):
     return [f"{name}={''.join(options)}" for name, *options in _FLAG.findall(line) if find_pass(name)]
 

@@ -1,9 +1,15 @@
 """What the fuzzers call. Each function returns, or raises a CompileError; anything else is a fault of pyopt's."""
 
+import re
 from contextlib import redirect_stderr
 from io import BytesIO, TextIOWrapper
 
 from pyopt import upgrade
+from pyopt.backend.codegen.compiler import llvm_ir
+from pyopt.backend.cpp.statements import cpp_source
+from pyopt.bytecode import Bytecode
+from pyopt.bytecode.writer import write_bytecode
+from pyopt.importers.llvm_ir import ImportOptions, import_module
 from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.locations import Source
 from pyopt.ir.verifier import quoted_op, verify
@@ -36,6 +42,34 @@ def optimize(text, flags=(), strict=False, after_pass=None):
             after_pass(root)
         _must_succeed(f"after {flag.partition('=')[0]}", verify, root)
     _must_succeed("reading back", read, print_file(root, PrintOptions()), strict=True)
+    return root
+
+
+def import_llvm(source, random):
+    options = ImportOptions(*[random.random() < 0.2 for _ in ImportOptions._fields])
+    try:
+        root = import_module(source, options)
+    except CompileError as error:
+        # What LLVM accepts may be refused, but neither by the grammar nor by the verifier.
+        first = error.diagnostics[0]
+        if first.op or re.match(r"cannot import this line|.*timer expired", first.message):
+            raise BrokenOutput(f"importing: {first.message}") from None
+        raise
+    _must_succeed("reading back", read, print_file(root, PrintOptions(locations=True)), strict=True)
+    _must_succeed("exporting", llvm_ir, root)
+
+
+def write_cpp(text, flags):
+    root = optimize(text, flags, strict=True)
+    for at_top in (True, False):
+        cpp_source(root, variables_at_top=at_top, file_id="")
+
+
+def exchange_bytecode(text):
+    root, form = read(text, strict=True), PrintOptions(generic=True, locations=True)
+    copy = _must_succeed("reading bytecode", upgrade.read, Bytecode(write_bytecode(root)), allow_unregistered=True)
+    if print_file(copy.root, form) != print_file(root, form):
+        raise BrokenOutput("changed by bytecode")
 
 
 def read_pipeline(text):
@@ -44,7 +78,7 @@ def read_pipeline(text):
 
 def _must_succeed(stage, action, *arguments, **settings):
     try:
-        action(*arguments, **settings)
+        return action(*arguments, **settings)
     except CompileError as error:
         raise BrokenOutput(f"{stage}: {error.diagnostics[0].message}") from None
 

@@ -1,0 +1,102 @@
+"""Pushes mutated inputs through a translation, and keeps the shortest input for each kind of fault."""
+
+import argparse
+import gc
+import os
+import re
+import resource
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from bytecode import damaged
+from llvmlite import binding
+from mutate import CPU_SECONDS, MEMORY_BYTES, Hang, give_up, kind_of
+from mutations import LLVMMutator, Mutator
+from seeds import TESTS, load_llvm_seeds, load_seeds
+from targets import exchange_bytecode, import_llvm, is_accepted, write_cpp
+
+from pyopt.bytecode import Bytecode
+from pyopt.ir.locations import Source
+from pyopt.support.text import to_bytes
+
+
+def llvm_text(folder, random):
+    mutator = LLVMMutator(load_llvm_seeds(folder), random)
+    while True:
+        text = mutator.mutated(random.choice(mutator.seeds).text)
+        yield to_bytes(text), import_llvm, Source(text, "<fuzz>"), random
+
+
+def llvm_bitcode(folder, random):
+    files = []
+    for seed in load_llvm_seeds(folder):
+        with suppress(RuntimeError):
+            files.append(binding.parse_assembly(seed.text).as_bitcode())
+    while True:
+        data = damaged(random.choice(files), random)
+        yield data, import_llvm, Bytecode(data), random
+
+
+def emitc(folder, random):
+    seeds = [seed for seed in load_seeds(folder) if re.search("emitc|form-expressions", str(seed))]
+    mutator = Mutator(seeds, random)
+    while True:
+        text, runs = random.choice(seeds)
+        text = mutator.mutated(text)
+        extras = random.sample(["convert-to-emitc=", "form-expressions=", "wrap-emitc-func-in-class="], 2)
+        flags = [*random.choice(runs or [[]]), *extras[: random.randrange(3)]]
+        yield to_bytes(f"// {flags}\n{text}"), write_cpp, text, flags
+
+
+def bytecode_writer(folder, random):
+    mutator = Mutator(load_seeds(folder), random)
+    while True:
+        text = mutator.mutated(random.choice(mutator.seeds).text)
+        yield to_bytes(text), exchange_bytecode, text
+
+
+#: Each yields the input as a file, the function to call, and its arguments.
+TRANSLATIONS = {"ll": llvm_text, "bc": llvm_bitcode, "emitc": emitc, "to-bytecode": bytecode_writer}
+
+
+def _limit_child():
+    """LLVM works in a fork, which inherits no timer."""
+    signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("translation", choices=TRANSLATIONS)
+    parser.add_argument("--runs", type=int, default=20_000, help="how many inputs to try")
+    parser.add_argument("--seed", type=int, default=0, help="of the random choices")
+    parser.add_argument("--tests", type=Path, default=TESTS, help="the folder of files to start from")
+    parser.add_argument("--findings", type=Path, default=Path("build/fuzz"), help="the folder for failing inputs")
+    options = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    signal.signal(signal.SIGVTALRM, give_up)
+    os.register_at_fork(after_in_child=_limit_child)
+    gc.set_threshold(100_000)
+    cases = TRANSLATIONS[options.translation](options.tests, Random(options.seed))
+    shortest, accepted = {}, 0
+    for _, (data, *call) in zip(range(options.runs), cases, strict=False):
+        signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
+        try:
+            accepted += is_accepted(*call)
+        except (Exception, Hang) as fault:
+            if len(data) < shortest.get(kind := kind_of(fault), sys.maxsize):
+                shortest[kind] = len(data)
+                options.findings.mkdir(parents=True, exist_ok=True)
+                (options.findings / f"{kind}.{options.translation}").write_bytes(data)
+                (options.findings / f"{kind}.txt").write_bytes(to_bytes(traceback.format_exc(limit=-4)))
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    print(f"{options.runs} inputs, {accepted} valid, {len(shortest)} kinds of finding", *shortest, sep="\n")
+    return bool(shortest)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
