@@ -51,8 +51,9 @@ def import_llvm(source, random):
         root = import_module(source, options)
     except CompileError as error:
         # What LLVM accepts may be refused, but neither by the grammar nor by the verifier.
+        # An attribute's name is the exception: LLVM prints it without escapes.
         first = error.diagnostics[0]
-        if first.op or re.match(r"cannot import this line|.*timer expired", first.message):
+        if first.op or re.match(r"cannot import this line(?!.*: attributes #)|.*timer expired", first.message):
             raise BrokenOutput(f"importing: {first.message}") from None
         raise
     _must_succeed("reading back", read, print_file(root, PrintOptions(locations=True)), strict=True)

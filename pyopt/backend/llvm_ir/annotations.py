@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pyopt.backend.llvm_ir import vocabulary
 from pyopt.backend.llvm_ir.types import TypeWriter, UntranslatableError, global_name
 from pyopt.dialects import llvm
-from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, StringAttr, TypeAttr
+from pyopt.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, StringAttr, TypeAttr, to_unsigned
 from pyopt.support.text import decimal, quote
 
 
@@ -52,7 +52,8 @@ def _options_of_body(op: llvm.Func) -> list[str]:
     options |= {name: str(getattr(op, name)).lower() for name in vocabulary.BOOL_OPTIONS if name in op.properties}
     texts = [f"{quote(name.replace('_', '-'))}={quote(value)}" for name, value in options.items()]
     if bounds := op.vscale_range:
-        texts.append(f"vscale_range({bounds.get('minRange').value}, {bounds.get('maxRange').value})")
+        low, high = (to_unsigned(bounds.get(name).value, 32) for name in ("minRange", "maxRange"))
+        texts.append(f"vscale_range({low}, {high})")
     return texts
 
 

@@ -10,6 +10,7 @@ from pyopt.backend.llvm_ir.constants import number_text
 from pyopt.backend.llvm_ir.context import Context, ValueNames, failure_of
 from pyopt.backend.llvm_ir.types import UntranslatableError, global_name, mangled
 from pyopt.dialects import llvm
+from pyopt.dialects.dlti.layout import DataLayout
 from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, TypeAttr
 from pyopt.ir.core import Op, Value, per_class
 from pyopt.ir.types import I32, Type
@@ -278,6 +279,11 @@ def _named_intrinsic(w: InstructionWriter, op: llvm.CallIntrinsic) -> str:
     return _intrinsic_call(w, op, callee, list(zip(types, map(w.names.__getitem__, op.arguments), strict=True)))
 
 
+def _align(arguments: list[tuple[str, str]], position: int, alignment: int) -> None:
+    type, pointer = arguments[position]
+    arguments[position] = type, f"align {alignment} {pointer}"
+
+
 def _intrinsic_arguments(w: InstructionWriter, op: llvm.Intrinsic) -> list[tuple[str, str]]:
     if isinstance(op, llvm.NoAliasScopeDeclaration):
         return [("metadata", w.context.metadata.scope_list([op.scope]))]
@@ -289,8 +295,11 @@ def _intrinsic_arguments(w: InstructionWriter, op: llvm.Intrinsic) -> list[tuple
         arguments.append((w.type(type), text))
     if isinstance(op, llvm.MaskedAccess):
         position = int(isinstance(op, llvm.MaskedStore | llvm.MaskedScatter))
-        arguments[position] = arguments[position][0], f"align {op.alignment or 1} {arguments[position][1]}"
+        _align(arguments, position, op.alignment or 1)
         arguments += [(_returned(w, op), "poison")] * (3 - len(arguments))
+    if isinstance(op, llvm.MatrixLoad | llvm.MatrixStore):
+        matrix = op.matrix if isinstance(op, llvm.MatrixStore) else op.result
+        _align(arguments, int(isinstance(op, llvm.MatrixStore)), DataLayout.at(op).of(matrix.type.scalar).alignment)
     if isinstance(op, llvm.RoundingCast):
         arguments.append(("metadata", f'!"round.{op.rounding}"'))
     if isinstance(op, llvm.ConstrainedCast):

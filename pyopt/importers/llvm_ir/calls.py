@@ -164,6 +164,9 @@ class CallImporter:
         for position, operand in enumerate(given):
             if position in op_class.immediates and (number := number_attribute(operand)):
                 properties[op_class.immediates[position]] = number
+                if op_class.name.startswith("llvm.intr.matrix."):
+                    # mlir-translate leaves an unused constant for each.
+                    self._value_of(operand)
             elif operand.kind == "metadata":
                 setting, _, case = operand.data.partition(".")
                 name = "roundingmode" if setting == "round" else "fpExceptionBehavior"
@@ -173,4 +176,5 @@ class CallImporter:
         if issubclass(op_class, llvm.MaskedAccess):
             pointer = self._call.argument_attributes[issubclass(op_class, llvm.MaskedStore | llvm.MaskedScatter)]
             properties["alignment"] = IntegerAttr(words_of(pointer).get("align", 1), I32)
-        return op_class.create(operands, self._call.type.results, properties)
+        # The op of `llvm.coro.end` has a result, although the call has none.
+        return op_class.create(operands, [self._call.type.result] * len(schema.results), properties)

@@ -45,7 +45,17 @@ _NAMES = {
     "callingConvention": dwarf.CONVENTIONS,
 }
 _TEXTS = ("name", "linkageName", "producer", "splitDebugFilename", "configMacros", "includePath", "apinotes")
-_EXPRESSIONS = ("dataLocation", "rank", "allocated", "associated")
+#: LLVM takes more kinds of node in these places than the dialect does.
+_KINDS: Mapping[str, type] = {
+    **dict.fromkeys(("dataLocation", "rank", "allocated", "associated"), di.DIExpression),
+    **dict.fromkeys(("stringLengthExp", "stringLocationExp"), di.DIExpression),
+    **dict.fromkeys(("type", "types", "baseType"), di.DIType),
+    **dict.fromkeys(("elements", "retainedNodes", "entity", "extraData"), di.DINode),
+    "file": di.DIFile,
+    "scope": di.DIScope,
+    "stringLength": di.DIVariable,
+    "decl": di.DIGlobalVariable,
+}
 #: LLVM's flags that are no single bit of the dialect's.
 _COMPOSITE_FLAGS = {"IndirectVirtualBase": "FwdDecl|Virtual", "MultipleInheritance": "", "VirtualInheritance": ""}
 
@@ -70,7 +80,7 @@ def _expression(node: Node) -> di.DIExpression | None:
 
 def _file_name(scope: Node) -> str:
     file = scope.get("file")
-    return str(file.get("filename")) if file else ""
+    return str(file.get("filename") or "") if file else ""
 
 
 class DebugImporter:
@@ -153,8 +163,11 @@ class DebugImporter:
             return words.get(field, field)
         if isinstance(field, int):
             return field
-        value = self.attribute(field)
-        return value if name not in _EXPRESSIONS or isinstance(value, di.DIExpression) else None
+        return self._fitting(name, field)
+
+    def _fitting(self, name: str, node: Member) -> Attribute | None:
+        value = self.attribute(node)
+        return value if isinstance(value, _KINDS.get(name, Attribute)) else None
 
     def _list(self, node: Node, name: str, listed: Node) -> tuple[Attribute, ...] | None:
         if name == "annotations":
@@ -163,7 +176,7 @@ class DebugImporter:
         is_composite = node.contents.kind == "DICompositeType"
         if is_composite and self._drops_elements and "DIFlagVector" not in (node.get("flags") or ""):
             return None
-        values = [self.attribute(each) if each or name != "types" else di.DINullType() for each in listed.members]
+        values = [self._fitting(name, each) if each or name != "types" else di.DINullType() for each in listed.members]
         if None in values and node.contents.kind != "DIImportedEntity":
             return None
         return tuple(filter(None, values)) or (() if name == "types" else None)
@@ -173,6 +186,8 @@ def _is_complete(record: type[Record], members: dict[str, object]) -> bool:
     if record in (di.DISubrange, di.DIGenericSubrange) and not members.keys() & {"count", "upperBound"}:
         return False
     if members.get("tag") == "DW_TAG_array_type" and "baseType" not in members:
+        return False
+    if "Vector" in str(members.get("flags")) and record is di.DICompositeType and "elements" not in members:
         return False
     if members.get("types") == ():
         del members["types"]

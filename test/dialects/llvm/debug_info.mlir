@@ -3,7 +3,8 @@
 // CHECK: #di_file = #llvm.di_file<"a.c" in "/src">
 // CHECK: #di_local_variable = #llvm.di_local_variable<scope = #di_subprogram, name = "x", line = 2>
 #file = #llvm.di_file<"a.c" in "/src">
-#function = #llvm.di_subprogram<name = "f", file = #file, subprogramFlags = "Definition|Optimized">
+#function = #llvm.di_subprogram<name = "f", file = #file, subprogramFlags = "Definition|Optimized",
+                                scope = #llvm.di_derived_type<tag = DW_TAG_typedef, name = "owner">>
 #x = #llvm.di_local_variable<name = "x", scope = #function, line = 2, arg = 0>
 
 // CHECK-LABEL: @promoted_variable_is_followed_by_value

@@ -121,7 +121,7 @@ class DICompositeType(AliasedRecord, DIType, DIScope, name="llvm.di_composite_ty
     }
 
 
-class DIDerivedType(AliasedRecord, DIType, name="llvm.di_derived_type"):
+class DIDerivedType(AliasedRecord, DIType, DIScope, name="llvm.di_derived_type"):
     members = {
         "tag": _TAG,
         "name": TEXT,
