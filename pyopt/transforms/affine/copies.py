@@ -143,7 +143,8 @@ class _Copier:
         for access in [inner for op in ops for inner in op.walk() if isinstance(inner, Scalar)]:
             slow = access.memref
             is_made_inside = slow.op in inside or (slow.block and slow.block.parent in inside)
-            if memory_space_of(slow) != self.options.slow_mem_space or is_made_inside:
+            is_slow = type_of(slow).memory_space is None or memory_space_of(slow) == self.options.slow_mem_space
+            if not is_slow or is_made_inside:
                 continue
             region = region_of(access, len(induction_variables(ops[0])))
             if region and any(each.op in inside for each in region.parameters):

@@ -23,3 +23,14 @@ func.func @main() -> i32 {
   %largest = tensor.extract %sorted[%first] : tensor<4xi32>
   return %largest : i32
 }
+
+// CHECK:      tm_tensor.topk dimension(1) ins(%{{.*}} : tensor<3x8xf32>) outs(%{{.*}} : tensor<3x2xf32>, tensor<3x2xi32>) {
+// CHECK:      } -> tensor<3x2xf32>, tensor<3x2xi32>
+func.func @two_best(%rows: tensor<3x8xf32>, %values: tensor<3x2xf32>, %indices: tensor<3x2xi32>) -> tensor<3x2xi32> {
+  %best:2 = tm_tensor.topk dimension(1) ins(%rows : tensor<3x8xf32>) outs(%values, %indices : tensor<3x2xf32>, tensor<3x2xi32>) {
+  ^bb0(%a: f32, %b: f32):
+    %is_better = arith.cmpf ogt, %a, %b : f32
+    tm_tensor.yield %is_better : i1
+  } -> tensor<3x2xf32>, tensor<3x2xi32>
+  return %best#1 : tensor<3x2xi32>
+}
