@@ -13,11 +13,12 @@ from pyopt.passes.options import option
 from pyopt.transforms.affine.schedule.work import is_worth_scheduling
 from pyopt.transforms.kernels.options import REGISTERS, VECTOR_BITS
 
-_BUFFERIZE = (
+BUFFERIZE = (
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map "
     "unknown-type-conversion=identity-layout-map "
     "allow-return-allocs-from-loops read-only-arguments free-temporaries}"
 )
+_PARALLEL_OPS = ("scf.parallel", "scf.forall", "affine.parallel", "gpu.launch", "gpu.launch_func", "omp.wsloop")
 
 
 @declare_pass("lower-to-llvm", title="LowerToLLVM", anchor="builtin.module", is_plan=True)
@@ -45,7 +46,7 @@ def plan_lowering(
     # A check of an access should report the first that fails, in the order of the text.
     has_nests = optimize and not check_views and "affine.for" in names and any(map(is_worth_scheduling, ops))
     has_linalg = on_tensors or has_nests or "linalg" in dialects
-    has_parallel_loops = has_linalg or not names.isdisjoint(("scf.parallel", "scf.forall", "affine.parallel"))
+    has_parallel_loops = has_linalg or not names.isdisjoint(_PARALLEL_OPS)
     threaded = threads != 1 and has_parallel_loops
     is_model = on_tensors and optimize
     has_arguments = any(isinstance(op, FunctionLike) and op.argument_types and not op.is_external for op in ops)
@@ -63,8 +64,10 @@ def plan_lowering(
         (on_tensors, "convert-elementwise-to-linalg"),
         (is_model and has_arguments, "linalg-evaluate-constants"),
         (is_model, "linalg-channels-last,linalg-fuse-for-kernels"),
-        (on_tensors, _BUFFERIZE),
+        (on_tensors, BUFFERIZE),
         (on_tensors or "bufferization" in dialects, "convert-bufferization-to-memref"),
+        ("gpu" in dialects, "convert-gpu-to-cpu"),
+        ("omp" in dialects, "convert-openmp-to-scf"),
         (check_sizes and (has_linalg or "memref" in dialects), f"check-sizes{{all-views={check_views}}}"),
         # Unoptimized and on one thread, only a reduction leaves the order of the op's loops.
         (has_linalg, f"linalg-check-overlap{{only-reductions={not (optimize or threaded)}}}"),

@@ -25,6 +25,9 @@ _FLOAT_CONTROLS = "VK_KHR_shader_float_controls"
 _CORE_FEATURES = {"Int64": "shaderInt64", "Float64": "shaderFloat64", "Int16": "shaderInt16"}
 # For each extension, its structure of features, and the member there that offers each capability.
 _EXTENSION_FEATURES = {
+    "VK_KHR_8bit_storage": ("8BitStorageFeatures", {"StorageBuffer8BitAccess": "storageBuffer8BitAccess"}),
+    "VK_KHR_16bit_storage": ("16BitStorageFeatures", {"StorageBuffer16BitAccess": "storageBuffer16BitAccess"}),
+    "VK_KHR_shader_subgroup_extended_types": ("ShaderSubgroupExtendedTypesFeatures", {}),
     "VK_KHR_shader_atomic_int64": ("ShaderAtomicInt64Features", {"Int64Atomics": "shaderBufferInt64Atomics"}),
     "VK_KHR_shader_float16_int8": ("ShaderFloat16Int8Features", {"Float16": "shaderFloat16", "Int8": "shaderInt8"}),
     "VK_EXT_shader_atomic_float": (
@@ -62,6 +65,9 @@ class Limits(NamedTuple):
     #: Of storage buffers, in one entry point.
     buffers: int
     buffer_bytes: int
+    #: Of workgroups, along each axis.
+    grid: tuple[int, ...]
+    subgroup_size: int
 
 
 class Device:
@@ -123,8 +129,9 @@ class Device:
         allocations = vk.VkPhysicalDeviceMaintenance3Properties(pNext=subgroups)
         properties = vk.VkPhysicalDeviceProperties2(pNext=allocations)
         vk.vkGetPhysicalDeviceProperties2(self.physical, properties)
-        if subgroups.supportedOperations & vk.VK_SUBGROUP_FEATURE_ARITHMETIC_BIT:
-            self.capabilities.add("GroupNonUniformArithmetic")
+        for family in ("Arithmetic", "Ballot", "Shuffle"):
+            if subgroups.supportedOperations & getattr(vk, f"VK_SUBGROUP_FEATURE_{family.upper()}_BIT"):
+                self.capabilities.add(f"GroupNonUniform{family}")
         for mode in FLOAT_CONTROLS:
             self.float_controls += [
                 (mode, bits) for bits in (16, 32, 64) if getattr(floats, f"shader{mode}Float{bits}")
@@ -142,6 +149,8 @@ class Device:
                 limits.maxPerStageResources,
             ),
             min(limits.maxStorageBufferRange, allocations.maxMemoryAllocationSize),
+            tuple(limits.maxComputeWorkGroupCount),
+            subgroups.subgroupSize,
         )
 
     def _open(self, offered: set[str]) -> Any:

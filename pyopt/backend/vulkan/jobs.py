@@ -48,23 +48,26 @@ class Job:
         self._pool = device.create(cleanup, "CommandPool", queueFamilyIndex=device.family)
         #: What is at each binding; it does not change after the first dispatch that takes it.
         self.bound: dict[int, Buffer] = {}
-        self._recorded: dict[tuple[Pipeline, int], Any] = {}
+        self._recorded: dict[tuple[Pipeline, int, int, int], Any] = {}
 
     def device_buffer(self, size: int) -> Buffer:
         handle, _ = self._allocate(size, 0, self._vk.VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)
         return Buffer(handle, size)
 
-    def host_buffer(self, size: int) -> Buffer:
+    def host_buffer(self, size: int, *, near_device: bool = False) -> Buffer:
+        """Both sides can reach it. It is the quicker for the host, or else for the device."""
         vk = self._vk
         shared = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
-        handle, memory = self._allocate(size, shared, vk.VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
+        preferred = vk.VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT if near_device else vk.VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+        handle, memory = self._allocate(size, shared, preferred)
         mapped = vk.vkMapMemory(self._device.handle, memory, 0, size, 0)
         return Buffer(handle, size, ctypes.addressof(ctypes.c_char.from_buffer(mapped)))
 
     def _allocate(self, size: int, required: int, preferred: int) -> tuple[Any, Any]:
         device, vk = self._device, self._vk
         if size > (limit := device.limits.buffer_bytes):
-            raise device_error(f"a buffer of {size} bytes is over the Vulkan device's limit of {limit}")
+            excess = f"is over the Vulkan device's limit of {limit} (maxStorageBufferRange)"
+            raise device_error(f"a buffer of {size} bytes {excess}")
         usage = vk.VK_BUFFER_USAGE_TRANSFER_SRC_BIT | vk.VK_BUFFER_USAGE_TRANSFER_DST_BIT
         buffer = device.create(self._cleanup, "Buffer", size=size, usage=usage | vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT)
         needs = vk.vkGetBufferMemoryRequirements(device.handle, buffer)
@@ -86,17 +89,17 @@ class Job:
                 self._vk.vkCmdCopyBuffer(commands, source.handle, destination.handle, 1, [whole])
         self._run(commands)
 
-    def dispatch(self, pipeline: Pipeline, workgroups: int) -> None:
+    def dispatch(self, pipeline: Pipeline, workgroups: int, rows: int = 1, layers: int = 1) -> None:
         """Each is submitted alone, since a GPU's watchdog times a whole submission."""
         vk, compute = self._vk, self._vk.VK_PIPELINE_BIND_POINT_COMPUTE
-        if (pipeline, workgroups) not in self._recorded:
+        if (key := (pipeline, workgroups, rows, layers)) not in self._recorded:
             descriptors = self._descriptors(pipeline)
             with self._recording() as commands:
                 vk.vkCmdBindPipeline(commands, compute, pipeline.handle)
                 vk.vkCmdBindDescriptorSets(commands, compute, pipeline.layout, 0, 1, [descriptors], 0, None)
-                vk.vkCmdDispatch(commands, workgroups, 1, 1)
-            self._recorded[pipeline, workgroups] = commands
-        self._run(self._recorded[pipeline, workgroups])
+                vk.vkCmdDispatch(commands, workgroups, rows, layers)
+            self._recorded[key] = commands
+        self._run(self._recorded[key])
 
     def _descriptors(self, pipeline: Pipeline) -> Any:
         device, vk, kind = self._device, self._vk, self._vk.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER

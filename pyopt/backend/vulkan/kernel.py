@@ -23,7 +23,7 @@ from pyopt.ir.types import F32, F64, I32, I64, INDEX, Type
 Argument = View | int
 
 _SCALAR_FORMATS: dict[Type, str] = {I32: "i", F32: "i", I64: "q", F64: "q", INDEX: "i"}
-_FAULTS: dict[int, str] = {
+FAULTS: dict[int, str] = {
     Fault.CUT_SHORT: "a loop in an op's body is too long for the Vulkan device, which ended it early",
     Fault.DIVISION_BY_ZERO: "division by zero",
     Fault.DIVISION_OVERFLOW: "dividing the least integer by -1 overflows",
@@ -102,18 +102,18 @@ class SteppedKernel(Kernel):
                     words[:FAULT] = list(window)
                     job.dispatch(self._pipeline(name), -(-items // lanes))
                     if words[FAULT]:
-                        raise device_error(_FAULTS.get(words[FAULT], "the kernel reported a fault"))
+                        raise device_error(FAULTS.get(words[FAULT], "the kernel reported a fault"))
 
     def _parameters(self, arguments: Sequence[Argument], groups: dict[int, Group]) -> bytes:
-        parts = [_words([*Window(0, 0, 0, 0), 0])]
+        parts = [packed_words([*Window(0, 0, 0, 0), 0])]
         for position, argument in enumerate(arguments):
             if isinstance(argument, int):
                 parts.append(self._scalar_bytes(position, argument))
             elif position in groups:
                 placed = groups[position].placed[argument]
-                parts.append(_words([placed.address // placed.width, *placed.sizes, *placed.strides]))
+                parts.append(packed_words([placed.address // placed.width, *placed.sizes, *placed.strides]))
             else:
-                parts.append(_words([0, *argument.sizes, *[0] * len(argument.sizes)]))
+                parts.append(packed_words([0, *argument.sizes, *[0] * len(argument.sizes)]))
         return b"".join(parts)
 
 
@@ -147,11 +147,11 @@ class WholeKernel(Kernel):
                     job.bound[position] = _filled(job, self._scalar_bytes(position, argument))
                 elif isinstance(type, MemRefType):
                     sizes += [size for size, known in zip(argument.sizes, type.shape, strict=True) if known == DYNAMIC]
-            job.bound |= {binding: _filled(job, _words([size])) for binding, size in enumerate(sizes, len(arguments))}
+            job.bound |= {binding: _filled(job, packed_words([size])) for binding, size in enumerate(sizes, len(arguments))}
             job.dispatch(self._pipeline(self._name), self._workgroups)
 
 
-def _words(numbers: Sequence[int]) -> bytes:
+def packed_words(numbers: Sequence[int]) -> bytes:
     try:
         return struct.pack(f"{len(numbers)}i", *numbers)
     except struct.error:

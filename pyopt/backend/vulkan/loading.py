@@ -16,9 +16,6 @@ from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import Type
 from pyopt.transforms.spirv.interface import addresses_reached, erase_unused_variables, make_entry_points
 
-#: A target that lacks nothing, to find out what a module needs.
-_ANY_TARGET = spirv.VersionAttr(6, tuple(spirv.CAPABILITIES), tuple(spirv.EXTENSIONS))
-
 
 class EntryPoint(NamedTuple):
     invocations: int
@@ -34,14 +31,14 @@ class Shader(NamedTuple):
 
 def load(module: spirv.Module, names: Collection[str], device: Device, kernel: Op) -> Shader:
     """Changes `module` to hold only these entry points. Errors are reported at `kernel`."""
-    make_entry_points(module, _ANY_TARGET.replace(minor=SPIRV_MINOR))
+    make_entry_points(module, spirv.EVERYTHING.replace(minor=SPIRV_MINOR))
     _keep_only(module, names)
     entry_points = {name: _describe(module, name, device.limits, kernel) for name in names}
     # Without these, a driver may assume that there are no NaNs, flush subnormal numbers, and round as it likes.
     for name in names:
         for mode, bits in device.float_controls:
             module.body.entry.insert(spirv.ExecutionMode(name, mode, (bits,)))
-    needs = module.requires = least_requirements(module, _ANY_TARGET)
+    needs = module.requires = least_requirements(module, spirv.EVERYTHING)
     if needs.minor > SPIRV_MINOR:
         raise kernel.plain_error(f"this kernel needs SPIR-V 1.{needs.minor}, but kernels run with 1.{SPIRV_MINOR}")
     for capability in needs.capabilities:
@@ -77,17 +74,18 @@ def _describe(module: spirv.Module, name: str, limits: Limits, kernel: Op) -> En
             bindings.add(variable.binding)
             written |= set() if _is_only_read(address.result) else {variable.binding}
     demands = [
-        ("invocations in a workgroup", math.prod(sizes[0]), limits.workgroup_invocations),
+        ("invocations in a workgroup", math.prod(sizes[0]), limits.workgroup_invocations, "maxComputeWorkGroupInvocations"),
         *[
-            ("invocations along a side of a workgroup", *side)
+            ("invocations along a side of a workgroup", *side, "maxComputeWorkGroupSize")
             for side in zip(sizes[0], limits.workgroup_size, strict=False)
         ],
-        ("bytes of workgroup memory", sum(shared.values()), limits.workgroup_bytes),
-        ("buffers for one op", len(bindings), limits.buffers),
+        ("bytes of workgroup memory", sum(shared.values()), limits.workgroup_bytes, "maxComputeSharedMemorySize"),
+        ("buffers for one op", len(bindings), limits.buffers, "maxPerStageDescriptorStorageBuffers"),
     ]
-    for things, count, limit in demands:
+    for things, count, limit, limit_name in demands:
         if count > limit:
-            raise kernel.plain_error(f"this kernel needs {count} {things}, but the Vulkan device's limit is {limit}")
+            excess = f"{count} {things}, but the Vulkan device's limit is {limit} ({limit_name})"
+            raise kernel.plain_error(f"this kernel needs {excess}")
     return EntryPoint(math.prod(sizes[0]), sorted(bindings), written)
 
 

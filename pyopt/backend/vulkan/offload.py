@@ -28,14 +28,22 @@ _MOST_REASONS = 5
 
 
 class Offload:
-    """Changes `module` so that its kernels run on the device. Without marked kernels, all that can be are."""
+    """Changes `module` so that its kernels run on the device.
+
+    Those are its launches, the Linalg ops of a program on tensors, and marked functions. Without any of them, every
+    function that can be a kernel is one.
+    """
 
     def __init__(self, module: Op) -> None:
         #: The address of each function that the host's code needs.
         self.imports: dict[str, int] = {}
         self._callbacks: list[object] = []
         self._failures: list[BaseException] = []
-        for function in _kernels(module):
+        launch_tensor_ops(module)
+        has_launches = bool(module.find_all(gpu.Launcher))
+        if has_launches:
+            connect_launches(module, self.declare)
+        for function in _marked_kernels(module) or ([] if has_launches else _possible_kernels(module)):
             if not function.is_external:
                 visibility = function.visibility
                 convert_kernel(function, steps_only=True)
@@ -49,23 +57,44 @@ class Offload:
             self._failures.clear()
             raise first
 
-    def _connect(self, function: func.Func, kernel: Kernel) -> None:
-        assert function.parent
-        name = SymbolTables().unused_name(function.parent, f"pyopt.dispatch.{len(self._callbacks)}")
-        self._callbacks.append(callback := _callback(kernel, function.argument_types, function.loc, self._failures))
+    def declare(self, caller: Op, types: Sequence[Type], run: Callable[[Sequence[Any]], None]) -> Caller:
+        """Make `run` a function of the module. It gets a scalar's bits, and a pointer to a memref's descriptor."""
+        module = next(op for op in caller.ancestors() if op.symbol_table)
+        name = SymbolTables().unused_name(module, f"pyopt.dispatch.{len(self._callbacks)}")
+        self._callbacks.append(callback := _callback(run, types, caller.loc, self._failures))
         self.imports[C_PREFIX + name] = ctypes.cast(callback, ctypes.c_void_p).value or 0
-        _forward(function, name)
+        signature = FunctionType(tuple(map(_bits_type, types)), (I32,))
+        declaration = module.regions[0].entry.insert(func.Func(name, signature, Region(), "private"))
+        declaration.loc = caller.loc
+        request_c_wrappers(declaration)
+
+        def call(b: Builder, values: Sequence[Value]) -> None:
+            status = b.emit(func.Call(name, [_as_bits(b, value) for value in values], [I32]))
+            b.insert(cf.Assert(b.emit(arith.TruncI(status, I1)), "the kernel failed on the Vulkan device"))
+
+        return call
+
+    def _connect(self, function: func.Func, kernel: Kernel) -> None:
+        """Give the declaration a body, which ends the host's call if the kernel fails."""
+        b, types = Builder(function.loc), function.argument_types
+        call = self.declare(function, types, lambda passed: kernel.run(list(map(_argument, passed, types))))
+        # Promises such as `llvm.noalias` were about the body that is gone.
+        function.arg_attrs = None
+        call(b, b.add_block(function.body, types).arguments)
+        b.insert(func.Return())
 
 
-def _callback(kernel: Kernel, types: Sequence[Type], loc: Location, failures: list[BaseException]) -> Any:
-    """A C function that runs the kernel, and gives 1 or else adds to `failures`."""
+def _callback(
+    run: Callable[[Sequence[Any]], None], types: Sequence[Type], loc: Location, failures: list[BaseException]
+) -> Any:
+    """A C function that calls `run`, and gives 1 or else adds to `failures`."""
 
     def dispatch(*arguments: Any) -> int:
         try:
-            kernel.run([_argument(each, type) for each, type in zip(arguments, types, strict=True)])
+            run(arguments)
         except RunError as failure:
             for diagnostic in failure.diagnostic, *failure.diagnostic.notes:
-                diagnostic.loc = loc
+                diagnostic.loc = loc if diagnostic.loc is UNKNOWN_LOCATION else diagnostic.loc
             failures.append(failure)
         except BaseException as interruption:
             failures.append(interruption)
@@ -76,33 +105,20 @@ def _callback(kernel: Kernel, types: Sequence[Type], loc: Location, failures: li
     return ctypes.CFUNCTYPE(ctypes.c_int32, *map(_c_type, types))(dispatch)
 
 
-def _forward(function: func.Func, callee: str) -> None:
-    """Give the declaration a body, which ends the host's call if `callee` fails."""
-    b, types = Builder.preceding(function), function.argument_types
-    signature = FunctionType(tuple(map(_bits_type, types)), (I32,))
-    request_c_wrappers(b.insert(func.Func(callee, signature, Region(), "private")))
-    # Promises such as `llvm.noalias` were about the body that is gone.
-    function.arg_attrs = None
-    passed = [
-        b.emit(arith.Bitcast(value, _bits_type(value.type))) if isinstance(value.type, FloatType) else value
-        for value in b.add_block(function.body, types).arguments
-    ]
-    status = b.emit(func.Call(callee, passed, [I32]))
-    b.insert(cf.Assert(b.emit(arith.TruncI(status, I1)), "the kernel failed on the Vulkan device"))
-    b.insert(func.Return())
-
-
 def _is_converted(function: func.Func) -> bool:
     return function.is_external and (STEPS in function.attributes or WORKGROUP_COUNT in function.attributes)
 
 
-def _kernels(module: Op) -> list[func.Func]:
+def _marked_kernels(module: Op) -> list[func.Func]:
     functions = module.find_all(func.Func)
     marked = [function for function in functions if spirv.ENTRY_POINT_ABI in function.attributes]
     for function in marked:
         structured_ops(function)
-    if chosen := [*marked, *filter(_is_converted, functions)]:
-        return chosen
+    return [*marked, *filter(_is_converted, functions)]
+
+
+def _possible_kernels(module: Op) -> list[func.Func]:
+    functions, chosen = module.find_all(func.Func), list[func.Func]()
     reasons = []
     for function in functions:
         if any(op.dialect == "linalg" for op in function.walk()):
@@ -149,7 +165,14 @@ def _module_of(declaration: func.Func, entry_point: str) -> spirv.Module:
 
 def _bits_type(type: Type) -> Type:
     """A float travels as an integer, since Python's would not keep each NaN."""
-    return (I64 if type.bits == 64 else I32) if isinstance(type, FloatType) else type
+    return (I64 if type.bits > 32 else I32) if isinstance(type, NumberType) else type
+
+
+def _as_bits(b: Builder, value: Value) -> Value:
+    type = _bits_type(value.type)
+    if isinstance(value.type, FloatType):
+        value = b.emit(arith.Bitcast(value, IntegerType(value.type.bits)))
+    return value if value.type is type else b.emit((arith.IndexCast if value.type is INDEX else arith.ExtUI)(value, type))
 
 
 def _c_type(type: Type) -> Any:

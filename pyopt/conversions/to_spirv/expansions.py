@@ -22,9 +22,27 @@ from pyopt.transforms.scf.loop_builder import LoopBuilder
 _FRACTION_BITS: dict[Type, int] = {F32: 23, F64: 52}
 
 
+#: These are computed as the CPU's optimized code does.
+_APPROXIMATED = math.Erf | math.PowF
+
+
+def can_compute(op: Op) -> bool:
+    """Whether a kernel can hold this op of arith or math."""
+    if isinstance(op, arith.Scaling | arith.AddUIExtended | arith.ExtendedMultiplication):
+        return False
+    if op.dialect != "math":
+        return not (isinstance(op, arith.TruncF) and op.rounding)
+    if isinstance(op, _APPROXIMATED | math.Fma) or type(op) in ELEMENTARY:
+        return op.results[0].type is F32
+    return type(op) in _EXACT or has_instruction(op)
+
+
 def expand_inexact_ops(kernel: spirv.Func) -> None:
     b = LoopBuilder()
     erase_dead_values(kernel.body)
+    for op in kernel.walk():
+        if isinstance(op, _APPROXIMATED):
+            approximate(op)
     for op in kernel.walk():
         _refuse_if_inexact(op)
         if expansion := _expansion_of(op):

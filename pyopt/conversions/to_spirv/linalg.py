@@ -10,7 +10,7 @@ import math
 from collections.abc import Sequence
 
 from pyopt.conversions.to_spirv.matching import structured_ops
-from pyopt.conversions.to_spirv.patterns import lower_to_spirv
+from pyopt.conversions.to_spirv.patterns import finish_kernel
 from pyopt.conversions.to_spirv.plan import STEP_LIST, STEPS, WORKGROUP_COUNT
 from pyopt.conversions.to_spirv.single_dispatch import write_whole_function
 from pyopt.conversions.to_spirv.steps import write_steps
@@ -70,7 +70,7 @@ def convert_kernel(
     whole = None if steps_only or is_strided else write_whole_function(module, function, abi)
     steps = None if whole and whole.suffices else write_steps(module, function, abi)
     for kernel in module.find_all(spirv.Func):
-        _lower(kernel, target.version)
+        finish_kernel(kernel, I64 if target.version.offers("Int64") else I32)
     erase_unused_variables(module)
     # For its errors: the target has to offer all that the kernel needs.
     least_requirements(module, target.version)
@@ -95,15 +95,3 @@ def _abi_of(function: func.Func, default_size: int, target: spirv.TargetAttr) ->
     if any(extent > most for extent, most in zip(size, largest, strict=False)):
         raise function.plain_error(f"a workgroup of size {list(size)} is over the target's limit of {list(largest)}")
     return abi.replace(workgroup_size=size)
-
-
-def _lower(kernel: spirv.Func, target: spirv.VersionAttr) -> None:
-    lower_to_spirv(kernel, I64 if target.offers("Int64") else I32)
-    for constant in reversed(kernel.find_all(spirv.Constant)):
-        kernel.body.entry.insert(constant, kernel.body.entry.first)
-    eliminate_common_subexpressions(kernel)
-    erase_dead_values(kernel.body)
-    for load in kernel.find_all(spirv.Load):
-        if not load.result.uses:
-            load.erase()
-    erase_dead_values(kernel.body)

@@ -84,17 +84,17 @@ def parallel_loops(op: linalg.StructuredOp) -> list[int]:
 def loop_iterations(op: linalg.StructuredOp) -> int:
     """How many iterations of loops one point of `op` may take; `MOST_ITERATIONS` if that is too many, or unknown."""
     assert op.block
-    between_ops = sum(_iterations(each) for each in op.block if not isinstance(each, linalg.StructuredOp))
-    return min(1 + between_ops + _iterations(op), MOST_ITERATIONS)
+    between_ops = sum(iterations_of(each) for each in op.block if not isinstance(each, linalg.StructuredOp))
+    return min(1 + between_ops + iterations_of(op), MOST_ITERATIONS)
 
 
-def _iterations(op: Op) -> int:
+def iterations_of(op: Op) -> int:
     """The test that ends a loop counts as one more."""
     if isinstance(op, arith.RemF):
         return remainder_steps(op.result.type) + 1
-    inside = sum(_iterations(inner) for region in op.regions for block in region for inner in block)
+    inside = sum(iterations_of(inner) for region in op.regions for block in region for inner in block)
     if not isinstance(op, scf.For):
-        return inside
+        return MOST_ITERATIONS if isinstance(op, scf.While) else inside
     lower, upper, step = map(constant_integer, (op.lower_bound, op.upper_bound, op.step))
     if lower is None or upper is None or step is None or step <= 0 or (op.unsigned and min(lower, upper) < 0):
         return MOST_ITERATIONS

@@ -21,21 +21,10 @@ from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.targets import ConversionTarget, TypeConverter
 from pyopt.transforms.arith.expand import rounded_divisions
 
-patterns = PatternSet(rounded_divisions)
+patterns = PatternSet(rounded_divisions, index_patterns, vector_patterns, thread_patterns, ub_patterns)
 
 
-class _Types(TypeConverter):
-    def __init__(self, index: IntegerType) -> None:
-        self.index = index
-
-    def convert(self, type: Type) -> Type | None:
-        return self.index if type is INDEX else type if spirv.is_spirv_type(type) else None
-
-
-class SPIRVRewriter(ConversionRewriter[_Types]):
-    def number(self, value: float, type: Type) -> Value:
-        return self.emit(spirv.Constant(arith.number_of(value, type)))
-
+class KernelRewriter(SPIRVRewriter):
     def result_types(self, op: Op) -> list[Type]:
         return [self.types.convert(result.type) or result.type for result in op.results]
 
@@ -44,8 +33,9 @@ class SPIRVRewriter(ConversionRewriter[_Types]):
         return op.plain_error(f"SPIR-V has no counterpart of '{op.name}'{f' on {types}' if types else ''}")
 
 
-def lower_to_spirv(function: spirv.Func, index: IntegerType) -> None:
-    SPIRVRewriter(_Types(index)).convert(function, patterns, ConversionTarget(legal=["spirv"], full=True))
+def _lower(function: spirv.Func, index: IntegerType) -> None:
+    types = SPIRVTypes(spirv.TargetAttr(spirv.EVERYTHING), index, widens=False, reinterprets=False)
+    KernelRewriter(types).convert(function, patterns, ConversionTarget(legal=["spirv"], full=True))
 
 
 # SPIR-V's remainder of floats rounds, and its casts know nothing of bools or of `index`.
@@ -62,7 +52,7 @@ def has_instruction(op: Op) -> bool:
 
 
 @patterns(*_DIRECT, *_SINGLE_PRECISION)
-def direct(op: Op, b: SPIRVRewriter) -> bool:
+def direct(op: Op, b: KernelRewriter) -> bool:
     source, (result,) = op.operands[0].type.scalar, b.result_types(op)
     table = ON_BOOLS if source is I1 else _DIRECT if source is F64 else _DIRECT | _SINGLE_PRECISION
     if type(op) not in table or not spirv.is_spirv_type(result) or (isinstance(op, arith.Cast) and result is I1):
@@ -75,7 +65,7 @@ def direct(op: Op, b: SPIRVRewriter) -> bool:
 
 
 @patterns(arith.Constant)
-def constant(op: arith.Constant, b: SPIRVRewriter) -> bool:
+def constant(op: arith.Constant, b: KernelRewriter) -> bool:
     value, index = op.value, b.types.index
     bound = 1 << index.width - 1
     if isinstance(value, IntegerAttr) and value.type is INDEX and -bound <= value.value < bound:
@@ -86,14 +76,14 @@ def constant(op: arith.Constant, b: SPIRVRewriter) -> bool:
 
 
 @patterns(arith.RemSI)
-def signed_remainder(op: arith.RemSI, b: SPIRVRewriter) -> bool:
+def signed_remainder(op: arith.RemSI, b: KernelRewriter) -> bool:
     """Vulkan leaves SRem of a negative number undefined."""
     b.replace_with(op, arith.SubI(op.lhs, b.emit(arith.MulI(b.emit(arith.DivSI(op.lhs, op.rhs)), op.rhs))))
     return True
 
 
 @patterns(arith.IntToInt, arith.IndexConversion, arith.IntToFloat)
-def integer_cast(op: arith.Cast, b: SPIRVRewriter) -> bool:
+def integer_cast(op: arith.Cast, b: KernelRewriter) -> bool:
     value, (type,) = b.converted(op.input), b.result_types(op)
     is_signed = isinstance(op, arith.ExtSI | arith.IndexCast | arith.SIToFP)
     if not spirv.is_spirv_type(type):
@@ -117,7 +107,7 @@ def _undoes(conversion: spirv.SConvert, type: Type) -> bool:
 
 
 @patterns(arith.CmpI)
-def integer_comparison(op: arith.CmpI, b: SPIRVRewriter) -> bool:
+def integer_comparison(op: arith.CmpI, b: KernelRewriter) -> bool:
     table = BOOL_COMPARISONS if op.lhs.type.scalar is I1 else INTEGER_COMPARISONS
     if op_class := table.get(op.predicate):
         b.replace_with(op, op_class.create(b.converted_all(op.operands), [op.result.type]))
@@ -125,7 +115,7 @@ def integer_comparison(op: arith.CmpI, b: SPIRVRewriter) -> bool:
 
 
 @patterns(arith.CmpF)
-def float_comparison(op: arith.CmpF, b: SPIRVRewriter) -> bool:
+def float_comparison(op: arith.CmpF, b: KernelRewriter) -> bool:
     predicate, (lhs, rhs) = op.predicate, b.converted_all(op.operands)
     if predicate in ("true", "false"):
         b.replace(op, b.number(predicate == "true", op.result.type))
@@ -138,12 +128,15 @@ def float_comparison(op: arith.CmpF, b: SPIRVRewriter) -> bool:
 
 
 @patterns(arith.Select)
-def select(op: arith.Select, b: SPIRVRewriter) -> bool:
-    b.replace_with(op, spirv.Select(*b.converted_all(op.operands)))
+def select(op: arith.Select, b: KernelRewriter) -> bool:
+    condition, chosen, other = b.converted_all(op.operands)
+    if condition.type is I1 and (count := spirv.member_count(chosen.type)):
+        condition = b.emit(spirv.CompositeConstruct([condition] * count, chosen.type.with_element(I1)))
+    b.replace_with(op, spirv.Select(condition, chosen, other))
     return True
 
 
-def _take_body(b: SPIRVRewriter, source: Region, destination: Block) -> list[Value]:
+def _take_body(b: KernelRewriter, source: Region, destination: Block) -> list[Value]:
     """Move the ops of `source` to `destination`, go on after them, and give what they yield."""
     b.at_end(destination)
     if source.is_empty:
@@ -155,7 +148,7 @@ def _take_body(b: SPIRVRewriter, source: Region, destination: Block) -> list[Val
 
 
 @patterns(scf.If)
-def selection(op: scf.If, b: SPIRVRewriter) -> bool:
+def selection(op: scf.If, b: KernelRewriter) -> bool:
     types, condition = b.result_types(op), b.converted(op.condition)
     header, merge = Block(), Block(types, op.loc)
     arms = [Block() for region in op.regions if not region.is_empty]
@@ -172,7 +165,7 @@ def selection(op: scf.If, b: SPIRVRewriter) -> bool:
 
 
 @patterns(scf.For)
-def loop(op: scf.For, b: SPIRVRewriter) -> bool:
+def loop(op: scf.For, b: KernelRewriter) -> bool:
     lower, upper, step, *inits = b.converted_all(op.operands)
     entry, body, continuing, merge = (Block() for _ in range(4))
     header = Block(types_of((lower, *inits)), op.loc)
@@ -193,3 +186,40 @@ def loop(op: scf.For, b: SPIRVRewriter) -> bool:
     b.insert(spirv.Merge(carried))
     b.replace(op, new.outputs)
     return True
+
+
+@patterns(scf.While)
+def open_loop(op: scf.While, b: KernelRewriter) -> bool:
+    inits = b.converted_all(op.inits)
+    entry, body, continuing, merge = (Block() for _ in range(4))
+    header = Block(types_of(inits), op.loc)
+    new = b.insert(spirv.Loop(b.result_types(op), Region(entry, header, body, continuing, merge)))
+    for old, argument in zip(op.before.arguments, header.arguments, strict=True):
+        b.replace_value(old, [argument])
+    b.at_end(entry)
+    b.insert(spirv.Branch(header, inits))
+    goes_on, *passed = _take_body(b, op.before, header)
+    b.insert(spirv.BranchConditional(goes_on, body, (), merge, ()))
+    for old, value in zip(op.after.arguments, op.before.entry.terminator.operands[1:], strict=True):
+        old.replace_all_uses_with(value)
+    yielded = _take_body(b, op.after, body)
+    b.insert(spirv.Branch(continuing))
+    b.at_end(continuing)
+    b.insert(spirv.Branch(header, yielded))
+    b.at_end(merge)
+    b.insert(spirv.Merge(passed))
+    b.replace(op, new.outputs)
+    return True
+
+
+def finish_kernel(kernel: spirv.Func, index: IntegerType) -> None:
+    """Lower what is not yet of SPIR-V, and tidy up."""
+    _lower(kernel, index)
+    for constant in reversed(kernel.find_all(spirv.Constant)):
+        kernel.body.entry.insert(constant, kernel.body.entry.first)
+    eliminate_common_subexpressions(kernel)
+    erase_dead_values(kernel.body)
+    for load in kernel.find_all(spirv.Load):
+        if not load.result.uses:
+            load.erase()
+    erase_dead_values(kernel.body)

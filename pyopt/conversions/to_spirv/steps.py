@@ -21,8 +21,6 @@ from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType, size_product
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32, INDEX, FunctionType, Type
 
-_SIGNED_DIVISIONS = (arith.DivSI, arith.RemSI, arith.CeilDivSI, arith.FloorDivSI)
-_DIVISIONS = (*_SIGNED_DIVISIONS, arith.DivUI, arith.RemUI, arith.CeilDivUI)
 
 
 def write_steps(module: spirv.Module, function: func.Func, abi: spirv.EntryPointABIAttr) -> list[Step]:
@@ -81,7 +79,7 @@ def _word_count(type: Type) -> int:
     return 1 if type is INDEX else arith.element_bits(type) // 32
 
 
-class _StepBuilder(KernelBuilder):
+class _StepBuilder(ReportingBuilder):
     """Starts with the parameters of `op` loaded; those that stay unused are erased later."""
 
     def __init__(self, kernel: spirv.Func, workgroup_size: Sequence[int], source: func.Func, op: Op) -> None:
@@ -105,9 +103,6 @@ class _StepBuilder(KernelBuilder):
         if binding < len(self.source.argument_types):
             variable.set_attribute(spirv.ALIASED, UNIT)
         return self.address_of(variable)
-
-    def word(self, position: int) -> Value:
-        return self.emit(spirv.Load(self.element(self.parameters, position)))
 
     def _take_memref(self, argument: BlockArgument, type: MemRefType, words: Sequence[Value]) -> None:
         offset, sizes, strides = words[0], words[1 : 1 + type.rank], words[1 + type.rank :]
@@ -139,48 +134,8 @@ class _StepBuilder(KernelBuilder):
     def copy(self, op: Op, mapping: CloneMap) -> Op:
         """A division that would trap on the host is reported."""
         copy = super().copy(op, mapping)
-        for division in copy.walk():
-            if isinstance(division, _DIVISIONS) and known_integer(division.rhs) in (None, 0, -1):
-                with self.before(division):
-                    self._check_division(division)
+        self.check_divisions(copy)
         return copy
-
-    def _check_division(self, op: arith.IntBinary) -> None:
-        if isinstance(op.rhs.type, VectorType):
-            return
-        dividend, divisor = Number(self, op.lhs), Number(self, op.rhs)
-        self._report(Fault.DIVISION_BY_ZERO, divisor.equals(0).value)
-        if isinstance(op, _SIGNED_DIVISIONS):
-            is_least = (dividend < 0) & dividend.equals(-dividend)
-            self._report(Fault.DIVISION_OVERFLOW, (is_least & divisor.equals(-1)).value)
-
-    def _report(self, fault: Fault, condition: Value) -> None:
-        word = self.element(self.parameters, FAULT)
-        self.guarded(condition, lambda: self.insert(spirv.Store(word, self.value(fault.value))).results)
-
-    def watch_loops(self) -> None:
-        """Count the iterations that each loop owes, and tell the host if any are left."""
-        entry = self.function.body.entry
-        loops = self.function.find_all(scf.For)
-        self.at_start(entry)
-        owed = self.emit(spirv.Variable(spirv.PointerType(I32, "Function")))
-        self.insert(spirv.Store(owed, self.value(0)))
-        for loop in loops:
-            self.before(loop)
-            self.insert(spirv.Store(owed, self.add(self.emit(spirv.Load(owed)), self._trip_count(loop))))
-            self.at_start(loop.body.entry)
-            self.insert(spirv.Store(owed, self.sub(self.emit(spirv.Load(owed)), 1)))
-        self.before(entry.terminator)
-        self._report(Fault.CUT_SHORT, self.compare("ne", self.emit(spirv.Load(owed)), 0))
-
-    def _trip_count(self, loop: scf.For) -> Value:
-        trips = self.apply(arith.CeilDivUI, self.sub(loop.upper_bound, loop.lower_bound), loop.step)
-        if trips.type not in (I32, INDEX):
-            trips = self.emit(arith.IndexCastUI(trips, INDEX))
-        if trips.type is INDEX:
-            trips = self.emit(arith.IndexCast(trips, I32))
-        runs = self.compare("ult" if loop.unsigned else "slt", loop.lower_bound, loop.upper_bound)
-        return self.emit(arith.Select(runs, trips, self.value(0)))
 
 
 def _each_output(b: _StepBuilder, nest: Nest) -> None:

@@ -190,6 +190,8 @@ class TargetAttr(DeviceTarget, name=TARGET_ENV):
         return f"<{', '.join([*parts, s.text(self.limits)])}>"
 
 
+#: A target that lacks nothing, to find out what a module needs.
+EVERYTHING = VersionAttr(6, tuple(CAPABILITIES), tuple(sorted(EXTENSIONS)))
 #: What MLIR's conversions assume where nothing names a target.
 LEAST_TARGET = TargetAttr(VersionAttr(0, ("Shader",), ()))
 

@@ -113,7 +113,7 @@ class _Inliner:
             change.subtract(self.references_in([call]))
             self.uses.update(change)
             self.uses_by[caller].update(change)
-            copies = _inline_call(call, callee)
+            copies = inline_call(call, callee)
             self.sizes[caller] += len(copies) - 1
             calls += [(caller, *found, history | {callee}) for found in self.calls_in(copies)]
             self.discard_if_unused(callee)
@@ -158,7 +158,7 @@ def _limits(op: Op) -> InliningLimits[Op]:
     return implementation_of(InliningLimits, op) or InliningLimits(op)
 
 
-def _inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
+def inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
     """Replace `call` by a copy of the body, and give the ops of the copy."""
     rewriter, block, body = Rewriter.preceding(call), call.block, callee.function_body
     inlinable = implementation_of(InlinableCall, call)

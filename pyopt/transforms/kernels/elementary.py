@@ -228,11 +228,13 @@ def approximate_math(root: Op) -> None:
         if DYNAMIC != size_product(op.static_trip_counts()) < _LEAST_ELEMENTS:
             continue
         for inner in op.payload.without_terminator():
-            if function := _FUNCTIONS.get(type(inner)):
-                _expand(inner, function)
+            approximate(inner)
 
 
-def _expand(op: Op, function: Callable[..., _Number]) -> None:
+def approximate(op: Op) -> None:
+    """Replace `op` by arithmetic, if it is one of these functions on a scalar of up to 32 bits."""
+    if not (function := _FUNCTIONS.get(op.__class__)):
+        return
     b, type = Rewriter.preceding(op), op.results[0].type
     operands = [_Number(b, value) for value in op.operands]
     if type is F32:

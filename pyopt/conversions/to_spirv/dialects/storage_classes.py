@@ -30,25 +30,18 @@ _CLASSES = {
 def map_memory_spaces(root: Op, client_api: str) -> None:
     spaces = {number: spirv.StorageClassAttr(name) for name, number in _CLASSES[client_api].items()}
 
-    @cache
-    def mapped(value: Any) -> Any:
-        if isinstance(value, MemRefType | UnrankedMemRefType):
-            space = value.memory_space or IntegerAttr(0)
-            if isinstance(space, IntegerAttr) and space.value in spaces:
-                return value.replace(memory_space=spaces[space.value])
+    def mapped(value: Interned) -> Interned:
+        if not isinstance(value, MemRefType | UnrankedMemRefType):
             return value
-        return value if isinstance(value, ElementsAttr) else value.map_children(mapped)
+        space = value.memory_space or IntegerAttr(0)
+        return value.replace(memory_space=spaces.get(space.value, space)) if isinstance(space, IntegerAttr) else value
 
     def is_mapped(value: Interned) -> bool:
         if isinstance(value, MemRefType | UnrankedMemRefType):
             return storage_of(value) is not None
         return not isinstance(value, TypeAttr | FunctionType) or all(map(is_mapped, value.children()))
 
-    for op in root.walk():
-        op.properties = {name: mapped(value) for name, value in op.properties.items()}
-        op.attributes = {name: mapped(value) for name, value in op.attributes.items()}
-        for value in (*op.results, *(each for region in op.regions for block in region for each in block.arguments)):
-            value.type = mapped(value.type)
+    replace_everywhere(root, mapped)
     for op in root.walk(post_order=True):
         if not all(
             map(is_mapped, (*types_of((*op.operands, *op.results)), *op.properties.values(), *op.attributes.values()))
