@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from pyopt.ir.core import Op
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.passes.declaration import declare_pass
-from pyopt.support.interning import Interned, remembered
+from pyopt.rewrite.substitution import replace_everywhere
+from pyopt.support.interning import Interned
 
 
 def has_storage_class(value: Interned) -> bool:

@@ -214,9 +214,14 @@ FAMILIES: dict[str, dict[str, str]] = {
         "lower-vector-multi-reduction": "transforms.vector.multi_reductions",
         "lower-vector-to-from-elements-to-shuffle-tree": "transforms.vector.shuffle_trees",
     },
-    "GPU": {
+    "GPU and OpenMP": {
         "convert-affine-for-to-gpu": "conversions.to_gpu.affine_loops",
+        "convert-gpu-to-cpu": "conversions.gpu_to_cpu.host",
+        "convert-linalg-to-gpu": "conversions.to_gpu.linalg",
+        "convert-openmp-to-llvm": "conversions.openmp.to_llvm",
+        "convert-openmp-to-scf": "conversions.openmp.to_scf",
         "convert-parallel-loops-to-gpu": "conversions.to_gpu.parallel_loops",
+        "convert-scf-to-openmp": "conversions.openmp.from_scf",
         "gpu-async-region": "transforms.gpu.asynchronous",
         "gpu-decompose-memrefs": "transforms.gpu.decompose",
         "gpu-eliminate-barriers": "transforms.gpu.barriers",

@@ -147,7 +147,9 @@ class WholeKernel(Kernel):
                     job.bound[position] = _filled(job, self._scalar_bytes(position, argument))
                 elif isinstance(type, MemRefType):
                     sizes += [size for size, known in zip(argument.sizes, type.shape, strict=True) if known == DYNAMIC]
-            job.bound |= {binding: _filled(job, packed_words([size])) for binding, size in enumerate(sizes, len(arguments))}
+            job.bound |= {
+                binding: _filled(job, packed_words([size])) for binding, size in enumerate(sizes, len(arguments))
+            }
             job.dispatch(self._pipeline(self._name), self._workgroups)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pyopt.ir import registry
-
 import ctypes
 import struct
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -18,7 +16,7 @@ from pyopt.backend.vulkan.kernel import FAULTS, packed_words
 from pyopt.backend.vulkan.loading import load
 from pyopt.backend.vulkan.memory import Memory, Span, merged, staged_copy
 from pyopt.backend.vulkan.tensors import SHORT_INDEX
-from pyopt.conversions.gpu_to_cpu.host import lower_host_ops, replace_launch
+from pyopt.conversions.gpu_to_cpu.host import finish_request, lower_host_ops, replace_launch
 from pyopt.conversions.to_spirv.dialects.types import byte_count
 from pyopt.conversions.to_spirv.launched.buffers import stored_type
 from pyopt.conversions.to_spirv.launched.module import (
@@ -37,6 +35,7 @@ from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import mix
+from pyopt.ir import registry
 from pyopt.ir.attributes import FloatAttr, to_signed
 from pyopt.ir.core import Block, Op, Region
 from pyopt.ir.diagnostics import CompileError, Diagnostic
@@ -290,5 +289,3 @@ def _sameness(kernel: FunctionLike) -> object:
     if kernel.previous or kernel.next or kernel.find_all(cf.Assert):
         return kernel
     return SHORT_INDEX in kernel.parent.attributes, registry.op_text(kernel).partition("(")[2]
-
-

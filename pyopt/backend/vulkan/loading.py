@@ -74,7 +74,12 @@ def _describe(module: spirv.Module, name: str, limits: Limits, kernel: Op) -> En
             bindings.add(variable.binding)
             written |= set() if _is_only_read(address.result) else {variable.binding}
     demands = [
-        ("invocations in a workgroup", math.prod(sizes[0]), limits.workgroup_invocations, "maxComputeWorkGroupInvocations"),
+        (
+            "invocations in a workgroup",
+            math.prod(sizes[0]),
+            limits.workgroup_invocations,
+            "maxComputeWorkGroupInvocations",
+        ),
         *[
             ("invocations along a side of a workgroup", *side, "maxComputeWorkGroupSize")
             for side in zip(sizes[0], limits.workgroup_size, strict=False)

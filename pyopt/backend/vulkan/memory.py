@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import weakref
-from contextlib import ExitStack
-
 import ctypes
+import weakref
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from pyopt.backend.vulkan.device import Device, current_device, device_error
@@ -86,5 +85,3 @@ def merged(spans: Iterable[Span]) -> dict[Span, Span]:
         else:
             groups.append([span])
     return {span: Span(group[0].start, max(each.end for each in group)) for group in groups for span in group}
-
-

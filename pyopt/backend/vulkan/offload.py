@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pyopt.backend.failures import RunError
 from pyopt.backend.vulkan.kernel import Argument, Kernel, SteppedKernel, WholeKernel
+from pyopt.backend.vulkan.launches import Caller, connect_launches
+from pyopt.backend.vulkan.tensors import launch_tensor_ops
 from pyopt.backend.vulkan.views import View
 from pyopt.conversions.to_llvm.wrappers import C_PREFIX, request_c_wrappers
 from pyopt.conversions.to_spirv.linalg import convert_kernel
 from pyopt.conversions.to_spirv.matching import check_signature, structured_ops
 from pyopt.conversions.to_spirv.plan import STEPS, WORKGROUP_COUNT, steps_of
-from pyopt.dialects import arith, cf, func, spirv
+from pyopt.dialects import arith, cf, func, gpu, spirv
 from pyopt.ir.attributes import IntegerAttr
-from pyopt.ir.core import Op, Region
+from pyopt.ir.core import Op, Region, Value
 from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.locations import Location
+from pyopt.ir.locations import UNKNOWN_LOCATION, Location
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.symbols import SymbolTables
-from pyopt.ir.types import I1, I32, I64, FloatType, FunctionType, Type
+from pyopt.ir.types import I1, I32, I64, INDEX, FloatType, FunctionType, IntegerType, NumberType, Type
 from pyopt.rewrite.builder import Builder
 
 #: More would bury the error.
@@ -172,7 +174,9 @@ def _as_bits(b: Builder, value: Value) -> Value:
     type = _bits_type(value.type)
     if isinstance(value.type, FloatType):
         value = b.emit(arith.Bitcast(value, IntegerType(value.type.bits)))
-    return value if value.type is type else b.emit((arith.IndexCast if value.type is INDEX else arith.ExtUI)(value, type))
+    return (
+        value if value.type is type else b.emit((arith.IndexCast if value.type is INDEX else arith.ExtUI)(value, type))
+    )
 
 
 def _c_type(type: Type) -> Any:

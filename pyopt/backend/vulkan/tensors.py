@@ -13,6 +13,7 @@ from pyopt.ir.values import types_of
 from pyopt.pipelines.lower_to_llvm import BUFFERIZE
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.gpu.standalone import outline_launches, run_passes
+from pyopt.transforms.kernels.copies import copy_by_linalg
 
 #: Marks a `gpu.module` in which every index fits 32 bits.
 SHORT_INDEX = "pyopt.short_index"

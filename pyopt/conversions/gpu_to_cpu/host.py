@@ -10,7 +10,7 @@ from pyopt.dialects import arith, func, gpu, llvm, memref
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.ir import builtin
-from pyopt.ir.attributes import UNIT, StringAttr, SymbolRefAttr
+from pyopt.ir.attributes import StringAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Region
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.symbols import Symbol, SymbolTables, nearest_symbol_table, symbol_name
@@ -46,8 +46,7 @@ def _print(op: gpu.Printf, symbols: SymbolTables) -> None:
     assert module
     name, text = symbols.unused_name(module, "printf_format"), op.format + "\0"
     with b.at_start(module.regions[0].entry):
-        format = llvm.Global(name, llvm.string_type(text), Region(), StringAttr(text), True)
-        format.linkage = "internal"
+        format = llvm.Global(name, llvm.string_type(text), Region(), StringAttr(text), True, linkage="internal")
         symbols.insert(module, b.insert(format))
         if "printf" not in symbols.symbols_in(module):
             symbols.insert(module, b.insert(llvm.Func("printf", _PRINTF, Region())))

@@ -54,7 +54,7 @@ def cut_at_barriers(function: func.Func, dispatch: Block, place: Value) -> list[
     return barriers
 
 
-def keep_across_cuts(function: func.Func, thread: Value) -> list[Value]:
+def keep_across_cuts(function: func.Func, thread: Value) -> Sequence[Value]:
     """Gives the buffers that this takes, which become further arguments."""
     dominance, b, buffers = Dominance(), Rewriter(function.loc), []
     values = [

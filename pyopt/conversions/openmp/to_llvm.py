@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from pyopt.conversions.to_llvm.types import Options
-
 from pyopt.conversions.to_llvm.passes import patterns_of
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
+from pyopt.conversions.to_llvm.types import Options
 from pyopt.dialects import llvm, omp
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
@@ -37,5 +36,3 @@ def convert_openmp_to_llvm(root: Op) -> None:
         legal=["llvm", UnrealizedCast], dynamic={"omp": lambda op: all(map(llvm.is_compatible, _types_in(op))) or None}
     )
     LLVMRewriter(Options()).convert(root, PatternSet(patterns, patterns_of(["arith", "cf", "memref", "func"])), target)
-
-

@@ -2,7 +2,7 @@
 
 | The op | Its kernel |
 |---|---|
-| A contraction, such as a matmul or a convolution | A block takes a tile of outputs, and stages its inputs in workgroup memory. |
+| A contraction, such as a matmul | A block takes a tile of outputs, and stages its inputs in workgroup memory. |
 | A long associative reduction to few outputs | Blocks reduce parts, and a second launch combines those. |
 | Any other | A thread takes each output, and runs its terms in order. |
 """
@@ -18,11 +18,10 @@ from pyopt.analysis.aliases import Aliases
 from pyopt.analysis.captures import captured_values
 from pyopt.conversions.lower_affine import expand_all
 from pyopt.conversions.to_spirv.expansions import can_compute
-from pyopt.conversions.to_spirv.matching import match_reduction, parallel_loops
+from pyopt.conversions.to_spirv.matching import Reduction, match_reduction, parallel_loops
 from pyopt.conversions.to_spirv.plan import FEW_OUTPUTS, MOST_ITEMS, MOST_ITERATIONS
 from pyopt.dialects import affine, arith, cf, gpu, linalg, memref, scf
 from pyopt.dialects.arith.combiners import neutral_of
-from pyopt.dialects.vector.reductions import Reduction
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed, known_integer
@@ -216,7 +215,7 @@ def _as_contraction(b: _Nest) -> _Contraction | None:
 
 
 def _in_tiles(b: _Nest, loops: _Contraction) -> None:
-    """Reads beyond an edge are clamped to it, and their outputs are not stored. Each output's terms keep their order."""
+    """Reads beyond an edge are clamped, and their outputs not stored. Each output's terms keep their order."""
     sides = loops.rows, loops.columns
     lengths, terms = [b.count(side) for side in sides], b.count(b.reduced)
     grid = [b.groups(lengths[1], _TILE), b.groups(lengths[0], _TILE), b.count(loops.batches)]

@@ -16,6 +16,7 @@ from pyopt.interfaces.control_flow import LoopRange
 from pyopt.ir.core import Op, Value
 from pyopt.ir.types import F16, F32, F64, I32, I64, INDEX, FloatType, Type
 from pyopt.rewrite.regions import erase_dead_values
+from pyopt.transforms.kernels.elementary import approximate
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: The bits of each type's significand, without the leading one.

@@ -3,6 +3,13 @@
 from __future__ import annotations
 
 from pyopt.conversions.to_spirv.formulas import Number
+from pyopt.conversions.to_spirv.kernel import KernelBuilder
+from pyopt.conversions.to_spirv.plan import FAULT, Fault
+from pyopt.dialects import arith, scf, spirv
+from pyopt.interfaces.mixed import known_integer
+from pyopt.ir.core import Op, Value
+from pyopt.ir.shaped import VectorType
+from pyopt.ir.types import I32, INDEX
 
 _SIGNED_DIVISIONS = (arith.DivSI, arith.RemSI, arith.CeilDivSI, arith.FloorDivSI)
 _DIVISIONS = (*_SIGNED_DIVISIONS, arith.DivUI, arith.RemUI, arith.CeilDivUI)

@@ -24,8 +24,6 @@ from pyopt.ir.types import I32, I64
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.builder import Builder
-from pyopt.rewrite.regions import erase_dead_values
-from pyopt.transforms.generic.cse import eliminate_common_subexpressions
 from pyopt.transforms.spirv.interface import erase_unused_variables
 
 DEFAULT_WORKGROUP_SIZE = 128

@@ -9,17 +9,24 @@ from pyopt.conversions.to_spirv.dialects.arithmetic import (
     INSTRUCTIONS,
     INTEGER_COMPARISONS,
     ON_BOOLS,
+    index_patterns,
 )
 from pyopt.conversions.to_spirv.dialects.functions import GL_APPROXIMATE, GL_EXACT
+from pyopt.conversions.to_spirv.dialects.kernels import thread_patterns
+from pyopt.conversions.to_spirv.dialects.rewriter import SPIRVRewriter
+from pyopt.conversions.to_spirv.dialects.types import SPIRVTypes
+from pyopt.conversions.to_spirv.dialects.values import ub_patterns
+from pyopt.conversions.to_spirv.dialects.vectors import vector_patterns
 from pyopt.dialects import arith, math, scf, spirv
 from pyopt.ir.attributes import UNIT, IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.types import F64, I1, INDEX, IntegerType, Type
-from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.patterns import PatternSet
-from pyopt.rewrite.targets import ConversionTarget, TypeConverter
+from pyopt.rewrite.regions import erase_dead_values
+from pyopt.rewrite.targets import ConversionTarget
 from pyopt.transforms.arith.expand import rounded_divisions
+from pyopt.transforms.generic.cse import eliminate_common_subexpressions
 
 patterns = PatternSet(rounded_divisions, index_patterns, vector_patterns, thread_patterns, ub_patterns)
 

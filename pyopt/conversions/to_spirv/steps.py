@@ -6,21 +6,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from pyopt.conversions.to_spirv.expansions import expand_inexact_ops
-from pyopt.conversions.to_spirv.formulas import Number
+from pyopt.conversions.to_spirv.faults import ReportingBuilder
 from pyopt.conversions.to_spirv.identities import hide_identities
-from pyopt.conversions.to_spirv.kernel import KernelBuilder, Nest, buffer_type, unsized_array
+from pyopt.conversions.to_spirv.kernel import Nest, buffer_type, unsized_array
 from pyopt.conversions.to_spirv.matching import Reduction, loop_iterations, match_reduction, parallel_loops
-from pyopt.conversions.to_spirv.plan import FAULT, FEW_OUTPUTS, MOST_ITERATIONS, RUN_LENGTH, Fault, Step
-from pyopt.dialects import arith, func, linalg, memref, scf, spirv
+from pyopt.conversions.to_spirv.plan import FAULT, FEW_OUTPUTS, MOST_ITERATIONS, RUN_LENGTH, Step
+from pyopt.dialects import arith, func, linalg, memref, spirv
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.interfaces.destination import is_buffer
-from pyopt.interfaces.mixed import Mixed, known_integer
+from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.attributes import UNIT
 from pyopt.ir.core import Block, BlockArgument, CloneMap, Op, Region, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType, size_product
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32, INDEX, FunctionType, Type
-
 
 
 def write_steps(module: spirv.Module, function: func.Func, abi: spirv.EntryPointABIAttr) -> list[Step]:

@@ -21,7 +21,7 @@ from pyopt.dialects.spirv.enums import (
     VendorAttr,
     VersionNameAttr,
 )
-from pyopt.dialects.spirv.vocabulary import CORE_EXTENSIONS, IMPLIED
+from pyopt.dialects.spirv.vocabulary import CAPABILITIES, CORE_EXTENSIONS, EXTENSIONS, IMPLIED
 from pyopt.interfaces.device_mapping import DeviceTarget
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Op

@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from pyopt.dialects import arith, gpu, math, memref, scf
+from pyopt.dialects import arith, func, gpu, math, memref, scf
 from pyopt.dialects.arith.combiners import COMBINERS
-from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.ir.attributes import UNIT
@@ -112,9 +111,10 @@ class Subgroups:
             return b.emit(memref.Load(slots, place)), is_present
 
         # A thread that never comes here must still say so.
-        function = slots.op and slots.op.enclosing(FunctionLike)
+        assert slots.op
+        function = slots.op.enclosing(func.Func)
         assert function
-        with b.at_start(function.function_body.entry):
+        with b.at_start(function.body.entry):
             flags = b.slots(I1)
             flag(False)
         b.insert(memref.Store(value, slots, [thread]))

@@ -88,7 +88,9 @@ def standalone(kernel: FunctionLike) -> func.Func:
 
 def inline_calls(function: func.Func, is_wanted: Callable[[func.Func], bool]) -> None:
     symbols = SymbolTables()
-    pending = [(call, (function,)) for call in function.find_all(func.Call)]
+    pending: list[tuple[func.Call, tuple[func.Func, ...]]] = [
+        (call, (function,)) for call in function.find_all(func.Call)
+    ]
     for call, callers in pending:
         callee = symbols.lookup(call, call.callee)
         if isinstance(callee, func.Func) and not callee.is_external and is_wanted(callee):

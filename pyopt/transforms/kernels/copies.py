@@ -40,7 +40,11 @@ def forward_copies(root: Op) -> None:
             continue
         if not Aliases(is_local=True).may_alias(copy.source, copy.target):
             # Those can run on threads.
-            Rewriter.preceding(copy).replace_with(copy, linalg.Copy.build([copy.source], copy.target, loc=copy.loc))
+            copy_by_linalg(copy)
+
+
+def copy_by_linalg(copy: memref.Copy) -> None:
+    Rewriter.preceding(copy).replace_with(copy, linalg.Copy.build([copy.source], copy.target, loc=copy.loc))
 
 
 def _box_of(value: Value, whole: Value) -> Box | None:

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Any
-
 from pyopt.conversions.to_spirv.dialects.types import storage_of
 from pyopt.dialects import spirv
 from pyopt.dialects.spirv.vocabulary import numbered
 from pyopt.ir.attributes import IntegerAttr, TypeAttr
 from pyopt.ir.core import Op
-from pyopt.ir.elements import ElementsAttr
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import FunctionType
 from pyopt.ir.values import types_of
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
+from pyopt.rewrite.substitution import replace_everywhere
 from pyopt.support.interning import Interned
 
 _CLASSES = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from math import prod
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from pyopt.dialects.arith.combiners import COMBINERS, atomic_kind
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed
-from pyopt.ir.attributes import UNIT
+from pyopt.ir.attributes import UNIT, Attribute
 from pyopt.ir.core import Block, CloneMap, Op, Region
 from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.elements import DenseElementsAttr
@@ -46,7 +46,9 @@ def stored_type(element: Type, storage: str) -> Type:
 
 
 class BufferBuilder(ReportingBuilder):
-    def __init__(self, function: spirv.Func, workgroup_size: Sequence[int], shared_bytes: int, index: IntegerType) -> None:
+    def __init__(
+        self, function: spirv.Func, workgroup_size: Sequence[int], shared_bytes: int, index: IntegerType
+    ) -> None:
         super().__init__(function, workgroup_size)
         self.index, self.parameters = index, self.storage_buffer(0, I32)
         self.arrays: dict[Value, Array] = {}

@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from math import prod
 from typing import NamedTuple
 
-from pyopt.conversions.to_spirv.dialects.memory import shared_buffer
 from pyopt.conversions.to_spirv.expansions import expand_inexact_ops
 from pyopt.conversions.to_spirv.identities import hide_identities
 from pyopt.conversions.to_spirv.launched.buffers import Array, BufferBuilder, stored_type
@@ -35,7 +34,8 @@ from pyopt.transforms.gpu.collectives import (
     first_divergent,
     lanes_needed,
 )
-from pyopt.transforms.gpu.standalone import SHARED, inline_calls, run_passes, standalone
+from pyopt.transforms.gpu.standalone import SHARED, inline_calls, run_passes, shared_buffer, standalone
+from pyopt.transforms.kernels.copies import copy_by_linalg
 
 ENTRY = "main"
 PRINTED, NEVER_ZERO = 0, 1
@@ -192,12 +192,10 @@ class _Builder(BufferBuilder):
 def check_arguments(kernel: FunctionLike) -> None:
     for position, type in enumerate(kernel.argument_types):
         element = type.element if isinstance(type, MemRefType) and type.strided else type
-        if not (element is INDEX or (spirv.is_scalar(element) and element is not BF16)) or getattr(
-            element, "signedness", ""
-        ):
-            raise kernel.plain_error(f"argument {position} of a kernel on Vulkan cannot be '{type}'").hint(
-                "it must be a number of 1, 8, 16, 32 or 64 bits, or a strided memref of those"
-            )
+        is_signless = not (isinstance(element, IntegerType) and element.signedness)
+        if not (element is INDEX or (spirv.is_scalar(element) and element is not BF16 and is_signless)):
+            error = kernel.plain_error(f"argument {position} of a kernel on Vulkan cannot be '{type}'")
+            raise error.hint("it must be a number of 1, 8, 16, 32 or 64 bits, or a strided memref of those")
 
 
 def launchable(source: FunctionLike, shape: Shape, subgroup_size: int, index: IntegerType) -> Launchable:
