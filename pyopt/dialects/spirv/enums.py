@@ -110,6 +110,8 @@ _VULKAN_MODEL = "SPV_KHR_vulkan_memory_model VulkanMemoryModel"
 #: Execution modes that hold floats to IEEE 754. Each needs the capability of its name.
 FLOAT_CONTROLS = ("DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE")
 UNKNOWN = "Unknown"
+#: Memory that the host also sees, so that offsets and strides are spelt out.
+LAID_OUT = ("PhysicalStorageBuffer", "PushConstant", "StorageBuffer", "Uniform")
 
 
 class AddressingModelAttr(OneOf, name="spirv.addressing_model"):

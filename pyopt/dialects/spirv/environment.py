@@ -25,6 +25,7 @@ from pyopt.dialects.spirv.vocabulary import CAPABILITIES, CORE_EXTENSIONS, EXTEN
 from pyopt.interfaces.device_mapping import DeviceTarget
 from pyopt.ir.attributes import ArrayAttr, Attribute, IntegerAttr
 from pyopt.ir.core import Op
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.types import I32, NumberType, Type
 from pyopt.support.interning import Speller
@@ -201,8 +202,19 @@ def target_of(op: Op) -> TargetAttr | None:
     return next((target for target in targets if isinstance(target, TargetAttr)), None)
 
 
+_SIZES = list_of(integer_notation(32), "[]")
+
+
+def _parse_workgroup_size(p: Parser) -> object:
+    try:
+        return _SIZES.parse(p)
+    except CompileError as error:
+        summary = "SPIRV_EntryPointABIAttr parameter 'workgroup_size' which is to be a `DenseI32ArrayAttr`"
+        raise error.followed_by(p.error(f"failed to parse {summary}")) from None
+
+
 class EntryPointABIAttr(Settings, name=ENTRY_POINT_ABI):
-    workgroup_size: Annotated[tuple[int, ...] | None, list_of(integer_notation(32), "[]")] = None
+    workgroup_size: Annotated[tuple[int, ...] | None, _SIZES._replace(parse=_parse_workgroup_size)] = None
     subgroup_size: _OptionalInt = None
     target_width: _OptionalInt = None
 

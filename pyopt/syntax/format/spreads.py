@@ -137,5 +137,7 @@ def _declared_counts(p: Parser, variables: Sequence[Variable], total: int, parts
     allowed = {"one": (1,), "optional": (0, 1), "variadic": range(total + 1)}
     if sum(counts) != total or any(count not in allowed[f.arity] for f, count in zip(fields, counts, strict=True)):
         noun = "operands" if variables and isinstance(variables[0], OperandVariable) else "results"
+        if [field.arity for field in fields] == ["optional"]:
+            raise p.error(f"{noun[:-1]} group starting at #0 requires 0 or 1 element, but found {total}", start)
         raise p.error(f"cannot have {total} {noun}", start)
     return counts

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from pyopt.dialects import spirv
 from pyopt.ir.core import Op
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import NumberType, Type
 from pyopt.ir.values import Value
 from pyopt.passes.declaration import declare_pass
-
-_LAID_OUT = ("PhysicalStorageBuffer", "PushConstant", "StorageBuffer", "Uniform")
 
 
 class Layout(NamedTuple):
@@ -47,11 +46,15 @@ def laid_out(type: Type) -> Layout | None:
 
 
 def _lacks_layout(type: spirv.PointerType) -> bool:
-    struct = type.pointee
-    is_shared = type.storage in _LAID_OUT and isinstance(struct, spirv.StructType)
-    return (
-        is_shared and isinstance(struct, spirv.StructType) and any(member.offset is None for member in struct.members)
-    )
+    members = type.pointee.members if isinstance(type.pointee, spirv.StructType) else ()
+    return type.storage in spirv.LAID_OUT and any(member.offset is None for member in members)
+
+
+def _refusal(variable: spirv.GlobalVariable) -> CompileError:
+    """In mlir-opt's spelling, on which tests rely."""
+    reason = variable.plain_error(f"failed to decorate (unsuported pointee type: '{variable.type.pointee}')")
+    failure = f"failed to legalize operation '{variable.name}' that was explicitly marked illegal"
+    return reason.followed_by(variable.plain_error(failure))
 
 
 def _retype_pointer(pointer: Value, type: Type) -> None:
@@ -72,9 +75,7 @@ def decorate_layouts(root: Op) -> None:
         for variable in module.find_all(spirv.GlobalVariable):
             if _lacks_layout(variable.type):
                 if (layout := laid_out(variable.type.pointee)) is None:
-                    raise variable.plain_error(
-                        f"failed to legalize operation '{variable.name}' that was explicitly marked illegal"
-                    )
+                    raise _refusal(variable)
                 variable.type = changed[variable.sym_name] = variable.type.replace(pointee=layout.type)
         for address in module.find_all(spirv.AddressOf):
             if address.variable in changed:

@@ -98,15 +98,21 @@ def _converted_number(number: Attribute, type: Type) -> IntegerAttr | FloatAttr 
     return IntegerAttr(number.signed, type) if fits else None
 
 
+def _contents(op: Op, value: DenseResourceAttr, b: SPIRVRewriter) -> DenseElementsAttr:
+    data = value.resource.data
+    if data is None or len(data) != value.type.element_count * element_size(value.type.element):
+        error = op.plain_error("could not find resource blob" if data is None else "resource is not a valid buffer")
+        raise error.followed_by(b.failure(op))
+    return DenseElementsAttr(value.type, data)
+
+
 @arith_patterns.of(arith.Constant)
 def constant(op: arith.Constant, b: SPIRVRewriter) -> Lowered:
     value, type = op.value, op.result.type
     is_single = isinstance(type, ShapedType) and type.element_count == 1
     type = required(b.types.convert(type.scalar if is_single else type))
     if isinstance(value, DenseResourceAttr):
-        data = required(value.resource.data)
-        is_whole = len(data) == value.type.element_count * element_size(value.type.element)
-        value = DenseElementsAttr(value.type, required(data if is_whole else None))
+        value = _contents(op, value, b)
     if not isinstance(value, DenseElementsAttr):
         return b.emit(spirv.Constant(required(_converted_number(value, type))))
     element = type.element if isinstance(type, spirv.ArrayType) else type.scalar

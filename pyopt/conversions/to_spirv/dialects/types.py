@@ -11,8 +11,6 @@ from pyopt.ir.shaped import MemRefType, TensorType, UnrankedMemRefType, VectorTy
 from pyopt.ir.types import F32, I1, I8, I32, INDEX, ComplexType, FloatType, IntegerType, NumberType, Type
 from pyopt.rewrite.targets import TypeConverter
 
-#: Memory that the host also sees, so that offsets and strides are spelt out.
-LAID_OUT = ("PhysicalStorageBuffer", "PushConstant", "StorageBuffer", "Uniform")
 _IMAGE_FORMATS = {
     "f16": "R16f",
     "f32": "R32f",
@@ -120,14 +118,14 @@ class SPIRVTypes(TypeConverter):
         element, bits = self._stored_element(type.element, storage)
         if element is None or not (size := byte_count(element)):
             return None
-        stride, is_kernel = size * (storage in LAID_OUT), self.offers("Kernel")
+        stride, is_kernel = size * (storage in spirv.LAID_OUT), self.offers("Kernel")
         array: Type = element if is_kernel else spirv.RuntimeArrayType(element, stride)
         if type.is_static:
             count = type.element_count if bits < 8 or type.element is I1 else _extent(type)
             if not count * bits:
                 return None
             array = spirv.ArrayType(-(-count * bits // (8 * size)), element, stride)
-        wrapped = spirv.StructType((spirv.Member(array, 0 if storage in LAID_OUT else None),))
+        wrapped = spirv.StructType((spirv.Member(array, 0 if storage in spirv.LAID_OUT else None),))
         return spirv.PointerType(array if is_kernel else wrapped, storage)
 
 
