@@ -75,6 +75,12 @@ def keep_across_cuts(function: func.Func, thread: Value) -> Sequence[Value]:
     return buffers
 
 
+def _complaint(barrier: gpu.Barrier) -> str:
+    """A program that is not guarded prints only this."""
+    place = barrier.loc.resolve().file_location()
+    return f"not all threads of the block reach {f'the barrier on line {place.line}' if place else 'a barrier'}"
+
+
 def take_turns(
     b: LoopBuilder, count: Value, barriers: Sequence[gpu.Barrier], go_on: Callable[[Value, Value], Value]
 ) -> None:
@@ -98,7 +104,7 @@ def take_turns(
         for number, barrier in enumerate(barriers, 1):
             if AMONG_LANES not in barrier.attributes:
                 is_fine = b.apply(arith.OrI, together, b.compare("ne", least, place_number(b, number)))
-                b.insert(cf.Assert(is_fine, "not all threads of the block reach this barrier")).loc = barrier.loc
+                b.insert(cf.Assert(is_fine, _complaint(barrier))).loc = barrier.loc
         b.insert(scf.Condition(b.compare("ne", least, place_number(b, END)), [least]))
     with b.at_end(rounds.after.entry):
         b.insert(scf.Yield(rounds.after.arguments))

@@ -8,6 +8,7 @@ from pyopt.dialects import arith, llvm, memref, omp, scf
 from pyopt.dialects.arith.combiners import combining_kind, neutral_of
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Block, CloneMap, Op, Region
+from pyopt.ir.diagnostics import report
 from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.types import I32, I64, FloatType, NumberType, Type
 from pyopt.ir.values import Value, types_of
@@ -59,6 +60,8 @@ def _declare(loop: scf.Parallel, region: Region, kind: str, symbols: SymbolTable
     name = symbols.unused_name(owner.parent, "__scf_reduction")
     declaration = b.insert(omp.DeclareReduction(name, type, *[Region() for _ in range(6)]))
     symbols.insert(owner.parent, declaration)
+    if kind in ("minf", "maxf"):
+        report(loop.reduce.warning("this reduction starts from the largest finite number, so it gives no infinity"))
     b.add_block(declaration.initializer, [type])
     b.insert(omp.Yield([b.emit(llvm.Constant(_neutral(kind, type), type))]))
     region.clone_into(declaration.combiner, {})
