@@ -25,13 +25,14 @@ def assert_close(results, expected):
         np.testing.assert_allclose(actual, wanted, rtol=0, atol=1e-5 * float(abs(wanted).max()))
 
 
-@pytest.mark.parametrize(("opt_level", "threads", "fast_math"), [(0, 1, False), (3, 1, False), (3, 2, True)])
+@pytest.mark.parametrize(
+    "settings",
+    [{"opt_level": 0, "threads": 1}, {"threads": 1}, {"threads": 2, "fast_math": True}, {"target": "vulkan"}],
+    ids=str,
+)
 @pytest.mark.parametrize("path", EXPORTED, ids=lambda path: path.stem)
-def test_exported_model(path, opt_level, threads, fast_math):
-    main, arrays = (
-        pyopt.compile(path.read_text(), opt_level, threads, fast_math).main,
-        np.load(path.with_suffix(".npz")),
-    )
+def test_exported_model(path, settings):
+    main, arrays = pyopt.compile(path.read_text(), **settings).main, np.load(path.with_suffix(".npz"))
     inputs, outputs = ([arrays[name] for name in arrays if name.startswith(kind)] for kind in ("in", "out"))
     assert_close(main(*inputs), outputs)
     if path.stem.endswith("_dyn"):

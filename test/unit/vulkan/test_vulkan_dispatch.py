@@ -325,8 +325,9 @@ def test_the_validation_layer_finds_nothing(device):
         "VK_INSTANCE_LAYERS": layer,
         "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
     }
-    chosen = "views_of_one or documented_order or scalars or stay_on or does_nothing or own_buffers"
-    command = [sys.executable, "-m", "pytest", "-qs", "-p", "no:cacheprovider", __file__, "-k", chosen]
+    chosen = "views_of_one or documented_order or scalars or stay_on or does_nothing or own_buffers or launches"
+    files = __file__, __file__.replace("vulkan_dispatch", "launches")
+    command = [sys.executable, "-m", "pytest", "-qs", "-p", "no:cacheprovider", *files, "-k", chosen]
     result = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
     assert "Validation" not in result.stdout + result.stderr

@@ -9,9 +9,7 @@ EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 PROGRAMS = sorted(path for path in EXAMPLES.rglob("*.mlir") if "@main" in path.read_text())
 NO_KERNEL = "error: there is no kernel to run on Vulkan: a function of Linalg ops on its memref arguments"
 REFUSED = {
-    "convolution": "'layer' cannot be one: a kernel cannot return values",
     "fixed": NO_KERNEL,
-    "perceptron": "'predict' cannot be one: a kernel cannot return values",
     "ramp": NO_KERNEL,
     "scale": NO_KERNEL,
     "toy": NO_KERNEL,
