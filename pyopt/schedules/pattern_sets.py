@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-from pyopt.dialects.transform import rewriting
+from pyopt.dialects.transform import gpu, rewriting
 from pyopt.ir.core import Op
 from pyopt.rewrite.patterns import PatternSet
 
@@ -13,6 +13,8 @@ _PROGRESSIVE = "conversions.vector.progressive"
 #: By the op's name. Each names a set, or a function that makes one.
 _WITHOUT_OPTIONS = {
     "canonicalization": ["rewrite.patterns:canonical"],
+    "gpu.eliminate_barriers": ["transforms.gpu.barriers:patterns"],
+    "gpu.gpu_rewrite_patterns": ["transforms.gpu.expansions:patterns"],
     "linalg.decompose_pack_unpack": ["transforms.linalg.relayouts:one_tile_patterns"],
     "linalg.decompose_pad": ["transforms.linalg.destinations:pad_patterns"],
     "linalg.erase_unnecessary_inputs": ["transforms.linalg.operands:input_patterns"],
@@ -84,6 +86,8 @@ def patterns_named(name: str) -> PatternSet:
 
 def patterns_of(op: Op, target: Op) -> PatternSet:
     match op:
+        case gpu.MatrixTiles():
+            return _set_at("conversions.to_gpu.matrix_tiles:tile_patterns", m=op.m, n=op.n, k=op.k)
         case rewriting.AllocToAlloca():
             return _set_at("transforms.memref.lifetimes:stack_patterns", size_limit=op.size_limit)
         case rewriting.FoldTensorEmpty():

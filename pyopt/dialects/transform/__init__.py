@@ -3,6 +3,7 @@
 from pyopt.dialects.transform import (  # noqa: F401 - each declares its ops
     control,
     functions,
+    gpu,
     handles,
     loops,
     matching,
