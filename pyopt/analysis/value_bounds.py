@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from pyopt.analysis.presburger.expressions import rows_of
+from pyopt.analysis.presburger.expressions import Formulas, rows_of
 from pyopt.analysis.presburger.rows import Row, UndecidedError, difference, shifted
-from pyopt.analysis.presburger.shadows import exact_bounds
+from pyopt.analysis.presburger.shadows import exact_bounds, project_out
 from pyopt.analysis.presburger.system import System
 from pyopt.interfaces.attached import Interface, implementation_of
 from pyopt.interfaces.constants import constant_integer
@@ -16,6 +16,7 @@ from pyopt.interfaces.control_flow import LoopLike
 from pyopt.interfaces.mixed import Mixed
 from pyopt.interfaces.shape_queries import DimLike
 from pyopt.ir.affine.map import AffineMap
+from pyopt.ir.affine.simplify import simplify
 from pyopt.ir.core import BlockArgument, OpT, Value
 from pyopt.ir.shaped import DYNAMIC, ShapedType
 from pyopt.ir.types import INDEX
@@ -45,7 +46,9 @@ class Bounded(Interface[OpT]):
 class Facts:
     """Linear facts about the values that it has been asked about. As in MLIR, index arithmetic does not overflow."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_given: Callable[[Value], bool] = lambda value: False) -> None:
+        """It does not look at what defines a value that `is_given`."""
+        self._is_given = is_given
         self._system = System()
         self._seen: set[Value | Size] = set()
 
@@ -54,7 +57,7 @@ class Facts:
         if number is not None:
             return shifted({}, number)
         assert isinstance(entry, Value)
-        if entry.type is INDEX and self._is_new(entry):
+        if entry.type is INDEX and not self._is_given(entry) and self._is_new(entry):
             with suppress(UndecidedError):
                 self._learn(entry)
         return {entry: 1}
@@ -112,6 +115,18 @@ class Facts:
         with suppress(UndecidedError):
             return exact_bounds(self._system, row)
         return None, None
+
+    def greatest(self, row: Row) -> tuple[AffineMap, list[Value]] | None:
+        """A formula in given values that `row` never exceeds, with its inputs."""
+        system, bounded = self._system.copy(), object()
+        system.require_zero(difference({bounded: 1}, row))
+        given = [each for each in system.variables if isinstance(each, Value) and self._is_given(each)]
+        with suppress(UndecidedError):
+            project_out(system, [each for each in system.variables if each is not bounded and each not in given])
+            limits = Formulas(system, (), given).stated_limits(bounded).uppers
+            for limit in sorted(limits, key=lambda limit: limit.constant is None):
+                return AffineMap(0, len(given), (simplify(limit - 1),)), given
+        return None
 
 
 def range_of(value: Value) -> tuple[int | None, int | None]:

@@ -43,9 +43,11 @@ def decompose_pad(op: tensor.Pad, rewriter: Rewriter) -> tensor.InsertSlice | De
     return rewriter.replace_with(op, tensor.InsertSlice.build(op.source, filled, interior))
 
 
+pad_patterns = PatternSet()
+pad_patterns(tensor.Pad)(as_pattern(decompose_pad))
+
+
 @declare_pass("convert-tensor-to-linalg", title="ConvertTensorToLinalgPass", anchor="builtin.module")
 def convert_tensor_to_linalg(root: Op) -> None:
     """Rewrite tensor.pad as linalg.fill and tensor.insert_slice."""
-    patterns = PatternSet()
-    patterns(tensor.Pad)(as_pattern(decompose_pad))
-    apply_conversion(root, patterns, ConversionTarget(legal=("arith", "linalg", "tensor"), illegal=[tensor.Pad]))
+    apply_conversion(root, pad_patterns, ConversionTarget(legal=("arith", "linalg", "tensor"), illegal=[tensor.Pad]))

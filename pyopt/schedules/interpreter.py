@@ -18,6 +18,7 @@ from pyopt.passes.steps import announce_step
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.schedules.failures import Outputs, Payload, SilenceableError, joined, silenceable
 from pyopt.schedules.handles import Handles
+from pyopt.transforms.growth import CopyBudget
 
 #: Sequences may call each other only this deep. Matchers and actions are the one way to recurse.
 MAX_DEPTH = 200
@@ -113,6 +114,8 @@ class Interpreter:
         self.checks_aliases = checks_aliases
         self.handles = Handles(payload_root)
         self.rewriter = Rewriter(listener=self.handles)
+        #: For all the steps that copy ops.
+        self.budget = CopyBudget(payload_root, "choose smaller factors in the script")
         self._symbols = SymbolTables()
         self._steps_left = BASE_STEPS + STEPS_PER_OP * len(payload_root.walk())
         self._depth = 0

@@ -37,12 +37,16 @@ def coalesce_loops(root: Op) -> None:
             coalesce_nest(loop)
 
 
-def coalesce_nest(outermost: affine.For | scf.For) -> None:
-    """Each band of the perfect nest whose bounds are all known before it starts, the innermost band first."""
+def coalesce_nest(outermost: affine.For | scf.For) -> bool:
+    """Each band of the perfect nest whose bounds are all known before it starts, the innermost band first.
+
+    Tells whether there was any.
+    """
     nest: list[CountedLoop] = [outermost]
     while type(inner := (body := nest[-1].regions[0].entry).first) is type(outermost) and inner.next is body.last:
         assert isinstance(inner, CountedLoop)
         nest.append(inner)
+    inner_loops = nest[1:]
     while len(nest) > 1:
         start = next(start for start in range(len(nest)) if _is_band(nest[start:]))
         nest, band = nest[:start], nest[start:]
@@ -50,6 +54,7 @@ def coalesce_nest(outermost: affine.For | scf.For) -> None:
             _coalesce_affine([loop for loop in band if isinstance(loop, affine.For)])
         elif len(band) > 1:
             _coalesce_scf([loop for loop in band if isinstance(loop, scf.For)])
+    return any(loop.block is None for loop in inner_loops)
 
 
 def _is_band(loops: Sequence[CountedLoop]) -> bool:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from pyopt.analysis.presburger.rows import UndecidedError, shifted
 from pyopt.analysis.value_bounds import Facts
 from pyopt.dialects import affine
-from pyopt.dialects.affine.compose import InputList, compose
+from pyopt.dialects.affine.compose import InputList, canonicalize_inputs, compose
 from pyopt.dialects.affine.indexing import Extremum
 from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.affine.simplify import ONE
-from pyopt.ir.core import Op
+from pyopt.ir.core import Op, Value
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
@@ -29,11 +30,37 @@ def simplify_extrema(root: Op) -> None:
 @patterns(Extremum)
 def needless_results(op: Extremum, rewriter: Rewriter) -> bool:
     """min(a, b)  ->  min(a),  where a <= b"""
-    facts = Facts()
+    kept = _deciding_results(op, Facts())
+    if len(kept) == len(op.map.results):
+        return False
+    with rewriter.modifying(op):
+        op.map = op.map.replace(results=tuple(kept))
+    return True
+
+
+def patterns_within(ranges: Mapping[Value, range]) -> PatternSet:
+    """They decide the minima and maxima that have one answer while these values stay in their ranges."""
+    within = PatternSet()
+
+    @within(Extremum)
+    def decide(op: Extremum, rewriter: Rewriter) -> bool:
+        facts = Facts()
+        for value, bounds in ranges.items():
+            facts.at_most(facts.of(bounds.start), {value: 1})
+            facts.at_most({value: 1}, facts.of(bounds.stop - 1))
+        if len(kept := _deciding_results(op, facts)) != 1:
+            return False
+        rewriter.replace_with(op, affine.Apply(*canonicalize_inputs(op.map.replace(results=tuple(kept)), op.inputs)))
+        return True
+
+    return within
+
+
+def _deciding_results(op: Extremum, facts: Facts) -> Sequence[AffineExpr]:
     try:
         rows = dict(zip(op.map.results, facts.of_map(op.map, op.inputs), strict=True))
     except UndecidedError:
-        return False
+        return op.map.results
 
     def decides_over(first: AffineExpr, second: AffineExpr) -> bool:
         low, high = (first, second) if isinstance(op, affine.Min) else (second, first)
@@ -43,11 +70,7 @@ def needless_results(op: Extremum, rewriter: Rewriter) -> bool:
     for result in rows:
         if any(other is not result and decides_over(other, result) for other in kept):
             kept.remove(result)
-    if len(kept) == len(op.map.results):
-        return False
-    with rewriter.modifying(op):
-        op.map = op.map.replace(results=tuple(kept))
-    return True
+    return kept
 
 
 @patterns(affine.Apply)

@@ -11,10 +11,11 @@ from pyopt.dialects.affine.compose import InputList, canonicalize_inputs, compos
 from pyopt.dialects.affine.ranges import Ranges
 from pyopt.dialects.arith.indices import index_value
 from pyopt.interfaces.calls import FunctionLike
-from pyopt.ir.affine.expr import AffineExpr
+from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.diagnostics import report
+from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.region_branches import replace_with_region
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -102,3 +103,7 @@ def inline_if_single(loop: affine.For) -> bool:
         first = loop.lower_inputs[0] if is_input else r.emit(affine.Apply(*loop.lower_bound))
     replace_with_region(loop, loop.body, r, (first, *loop.inits))
     return True
+
+
+def later_variable(loop: affine.For, b: Builder, steps: int) -> Value:
+    return b.emit(affine.Apply(AffineMap(1, 0, (AffineDim(0) + steps * loop.step,)), [loop.induction_variable]))

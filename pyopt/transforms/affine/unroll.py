@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import partial
 
 from pyopt.dialects import affine
 from pyopt.dialects.affine.analysis.loops import trip_count, trip_count_divisor, trip_counts
-from pyopt.ir.affine.expr import AffineDim
-from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.core import CloneMap, Op, Value
+from pyopt.ir.core import Op
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
-from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.affine.loops import inline_if_single, split_off_rest
+from pyopt.transforms.affine.loops import inline_if_single, later_variable, split_off_rest
 from pyopt.transforms.growth import CopyBudget
+from pyopt.transforms.scf.repetition import repeat_body
 
 _FULLY = -1
 
@@ -35,7 +33,7 @@ def unroll_affine_loops(
     if unroll_factor == _FULLY and unroll_full_threshold >= 0:
         for loop in root.walk(post_order=True):
             if isinstance(loop, affine.For) and (count := trip_count(loop)) and count <= unroll_full_threshold:
-                _unroll(loop, count, budget)
+                unroll(loop, count, budget)
         return
     for _ in range(unroll_num_reps):
         loops, changed = root.find_all(affine.For), False
@@ -44,12 +42,12 @@ def unroll_affine_loops(
             count, factor = trip_count(loop), unroll_factor
             if count and (factor == _FULLY or (unroll_up_to_factor and count < factor)):
                 factor = count
-            changed |= factor != _FULLY and _unroll(loop, factor, budget, cleanup=cleanup_unroll)
+            changed |= factor != _FULLY and unroll(loop, factor, budget, cleanup=cleanup_unroll)
         if not changed:
             break
 
 
-def _unroll(loop: affine.For, factor: int, budget: CopyBudget, *, cleanup: bool = False) -> bool:
+def unroll(loop: affine.For, factor: int, budget: CopyBudget, *, cleanup: bool = False) -> bool:
     """A second loop runs any iterations that are left over. With `cleanup` the loop is unrolled in full instead."""
     count, counts = trip_count(loop), trip_counts(loop)
     if factor == 1:
@@ -57,32 +55,17 @@ def _unroll(loop: affine.For, factor: int, budget: CopyBudget, *, cleanup: bool 
     if loop.body.entry.first is loop.body.entry.last:
         return False
     if count is not None and count < factor:
-        return cleanup and count > 0 and _unroll(loop, count, budget)
+        return cleanup and count > 0 and unroll(loop, count, budget)
     if counts is None or (loop.step * factor).bit_length() > 63:
         return False
     if trip_count_divisor(loop) % factor:
         if cleanup:
-            return count is not None and _unroll(loop, count, budget)
+            return count is not None and unroll(loop, count, budget)
         if len(loop.upper_map.results) != 1:
             return False
         split_off_rest(loop, counts, factor)
     budget.spend(len(loop.body.walk()) * (factor - 1), loop, f"unrolling this loop {factor} times")
-    _repeat_body(loop, factor)
+    repeat_body(loop, factor, partial(later_variable, loop))
+    loop.step *= factor
     inline_if_single(loop)
     return True
-
-
-def _repeat_body(loop: affine.For, factor: int) -> None:
-    variable, last, ops = loop.induction_variable, loop.body.entry.terminator, loop.body.entry.without_terminator()
-    r = Rewriter.preceding(last)
-    yielded, is_used = last.operands, bool(variable.uses)
-    carried: Sequence[Value] = yielded
-    for copy in range(1, factor):
-        mapping: CloneMap = dict(zip(loop.iter_args, carried, strict=True))
-        if is_used:
-            mapping[variable] = r.emit(affine.Apply(AffineMap(1, 0, (AffineDim(0) + copy * loop.step,)), [variable]))
-        for op in ops:
-            r.clone(op, mapping)
-        carried = [mapping.get(value, value) for value in yielded]
-    last.set_operands(carried)
-    loop.step *= factor

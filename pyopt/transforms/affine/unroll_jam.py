@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import groupby
+from functools import partial
 
 from pyopt.analysis.presburger.rows import scaled, shifted
 from pyopt.dialects import affine, arith
@@ -13,15 +12,20 @@ from pyopt.dialects.affine.analysis.touches import Memory
 from pyopt.dialects.arith.combiners import neutral_of
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.constants import constant_of
-from pyopt.ir.affine.expr import AffineDim
-from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.core import CloneMap, Op, Value, types_of
+from pyopt.ir.core import Op
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.affine.loops import inline_if_single, replace_uses_except, split_off_rest, warn_of_hazard
+from pyopt.transforms.affine.loops import (
+    inline_if_single,
+    later_variable,
+    replace_uses_except,
+    split_off_rest,
+    warn_of_hazard,
+)
 from pyopt.transforms.affine.reductions import Reduction, reductions_of
 from pyopt.transforms.growth import CopyBudget
+from pyopt.transforms.scf.repetition import jam_copies, runs_in
 
 
 @declare_pass("affine-loop-unroll-jam", title="AffineLoopUnrollAndJam")
@@ -55,20 +59,9 @@ def can_jam(loop: affine.For, factor: int) -> bool:
     return (loop.step * factor).bit_length() < 64 and (is_splittable or trip_count_divisor(loop) % factor == 0)
 
 
-def _runs_in(loop: affine.For) -> list[list[Op]]:
-    """The stretches of ops between the loops of a nest, in the order of the text."""
-    runs: list[list[Op]] = []
-    for is_loop, ops in groupby(loop.body.entry.without_terminator(), lambda op: isinstance(op, affine.For)):
-        if is_loop:
-            runs += [run for inner in ops if isinstance(inner, affine.For) for run in _runs_in(inner)]
-        else:
-            runs.append(list(ops))
-    return runs
-
-
 def dependence_against_jamming(loop: affine.For, factor: int, memory: Memory) -> Dependence | None:
     """One whose source, though of a later iteration of `loop`, would run first."""
-    run_numbers = {op: number for number, run in enumerate(_runs_in(loop)) for each in run for op in each.walk()}
+    run_numbers = {op: number for number, run in enumerate(runs_in(loop)) for each in run for op in each.walk()}
     jammed = {inner.induction_variable for inner in loop.find_all(affine.For) if inner not in run_numbers}
     outer = induction_variables(loop)
     for each in conflicts(shared_touches(loop, memory), memory):
@@ -89,53 +82,16 @@ def unroll_and_jam(loop: affine.For, factor: int) -> None:
     if factor > 1:
         if trip_count_divisor(loop) % factor and (counts := trip_counts(loop)):
             split_off_rest(loop, counts, factor)
-        loop = _jam(loop, factor)
+        _jam(loop, factor)
     inline_if_single(loop)
 
 
-def _jam(loop: affine.For, factor: int) -> affine.For:
-    runs, reductions = _runs_in(loop), reductions_of(loop) or []
-    in_runs = {op for run in runs for each in run for op in each.walk()}
-    mappings: list[CloneMap] = [{} for _ in range(1, factor)]
-    carrying = [each for each in loop.find_all(affine.For) if each.inits and each not in in_runs]
-    widened = [_carrying_copies(each, mappings) for each in carrying]
-    loop = widened[0] if reductions else loop
-    r = Rewriter(loop.loc)
-    for copy, mapping in reversed(list(enumerate(mappings, 1))):
-        for run in runs:
-            r.after(run[-1])
-            if loop.induction_variable.uses:
-                later = AffineMap(1, 0, (AffineDim(0) + copy * loop.step,))
-                mapping[loop.induction_variable] = r.emit(affine.Apply(later, [loop.induction_variable]))
-            for op in run:
-                r.clone(op, mapping)
-    for each in widened:
-        count = len(each.inits) // factor
-        each.inits = _with_copies(each.inits[:count], mappings)
-        each.body.entry.terminator.set_operands(_with_copies(each.yielded[:count], mappings))
+def _jam(loop: affine.For, factor: int) -> None:
+    reductions = reductions_of(loop) or []
+    jam_copies(loop, factor, partial(later_variable, loop))
     loop.step *= factor
     for position, reduction in enumerate(reductions):
         _combine_copies(loop, reduction, range(position, len(loop.inits), len(reductions)))
-    return loop
-
-
-def _with_copies(values: Sequence[Value], mappings: Sequence[CloneMap]) -> list[Value]:
-    return [*values, *[mapping.get(value, value) for mapping in mappings for value in values]]
-
-
-def _carrying_copies(loop: affine.For, mappings: Sequence[CloneMap]) -> affine.For:
-    """A loop in its place that carries each value once more for each of `mappings`, which learn of them."""
-    r, count = Rewriter.preceding(loop), len(loop.inits)
-    inits = list(loop.inits) * (len(mappings) + 1)
-    new = r.insert(
-        affine.For(*loop.lower_bound, *loop.upper_bound, loop.step, inits, types_of(inits), loop.body.take())
-    )
-    r.replace(loop, new.outputs[:count])
-    for copy, mapping in enumerate(mappings, 1):
-        for position, carried in enumerate(new.iter_args[:count]):
-            mapping[carried] = new.body.entry.add_argument(carried.type, new.loc)
-            mapping[new.outputs[position]] = new.outputs[copy * count + position]
-    return new
 
 
 def _combine_copies(loop: affine.For, reduction: Reduction, positions: range) -> None:

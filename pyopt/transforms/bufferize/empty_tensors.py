@@ -106,3 +106,26 @@ def _make_room(user: Op, needed: Sequence[Value], dominance: Dominance) -> Op | 
     for op in in_block_order(moved):
         user.block.insert(op, user)
     return user
+
+
+def compute_inputs_in_outputs(root: Op) -> None:
+    """op(ins f(empty), outs y)  ->  op(ins empty, outs f(y)),  where the op is elementwise and overwrites y"""
+    analysis, dominance = analyze(Options(allow_return_allocs_from_loops=True), [root], ()), Dominance()
+    for op in root.find_all(linalg.StructuredOp):
+        for position, value in enumerate(op.input_values if op.is_all_parallel else ()):
+            empties = (
+                [operand_at(use) for use in _empty_uses((op, position), analysis)] if is_tensor(value.type) else []
+            )
+            for output in op.destination_positions if empties else ():
+                target = op.operands[output]
+                is_alike = (
+                    all(each.type is target.type for each in (value, *empties)) and op.maps[position] is op.maps[output]
+                )
+                is_early = all(each.op and dominance.is_available(target, each.op) for each in empties)
+                if is_alike and is_early and not op.reads(output) and op.overwrites(output):
+                    for each in empties:
+                        each.replace_all_uses_with(target)
+                    op.set_operand(output, op.operands[position])
+                    op.set_operand(position, empties[0])
+                    op.payload.arguments[position].replace_all_uses_with(op.payload.arguments[output])
+                    break

@@ -26,7 +26,7 @@ from pyopt.ir.core import Op, Use, Value
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
-from pyopt.rewrite.listeners import Recorder
+from pyopt.rewrite.listeners import NOBODY, Listener, Recorder, also_telling
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.bufferize.constants import ConstantGlobals
 from pyopt.transforms.bufferize.model import TypeSearch, has_tensors, operand_at, owner_of, tensor_positions
@@ -36,9 +36,9 @@ _SEAMS = (bufferization.ToTensor, bufferization.ToBuffer)
 
 
 class Bufferizer(Rewriter):
-    def __init__(self, queries: Queries) -> None:
+    def __init__(self, queries: Queries, *, listener: Listener = NOBODY) -> None:
         self._inserted = Recorder()
-        super().__init__(listener=self._inserted)
+        super().__init__(listener=also_telling(self._inserted, listener))
         #: Every op that bufferization has inserted.
         self.created: set[Op] = set()
         self.queries = queries
@@ -219,6 +219,13 @@ class Bufferizer(Rewriter):
                 self._check_converted(op)
         self.created.update(new_ops)
         new_ops.clear()
+
+    def bufferize_alone(self, op: Op, wrapper: Op) -> None:
+        """Convert `op`, and then `wrapper` if that is another op, around it. The seams outside them stay."""
+        for each in dict.fromkeys((op, wrapper)):
+            if model := self.queries.model(each):
+                self.move_to(each)
+                model.bufferize(self)
 
     def _remove_seams(self, root: Op) -> None:
         ops = self.queries.ops_in(root)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import linalg, tensor
+from pyopt.dialects import arith, linalg, tensor
 from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.linalg.contractions import is_contraction
+from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.destination import is_tensor
-from pyopt.ir.core import Op
+from pyopt.ir.core import Op, Value
+from pyopt.ir.dominance import Dominance
+from pyopt.ir.types import NumberType
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.outcomes import Declined, as_pattern
@@ -59,3 +63,36 @@ def fold_into_elementwise(root: Op) -> None:
     patterns = PatternSet()
     patterns(linalg.Elementwise)(as_pattern(absorb_transposes))
     apply_greedily(root, patterns)
+
+
+addition_patterns = PatternSet()
+
+
+def _is_all_zero(value: Value) -> bool:
+    if isinstance(value.op, linalg.Fill | linalg.Copy):
+        return _is_all_zero(value.op.operands[0])
+    constant = constant_of(value)
+    return (
+        constant is not None
+        and isinstance(value.type.scalar, NumberType)
+        and constant is arith.number_of(0, value.type)
+    )
+
+
+@addition_patterns(linalg.Add)
+def accumulate_on_addend(op: linalg.Add, rewriter: Rewriter) -> bool:
+    """matmul(a, b, outs zeros) + c  ->  matmul(a, b, outs c)"""
+    for total, addend in (op.inputs[::-1], op.inputs) if op.is_on_tensors else ():
+        product = total.defined_by(linalg.StructuredOp)
+        if not (
+            product and is_contraction(product) and total.has_one_use and Dominance().is_available(addend, product)
+        ):
+            continue
+        loops = [loop for loop in product.maps[-1].dim_positions if loop is not None]
+        has_one_type = total.type is addend.type is op.results[0].type
+        if has_one_type and _is_all_zero(product.destinations[0]) and loops == sorted(loops):
+            with rewriter.modifying(product):
+                product.set_operand(product.input_count, addend)
+            rewriter.replace(op, total)
+            return True
+    return False

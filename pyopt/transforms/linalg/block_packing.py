@@ -7,11 +7,7 @@ from functools import partial
 from operator import mod
 
 from pyopt.dialects import linalg
-from pyopt.dialects.affine.compose import folded_apply
 from pyopt.dialects.linalg.contractions import contraction_loops, is_contraction
-from pyopt.dialects.tensor.sizes import sizes_of
-from pyopt.interfaces.mixed import Mixed
-from pyopt.ir.affine.expr import AffineDim, AffineSymbol
 from pyopt.ir.core import Op
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.passes.declaration import declare_pass
@@ -20,7 +16,7 @@ from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.outcomes import Declined, as_pattern
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.linalg.packing import Packed, interchange, pack, transpose_packed_input, why_not_packable
+from pyopt.transforms.linalg.packing import Packed, pack_product, transpose_packed
 
 #: The loops of each operand in the generic ops that count as matrix products: plain, or with one input transposed.
 _MATMUL_LAYOUTS = (((0, 2), (2, 1), (0, 1)), ((2, 0), (2, 1), (0, 1)), ((0, 2), (1, 2), (0, 1)))
@@ -63,38 +59,18 @@ def block_pack(op: linalg.StructuredOp, rewriter: Rewriter, options: BlockOption
     if not (roles.m and roles.n and roles.k and options.block_factors):
         return Declined("it needs a loop and a block factor for each of M, N and K")
     loops = roles.m[-1], roles.n[-1], roles.k[-1]
-    if refusal := why_not_packable(op, loops):
-        return refusal
     counts = [op.static_trip_counts()[loop] for loop in loops]
     may_be_ragged = DYNAMIC in counts or any(map(mod, counts, options.block_factors))
     if may_be_ragged and not options.allow_padding:
         return Declined("the blocks may not divide its sizes")
     rewriter.after(op)
-    packed = _pack_innermost(op, rewriter, loops, options)
+    order = options.mnk_order or range(3)
+    packed = pack_product(op, rewriter, options.block_factors, options.mnk_padded_multiples, order)
+    if isinstance(packed, Declined):
+        return packed
     roles = contraction_loops(packed.op)
     _arrange(packed, rewriter, 0, roles.m, options.lhs_transpose_outer_blocks, options.lhs_transpose_inner_blocks)
     _arrange(packed, rewriter, 1, roles.k, options.rhs_transpose_outer_blocks, options.rhs_transpose_inner_blocks)
-    return packed
-
-
-def _pack_innermost(
-    op: linalg.StructuredOp, rewriter: Rewriter, loops: tuple[int, ...], options: BlockOptions
-) -> Packed:
-    """Make `loops`, which are M, N and K, the last three, and pack them."""
-    generic = op if isinstance(op, linalg.Generic) else rewriter.replace_with(op, linalg.Generic.spelling_out(op))
-    roles = linalg.inverse(options.mnk_order or range(3))
-    others = [loop for loop in range(len(generic.iterators)) if loop not in loops]
-    interchange(generic, rewriter, [*others, *[loops[role] for role in roles]])
-    shapes = [sizes_of(rewriter, value) for value in generic.operands]
-    sizes: list[Mixed] = [0] * len(others)
-    for role, (position, dim) in zip(roles, generic.loop_sources()[len(others) :], strict=True):
-        if multiple := options.mnk_padded_multiples and options.mnk_padded_multiples[role]:
-            rounded_up = AffineDim(0).ceildiv(AffineSymbol(0)) * AffineSymbol(0)
-            sizes.append(folded_apply(rewriter, rounded_up, [shapes[position][dim], multiple]))
-        else:
-            sizes.append(options.block_factors[role])
-    packed = pack(generic, rewriter, sizes)
-    assert isinstance(packed, Packed)
     return packed
 
 
@@ -106,6 +82,6 @@ def _arrange(
     outer_order = (1, 0) if (first_outer != rows[-2]) != outer else (0, 1)
     inner_order = (1, 0) if (first_inner != rows[-1]) != inner else (0, 1)
     order = [*range(len(batch)), *[len(batch) + dim for dim in outer_order]]
-    new = transpose_packed_input(packed.op, rewriter, position, order, inner_order)
-    assert isinstance(new, linalg.Pack)
-    packed.packs[position] = new
+    new = transpose_packed(packed.op, rewriter, position, order, inner_order)
+    assert isinstance(new, Packed)
+    packed.packs[position] = new.packs[0]

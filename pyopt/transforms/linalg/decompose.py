@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, bufferization, linalg, memref, scf, tensor
+from pyopt.dialects.arith.combiners import neutral_of
 from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.tensor.sizes import cast_to, size_of, sizes_of
@@ -18,6 +19,7 @@ from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.types import INDEX, FloatType, is_signless_integer
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.outcomes import Declined
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -32,7 +34,7 @@ def decompose_ops(root: Op) -> None:
             pattern(op, Rewriter.preceding(op))
 
 
-def _updated(op: linalg.StructuredOp) -> Value:
+def updated(op: linalg.StructuredOp) -> Value:
     """What holds the op's one output after it has run."""
     return (op.results or op.destinations)[0]
 
@@ -44,7 +46,7 @@ def build_generic(b: Builder, operands: Sequence[tuple[Value, AffineMap]], body:
     inner = ScalarBuilder(b.loc)
     inner.at_end(op.payload)
     inner.insert(linalg.Yield([body(inner, *op.payload.arguments)]))
-    return _updated(op)
+    return updated(op)
 
 
 def _tabulate(b: Builder, output: Value, element_at: Callable[[Builder, list[Value]], Value]) -> Value:
@@ -73,7 +75,7 @@ def decompose_softmax(op: linalg.Softmax, rewriter: Rewriter) -> bool:
         else:
             scratch = tensor.Empty.build(sizes, element)
         fill = linalg.Fill.build([rewriter.emit(arith.Constant.of(start, element))], rewriter.emit(scratch), loc=op.loc)
-        totals = _updated(rewriter.insert(fill))
+        totals = updated(rewriter.insert(fill))
         return build_generic(
             rewriter, [(source, whole), (totals, row)], lambda b, x, total: b.apply(function, total, x)
         )
@@ -90,6 +92,29 @@ def decompose_softmax(op: linalg.Softmax, rewriter: Rewriter) -> bool:
             rewriter.insert(memref.Dealloc(scratch))
     rewriter.replace(op, [result] * len(op.results))
     return True
+
+
+def softmax_by_rows(op: linalg.Softmax, b: Rewriter) -> Op | Declined:
+    """As `decompose_softmax`, in MLIR's form: both reductions share one empty tensor, and the maximum skips NaN."""
+    element, rank = op.input.type.scalar, len(linalg.shape_of(op.input))
+    if not isinstance(element, FloatType) or not op.is_on_tensors:
+        return Declined("it must work on tensors of floats")
+    whole = AffineMap.identity(rank)
+    row = AffineMap(rank, 0, without_dims(whole.results, [op.dimension]))
+    empty = b.emit(tensor.Empty.build(without_dims(sizes_of(b, op.input), [op.dimension]), element))
+
+    def reduce_rows(source: Value, kind: str, combiner: type[arith.FloatBinary]) -> Value:
+        start = b.emit(arith.Constant(neutral_of(kind, element) if kind == "maxnumf" else arith.number_of(0, element)))
+        totals = b.emit(linalg.Fill.build([start], empty, loc=op.loc))
+        return build_generic(b, [(source, whole), (totals, row)], lambda at, x, total: at.emit(combiner(x, total)))
+
+    operands = [(op.input, whole), (reduce_rows(op.input, "maxnumf", arith.MaxNumF), row), (op.output, whole)]
+    powers = build_generic(b, operands, lambda at, x, peak, _: at.apply("exp", at.apply("sub", x, peak)))
+    operands = [(powers, whole), (reduce_rows(powers, "add", arith.AddF), row), (op.output, whole)]
+    result = build_generic(b, operands, lambda at, power, total, _: at.apply("div", power, total))
+    b.replace(op, result)
+    assert result.op
+    return result.op
 
 
 @_patterns(linalg.Pack)

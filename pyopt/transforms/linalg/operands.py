@@ -10,7 +10,7 @@ from pyopt.ir.core import Op
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
-operand_patterns = PatternSet()
+operand_patterns, input_patterns = PatternSet(), PatternSet()
 
 
 def has_one_use(op: Op) -> bool:
@@ -55,10 +55,33 @@ def _twin_key(op: linalg.Generic, position: int) -> object:
 @operand_patterns(linalg.Generic)
 def drop_spare_operands(op: linalg.Generic, rewriter: Rewriter) -> bool:
     """generic(x, x, unused)  ->  generic(x),  and likewise for outputs"""
+    return _drop_spare(op, rewriter, len(op.operands))
+
+
+@input_patterns(linalg.Generic)
+def drop_spare_inputs(op: linalg.Generic, rewriter: Rewriter) -> bool:
+    """generic(x, x, unused)  ->  generic(x)"""
+    return _drop_spare(op, rewriter, op.input_count)
+
+
+@input_patterns(linalg.Generic)
+def read_output_for_input(op: linalg.Generic, rewriter: Rewriter) -> bool:
+    """generic(ins x, outs x) { f(in) }  ->  generic(ins x, outs x) { f(out) },  if no loop is a reduction"""
+    arguments, keys = op.payload.arguments, list(zip(op.operands, op.maps, strict=True))
+    for position in range(op.input_count if op.is_all_parallel else 0):
+        if arguments[position].uses and keys[position] in keys[op.input_count :]:
+            with rewriter.modifying(op):
+                rewriter.replace_uses(arguments[position], arguments[keys.index(keys[position], op.input_count)])
+            return True
+    return False
+
+
+def _drop_spare(op: linalg.Generic, rewriter: Rewriter, count: int) -> bool:
+    """Among the first `count` operands."""
     maps, remaining = op.maps, list(range(len(op.operands)))
     firsts: dict[object, int] = {}
     twins: dict[int, int] = {}
-    for position in range(len(op.operands)):
+    for position in range(count):
         others = [maps[other] for other in remaining if other != position]
         if _is_dead(op, position) and cover_all_loops(others, len(op.iterators)):
             remaining.remove(position)

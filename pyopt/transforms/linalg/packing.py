@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyopt.dialects import affine, arith, linalg, tensor
-from pyopt.dialects.affine.compose import folded_apply
+from pyopt.dialects.affine.compose import D0, S0, folded_apply
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.tensor.sizes import same_entry
+from pyopt.dialects.linalg.contractions import contraction_loops
+from pyopt.dialects.tensor.sizes import same_entry, sizes_of
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
 from pyopt.ir.affine.expr import AffineDim
 from pyopt.ir.affine.map import AffineMap, affine_dims
@@ -41,7 +42,7 @@ def interchange(op: linalg.Generic, rewriter: Rewriter, order: Sequence[int]) ->
     return op
 
 
-def _pack(
+def detached_pack(
     b: Builder, source: Value, dims: Sequence[int], tiles: Sequence[Mixed], outer_order: Sequence[int] = ()
 ) -> linalg.Pack:
     """A detached op without padding, into a new tensor."""
@@ -92,7 +93,7 @@ def pack(op: linalg.StructuredOp, rewriter: Rewriter, sizes: Sequence[Mixed]) ->
         maps.append(AffineMap(len(sizes) + len(loops), 0, (*map.results, *[inner_loops[loop] for loop in tiled])))
         if tiled:
             dims, tiles = [map.dim_positions.index(loop) for loop in tiled], [sizes[loop] for loop in tiled]
-            packs[position] = new = _pack(rewriter, value, dims, tiles)
+            packs[position] = new = detached_pack(rewriter, value, dims, tiles)
             if dynamic_part(tiles) or DYNAMIC in linalg.shape_of(value) or new.surely_needs_padding:
                 new.padding_value = rewriter.emit(arith.Constant.of(0, value.type.scalar))
             operands[position] = rewriter.emit(new)
@@ -110,22 +111,59 @@ def pack(op: linalg.StructuredOp, rewriter: Rewriter, sizes: Sequence[Mixed]) ->
     return Packed(packed, list(packs.values()), unpacks)
 
 
-def transpose_packed_input(
+def pack_product(
+    op: linalg.StructuredOp, rewriter: Rewriter, sizes: Sequence[Mixed], multiples: Sequence[int], order: Sequence[int]
+) -> Packed | Declined:
+    """Make the loops M, N and K of a matrix product the last three, at the places of `order`, and pack them.
+
+    A loop with one of `multiples` becomes a single tile, whose size is rounded up to that.
+    """
+    roles = contraction_loops(op) if (op.input_count, len(op.operands)) == (2, 3) else None
+    if not (roles and roles.m and roles.n and roles.k):
+        return Declined("it needs a loop for each of M, N and K")
+    loops = roles.m[-1], roles.n[-1], roles.k[-1]
+    if refusal := why_not_packable(op, loops):
+        return refusal
+    generic = op if isinstance(op, linalg.Generic) else rewriter.replace_with(op, linalg.Generic.spelling_out(op))
+    last, others = linalg.inverse(order), [loop for loop in range(len(generic.iterators)) if loop not in loops]
+    interchange(generic, rewriter, [*others, *[loops[role] for role in last]])
+    shapes = [sizes_of(rewriter, value) for value in generic.operands]
+    tiles: list[Mixed] = [0] * len(others)
+    for role, (position, dim) in zip(last, generic.loop_sources()[len(others) :], strict=True):
+        if multiple := multiples and multiples[role]:
+            tiles.append(folded_apply(rewriter, D0.ceildiv(S0) * S0, [shapes[position][dim], multiple]))
+        else:
+            tiles.append(sizes[role])
+    return pack(generic, rewriter, tiles)
+
+
+def transpose_packed(
     op: linalg.Generic, rewriter: Rewriter, position: int, outer: Sequence[int], inner: Sequence[int]
-) -> linalg.Pack | Declined:
-    """Permute the tiles of an input, and the dimensions within each."""
+) -> Packed | Declined:
+    """Permute the tiles of an operand, and the dimensions within each. Gives its new pack, and an output's unpack."""
     old = op.operands[position].defined_by(linalg.Pack)
-    if old is None or position >= op.input_count or not old.result.has_one_use:
-        return Declined("the operand is no input that was packed for it alone")
+    result = op.results[position - op.input_count] if position >= op.input_count else None
+    unpacks = (
+        [user for user in result.users if isinstance(user, linalg.Unpack) and user.source is result] if result else []
+    )
+    if old is None or not old.result.has_one_use or (result and len(unpacks) != len(result.uses)):
+        return Declined("the operand is not packed, or its result not unpacked, for this op alone")
     if [sorted(outer), sorted(inner)] != [list(range(len(each))) for each in (old.outer_order, old.tiles)]:
         return Declined("the orders are no permutations of the outer and inner dimensions")
     dims, tiles = [old.inner_dims_pos[dim] for dim in inner], [old.tiles[dim] for dim in inner]
     with rewriter.before(old):
-        new = _pack(rewriter, old.source, dims, tiles, [old.outer_order[dim] for dim in outer])
+        new = detached_pack(rewriter, old.source, dims, tiles, [old.outer_order[dim] for dim in outer])
         new.padding_value = old.padding_value
         rewriter.replace_with(old, new)
     maps, order = list(op.maps), [*outer, *[len(outer) + dim for dim in inner]]
     maps[position] = AffineMap.selecting(order, len(order)).compose(maps[position])
     with rewriter.modifying(op):
         op.indexing_maps = tuple(maps)
-    return new
+        if result:
+            result.type = new.result.type
+    for unpack in unpacks:
+        with rewriter.modifying(unpack):
+            unpack.outer_dims_perm = tuple([unpack.outer_order[dim] for dim in outer])
+            unpack.inner_dims_pos = tuple([unpack.inner_dims_pos[dim] for dim in inner])
+            unpack.set_tiles([unpack.tiles[dim] for dim in inner])
+    return Packed(op, [new], unpacks)

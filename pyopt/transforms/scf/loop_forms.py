@@ -35,7 +35,7 @@ def forall_to_parallel(op: scf.Forall) -> scf.Parallel | None:
     return parallel
 
 
-def parallel_to_fors(op: scf.Parallel) -> None:
+def parallel_to_fors(op: scf.Parallel) -> list[scf.For]:
     """The reductions are carried through the nest, and applied in the order of the iterations."""
     if len(op.steps) + len(list(op.ancestors())) > MAX_NESTING:
         raise op.error(f"would become loops nested more than {MAX_NESTING} deep, the limit")
@@ -59,6 +59,7 @@ def parallel_to_fors(op: scf.Parallel) -> None:
         r.erase(result)
     r.erase(reduce)
     r.replace(op, loops[0].outputs)
+    return loops
 
 
 @declare_pass("scf-forall-to-parallel", title="SCFForallToParallelLoop")

@@ -56,7 +56,7 @@ def _constant_span(loop: scf.For) -> int | None:
     return None if lower is None or upper is None else upper - lower
 
 
-def _is_in_order(loop: scf.For) -> bool:
+def is_in_order(loop: scf.For) -> bool:
     """Whether its lower bound is known not to pass the upper."""
     is_over_size = constant_integer(loop.lower_bound) == 0 and isinstance(loop.upper_bound.op, DimLike)
     return is_over_size or (_constant_span(loop) or -1) > 0
@@ -72,17 +72,23 @@ def peel_last(loop: scf.For, b: Rewriter) -> scf.For | None:
         return None
     b.before(loop)
     split = b.fold(affine.Apply(AffineMap(0, 3, (_UPPER - _LEFT_OVER,)), bounds))
-    start = split if _is_in_order(loop) else b.emit(arith.MaxSI(split, lower))
-    b.after(loop)
-    last = b.clone(loop)
-    for old, new in zip(loop.results, last.results, strict=True):
-        b.replace_uses(old, new)
-    last.lower_bound, last.inits = start, loop.results
+    start = split if is_in_order(loop) else b.emit(arith.MaxSI(split, lower))
+    last = append_copy(loop, b, start)
     with b.modifying(loop):
         loop.upper_bound = split
     _decide_extrema(loop, upper, b, is_whole=True)
     _decide_extrema(last, upper, b, is_whole=False)
     return last
+
+
+def append_copy(loop: scf.For, b: Rewriter, start: Value) -> scf.For:
+    """A copy after `loop`, which goes on from its results and from `start`."""
+    b.after(loop)
+    copy = b.clone(loop)
+    for old, new in zip(loop.results, copy.results, strict=True):
+        b.replace_uses(old, new)
+    copy.lower_bound, copy.inits = start, loop.results
+    return copy
 
 
 def _decide_extrema(loop: scf.For, upper: Value, b: Rewriter, *, is_whole: bool) -> None:

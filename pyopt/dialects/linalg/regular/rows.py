@@ -15,9 +15,10 @@ from pyopt.dialects.linalg.attributes import RECORDED_MAPS
 from pyopt.dialects.linalg.contractions import iterators_for, multiply_add
 from pyopt.dialects.linalg.named import NamedOp
 from pyopt.dialects.linalg.scalars import ScalarBuilder
+from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.attributes import ArrayAttr
+from pyopt.ir.attributes import ArrayAttr, Attribute
 from pyopt.ir.core import Value
 from pyopt.ir.declare.fields import Property, prop
 from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, INTEGER_ELEMENTS
@@ -56,22 +57,31 @@ class RowOp(NamedOp):
         ones = (1,) * cls.row.count("(")
         return _maps_of(cls.row, tuple(strides) or ones, tuple(dilations) or ones)
 
-    def _steps(self, name: str) -> tuple[int, ...]:
+    def steps(self, name: str) -> tuple[int, ...]:
         given = self.properties.get(name)
         return given.numbers if isinstance(given, DenseElementsAttr) else (1,) * self.row.count("(")
 
+    def steps_like(self, without: Sequence[int] = ()) -> dict[str, Attribute]:
+        """Its strides and dilations, for another op that lacks these dimensions."""
+        kept = {name: without_dims(self.steps(name), without) for name in ("strides", "dilations")}
+        return {
+            name: DenseElementsAttr.of_numbers(given.type.with_shape([len(steps)]), steps)
+            for name, steps in kept.items()
+            if isinstance(given := self.properties.get(name), DenseElementsAttr)
+        }
+
     @property
     def maps(self) -> tuple[AffineMap, ...]:
-        return _maps_of(self.row, self._steps("strides"), self._steps("dilations"))
+        return _maps_of(self.row, self.steps("strides"), self.steps("dilations"))
 
     @property
     def iterators(self) -> tuple[str, ...]:
         return iterators_for(self.maps[-1])
 
     def verify_interface(self) -> None:
-        if 0 in self._steps("strides"):
+        if 0 in self.steps("strides"):
             raise self.plain_error("unexpected input index map for convolutions").hint("a stride is zero")
-        if 0 in self._steps("dilations"):
+        if 0 in self.steps("dilations"):
             raise self.plain_error("unexpected loop dimension for convolution op").hint("a dilation is zero")
         maps = ArrayAttr(self.maps)
         recorded = self.attributes.get(RECORDED_MAPS)
