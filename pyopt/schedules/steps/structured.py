@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import func, linalg, memref, tensor
+from pyopt.conversions.linalg_to_vector import conversion, pads
+from pyopt.conversions.vector.progressive.unrolling import steps_as_constants
+from pyopt.dialects import func, linalg, memref, tensor, vector
 from pyopt.dialects.linalg.roles import is_elementwise
 from pyopt.dialects.transform import structured
 from pyopt.dialects.transform.base import children_of
 from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.core import Op
 from pyopt.rewrite.outcomes import Declined
+from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.schedules.failures import Outputs, applied, silenceable, surely_applied, unless_declined
 from pyopt.schedules.interpreter import Interpreter, Made, runs, runs_on_each
+from pyopt.schedules.pattern_sets import patterns_named
+from pyopt.schedules.sizes import constant_sizes
+from pyopt.schedules.steps.rewriting import rewrite_inside
 from pyopt.transforms.linalg import convolutions, destinations, forms, packing, reshaping, winograd
 from pyopt.transforms.linalg.decompose import softmax_by_rows
 from pyopt.transforms.linalg.specialize import specialize
@@ -144,4 +150,45 @@ def hoist_transfers(step: structured.HoistTransfers, target: Op, run: Interprete
 @runs_on_each(structured.HoistBroadcasts)
 def hoist_broadcasts(step: Op, target: Op, run: Interpreter) -> Made:
     hoisting.hoist_broadcasts(target)
+    return [target]
+
+
+@runs_on_each(structured.Vectorize)
+def vectorize(step: structured.Vectorize, target: Op, run: Interpreter) -> None:
+    if not isinstance(target, conversion.Vectorizable):
+        raise silenceable(target, "Unsupported Op, cannot vectorize")
+    sizes = constant_sizes(step, run, step.static_vector_sizes, step.vector_sizes)
+    how = conversion.Choices(
+        dims=list(zip(sizes, map(bool, step.scalable_sizes), strict=True)),
+        nd_extract=step.vectorize_nd_extract,
+        assumes_fit=step.assume_dynamic_dims_match_vec_sizes,
+        keeps_contraction=step.create_named_contraction,
+    )
+    made = conversion.vectorize(target, run.rewriter, how)
+    unless_declined(made, silenceable(target, "Attempted to vectorize, but failed"))
+
+
+@runs_on_each(structured.VectorizeChildren)
+def vectorize_children(step: structured.VectorizeChildren, target: Op, run: Interpreter) -> Made:
+    if not target.isolated:
+        raise step.error("requires isolated-from-above targets").note("non-isolated target", target.loc)
+    how = conversion.Choices(nd_extract=step.vectorize_nd_extract, flattens_depthwise=step.flatten_1d_depthwise_conv)
+    wanted = {
+        "vector.transfer_permutation_patterns": not step.disable_transfer_permutation_map_lowering_patterns,
+        "vector.reduction_to_contract": not step.disable_multi_reduction_to_contract_patterns,
+        "vector.sink_ops": True,
+        "tensor.fold_tensor_subset_ops_into_vector_transfers": True,
+        "vector.fold_arith_extension": step.fold_type_extensions_into_contract,
+        "linalg.pad_vectorization": step.vectorize_padding,
+        "linalg.decompose_pad": step.vectorize_padding,
+    }
+    patterns = PatternSet(
+        conversion.vectorizing_patterns(how),
+        pads.copy_forwarding,
+        canonical_patterns_of(vector.TransferRead, vector.TransferWrite),
+        *[patterns_named(name) for name, is_wanted in wanted.items() if is_wanted],
+        steps_as_constants,
+    )
+    if not rewrite_inside(step, target, run, patterns):
+        raise step.plain_error("failed to apply").note("attempted to apply to this op", target.loc)
     return [target]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from pyopt.dialects import memref
 from pyopt.dialects.affine.compose import D0, D1, D2, composed_apply
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.builtin import UnrealizedConversionCast
 from pyopt.dialects.memref.layouts import collapsed_type, drop_dims, expanded_type, reduced_subview_type, subview_type
 from pyopt.interfaces.calls import CallLike
 from pyopt.interfaces.control_flow import LoopLike
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.slices import Slice
+from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.shaped import MemRefType
@@ -56,7 +56,7 @@ def use_view(old: Value, new: Value, b: Rewriter) -> None:
     """Views of `old` get new types. An op that depends on the layout gets an unrealized cast."""
     type = memref.type_of(new)
     with b.after_value(new):
-        cast = b.insert(UnrealizedConversionCast([new], [old.type]))
+        cast = b.insert(UnrealizedCast([new], [old.type]))
     for user, position in list(old.uses):
         if view_type := _view_type(user, type):
             with b.before(user):

@@ -136,7 +136,11 @@ def to_elements(op: vector.ToElements, b: Rewriter) -> bool:
     return True
 
 
+steps_as_constants = PatternSet()
+
+
 @patterns(vector.Step)
+@steps_as_constants(vector.Step)
 def step(op: vector.Step, b: Rewriter) -> bool:
     type = vector_type(op.result)
     return can_unroll(op) and replace(op, arith.Constant(DenseElementsAttr.of_numbers(type, range(type.shape[0]))), b)
