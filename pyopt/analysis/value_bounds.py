@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pyopt.analysis.presburger.expressions import Formulas, rows_of
-from pyopt.analysis.presburger.rows import Row, UndecidedError, difference, shifted
+from pyopt.analysis.presburger.rows import Row, UndecidedError, added, difference, shifted
 from pyopt.analysis.presburger.shadows import exact_bounds, project_out
 from pyopt.analysis.presburger.system import System
 from pyopt.interfaces.attached import Interface, implementation_of
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import LoopLike
-from pyopt.interfaces.mixed import Mixed
+from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.shape_queries import DimLike
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.affine.simplify import simplify
@@ -50,6 +50,7 @@ class Facts:
         """It does not look at what defines a value that `is_given`."""
         self._is_given = is_given
         self._system = System()
+        self._mentioned: dict[Value, None] = {}
         self._seen: set[Value | Size] = set()
 
     def of(self, entry: Mixed) -> Row:
@@ -57,6 +58,7 @@ class Facts:
         if number is not None:
             return shifted({}, number)
         assert isinstance(entry, Value)
+        self._mentioned[entry] = None
         if entry.type is INDEX and not self._is_given(entry) and self._is_new(entry):
             with suppress(UndecidedError):
                 self._learn(entry)
@@ -64,6 +66,7 @@ class Facts:
 
     def of_map(self, map: AffineMap, inputs: Sequence[Value]) -> list[Row]:
         """Raises `UndecidedError` if it is not linear."""
+        self._mentioned.update((value, None) for value in inputs if constant_integer(value) is None)
         for value in inputs:
             self.equal({value: 1}, self.of(value))
         return rows_of(map, inputs)
@@ -95,9 +98,11 @@ class Facts:
             if dim is not None:
                 self.equal({value: 1}, self.size(owner.source, dim))
         elif isinstance(owner, LoopLike) and value in owner.induction_variables and owner.ranges:
-            lower, upper, _ = owner.ranges[owner.induction_variables.index(value)]
+            lower, upper, step = owner.ranges[owner.induction_variables.index(value)]
             self.at_most(self.of(lower), {value: 1})
             self.at_most({value: 1}, shifted(self.of(upper), -1))
+            if (stride := known_integer(step) or 1) > 1:
+                self.equal({value: 1}, added(self.of(lower), {(value, "iteration"): 1}, stride))
 
     def equal(self, first: Row, second: Row) -> None:
         self._system.require_zero(difference(first, second))
@@ -120,7 +125,7 @@ class Facts:
         """A formula in given values that `row` never exceeds, with its inputs."""
         system, bounded = self._system.copy(), object()
         system.require_zero(difference({bounded: 1}, row))
-        given = [each for each in system.variables if isinstance(each, Value) and self._is_given(each)]
+        given = [each for each in self._mentioned if self._is_given(each)]
         with suppress(UndecidedError):
             project_out(system, [each for each in system.variables if each is not bounded and each not in given])
             limits = Formulas(system, (), given).stated_limits(bounded).uppers

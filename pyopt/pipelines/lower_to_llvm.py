@@ -51,6 +51,7 @@ def plan_lowering(
     is_model = on_tensors and optimize
     has_arguments = any(isinstance(op, FunctionLike) and op.argument_types and not op.is_external for op in ops)
     steps = [
+        ("transform" in dialects, "test-transform-dialect-erase-schedule"),
         (any(has_storage_class(type) for op in ops for type in _types_of(op)), "drop-storage-classes"),
         (any(_is_unstrided(type) for op in ops for type in _types_of(op)), "normalize-memrefs{keep-strided}"),
         (is_graph, "lower-tosa"),

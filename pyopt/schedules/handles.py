@@ -135,7 +135,7 @@ class Handles(Listener):
                 raise explain(step.plain_error(_STALE))
 
     def check_consumption(self, step: Step) -> None:
-        for position in step.consumed_positions:
+        for position in () if step.allows_repeats else step.consumed_positions:
             handle = step.operands[position]
             seen: set[Payload] = set()
             for entry in self[handle]:

@@ -26,6 +26,8 @@ def _size_from(step: Op, entry: Payload) -> Mixed:
 
 
 def packed_sizes(step: Op, run: Interpreter, handle: Value) -> list[Mixed]:
+    if not all(isinstance(param, IntegerAttr) for param in run.params(handle)):
+        raise step.plain_error("expected the parameter to be associated with an integer attribute")
     return [_size_from(step, entry) for entry in run.handles[handle]]
 
 
@@ -38,7 +40,7 @@ def listed_sizes(step: Op, run: Interpreter, numbers: Sequence[int], handles: Se
                 raise step.plain_error("requires exactly one parameter associated")
             error = silenceable(step, "handle must be mapped to exactly one payload op")
             raise error.note(f"mapped to {count} payload ops", entry.loc)
-        sizes += packed_sizes(step, run, entry) if isinstance(entry, Value) else [entry]
+        sizes.append(_size_from(step, run.handles[entry][0]) if isinstance(entry, Value) else entry)
     return sizes
 
 

@@ -48,8 +48,8 @@ def export_module(
     `raw_data` writes large arrays as little-endian bytes. `target_layout` gives the data layout of the machine, for
     text that is to be compiled; it is asked only if an initializer has to be computed.
     """
-    if purpose == "show" and isinstance(module, Module):
-        _leave_out_nested_modules(module)
+    if isinstance(module, Module):
+        _leave_out_nested_modules(module, purpose)
     ops = module.walk()
     _require_llvm_dialect(ops)
     for op in ops:
@@ -60,9 +60,12 @@ def export_module(
     return _ModuleWriter(module, Context(module, purpose), raw_data).text(target_layout)
 
 
-def _leave_out_nested_modules(module: Module) -> None:
+def _leave_out_nested_modules(module: Module, purpose: Purpose) -> None:
+    """An empty one is what remains of a transform script."""
     for op in module.body.entry:
-        if isinstance(op, Module):
+        if isinstance(op, Module) and len(op.walk()) == 1:
+            op.erase()
+        elif isinstance(op, Module) and purpose == "show":
             report(op.warning("a module inside another is left out of LLVM IR"))
             op.erase()
 

@@ -45,7 +45,7 @@ def why_not_lanewise(op: linalg.StructuredOp, *, nd_extract: bool) -> Declined |
     if not all(map.is_projected_permutation(allow_zeros=True) for map in op.maps):
         return Declined("each subscript must be one loop's variable, or zero")
     for output, map in enumerate(op.destination_maps):
-        if not map.is_permutation and not (map.is_projected_permutation() and _kind_of_reduction(op, output)):
+        if not map.is_permutation and not _kind_of_reduction(op, output):
             return Declined("each output must be written whole, or be reduced by one op that vectors have")
     return None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from pyopt.dialects import arith
-from pyopt.ir.attributes import Attribute
+from pyopt.ir.attributes import Attribute, FloatAttr
 from pyopt.ir.core import Op
 from pyopt.ir.types import FloatType, NumberType, Type
 
@@ -57,6 +57,8 @@ def neutral_of(kind: str, type: Type) -> Attribute:
         "minimumf": math.inf,
         "maximumf": -math.inf,
     }[kind]
+    if kind == "maxnumf" and isinstance(type, FloatType):
+        return FloatAttr(type.format.nan() | type.format.sign_bit, type)  # MLIR's has the sign of an infinity.
     return arith.number_of(value, type)
 
 

@@ -8,9 +8,11 @@ from pyopt.dialects import memref
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.creation import Sized
 from pyopt.dialects.tensor.shapes import Cast, Dim
+from pyopt.dialects.tensor.slices import ExtractSlice
 from pyopt.interfaces.destination import DestinationStyle, DestinationT
 from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.reassociation import shaped_type
+from pyopt.interfaces.slices import without_dims
 from pyopt.ir.core import Op, OpResult, Value
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.ir.types import Type
@@ -58,8 +60,8 @@ def _origin_of_size(tensor: Value, dim: int) -> Mixed | tuple[Value, int]:
             tensor = op.destination_of(tensor)
         elif isinstance(op, Cast) and isinstance(op.source.type, TensorType):
             tensor = op.source
-        elif isinstance(op, Sized):
-            given = op.sizes[dim]
+        elif isinstance(op, Sized | ExtractSlice):
+            given = without_dims(op.sizes, op.dropped_dims if isinstance(op, ExtractSlice) else ())[dim]
             query = given.defined_by(Dim) if isinstance(given, Value) else None
             if query is None or query.known_dim is None:
                 return given

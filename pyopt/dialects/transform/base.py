@@ -11,6 +11,7 @@ from pyopt.ir.core import Op, Region, Value
 from pyopt.ir.declare.enums import IntegerEnum
 from pyopt.ir.declare.fields import Operand, Property, Result, operand, prop, result
 from pyopt.ir.declare.kinds import ARRAY, DENSE_I64S, FLAG, INT64, STRING, ArrayKind
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.effects import Effect
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.ir.types import I32, Type
@@ -22,6 +23,8 @@ from pyopt.syntax.scopes import ValueRef
 
 #: The end of most formats.
 TYPED = " attr-dict `:` functional-type(operands, results)"
+#: The same for a `Replacing`, with the errors that MLIR has for some of those.
+ONE_RESULT = " attr-dict `:` custom<OneResult>(type($target), type($transformed))"
 
 STRINGS = ArrayKind("string array attribute", STRING)
 POSITIVE = INT64.where(f"{INT64.summary} whose value is positive", lambda value: value > 0)
@@ -36,6 +39,8 @@ class Step(Op):
     changes_payload: ClassVar[bool] = True
     #: Whether it may stand in a matcher.
     matches: ClassVar[bool] = False
+    #: Whether a handle that it consumes may list an op twice.
+    allows_repeats: ClassVar[bool] = False
 
     @property
     def consumed_positions(self) -> Sequence[int]:
@@ -139,7 +144,11 @@ def _parse_scalable_list(p: Parser) -> tuple[list[ValueRef], tuple[int, ...], tu
             p.expect("]")
         return size, is_scalable
 
-    entries = p.delimited("[]", entry, " in dynamic index list")
+    start = p.position
+    try:
+        entries = p.delimited("[]", entry, " in dynamic index list")
+    except CompileError as error:
+        raise error.followed_by(p.error("expected SSA value or integer", start)) from None
     refs = [size for size, _ in entries if not isinstance(size, int)]
     numbers = [size if isinstance(size, int) else DYNAMIC for size, _ in entries]
     return refs, tuple(numbers), tuple([int(is_scalable) for _, is_scalable in entries])
@@ -179,6 +188,17 @@ def _print_signature(p: Printer, argument: Type, results: Sequence[Type]) -> Non
     p.write(f"({p.types([argument])}) -> {p.result_types(results)}" if results else p.types([argument]))
 
 
+def _parse_one_result(p: Parser) -> tuple[Type, Type]:
+    p.expect("(")
+    argument = p.type()
+    p.expect(")")
+    p.expect("->")
+    start, results = p.position, p.result_types()
+    if len(results) != 1:
+        raise p.error("expected one result type", start)
+    return argument, results[0]
+
+
 def _same_results(count: int) -> Directive:
     """`(type) -> type`, where the second is that of `count` results."""
 
@@ -196,6 +216,7 @@ DIRECTIVES.update(
     ScalableIndexList=Directive(_parse_scalable_list, _print_scalable_list),
     PackedIndexList=Directive(_parse_packed_list, _print_packed_list),
     OptionalResults=Directive(_parse_signature, _print_signature),
+    OneResult=Directive(_parse_one_result, lambda p, argument, result: _print_signature(p, argument, [result])),
     TwoAlikeResults=_same_results(2),
     ThreeAlikeResults=_same_results(3),
 )

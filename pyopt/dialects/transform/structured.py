@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects.transform.base import (
+    ONE_RESULT,
     TYPED,
     Consuming,
     Container,
@@ -19,11 +20,11 @@ from pyopt.ir.types import I32
 
 
 class Generalize(Replacing, name="transform.structured.generalize"):
-    pass
+    syntax = "$target" + ONE_RESULT
 
 
 class Specialize(Replacing, name="transform.structured.specialize"):
-    pass
+    syntax = "$target" + ONE_RESULT
 
 
 class Interchange(Replacing, name="transform.structured.interchange"):
@@ -32,7 +33,7 @@ class Interchange(Replacing, name="transform.structured.interchange"):
         default=(),
         stored=False,
     )
-    syntax = "$target (`iterator_interchange` `=` $iterator_interchange^)?" + TYPED
+    syntax = "$target (`iterator_interchange` `=` $iterator_interchange^)?" + ONE_RESULT
 
     def verify(self) -> None:
         verify_permutation(self, "iterator_interchange", self.iterator_interchange)

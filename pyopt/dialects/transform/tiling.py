@@ -142,6 +142,7 @@ class FuseIntoContaining(Step, name="transform.structured.fuse_into_containing_o
     fused_op: Result = result(OpHandle)
     new_containing_op: Result = result(OpHandle)
     syntax = "$producer_op `into` $containing_op" + TYPED
+    allows_repeats = True
 
 
 class _TilingReduction(Consuming):

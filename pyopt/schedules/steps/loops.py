@@ -154,11 +154,11 @@ def _obstacles_to_moving(target: Op, source: Op) -> Iterator[CompileError]:
     elif target.is_before(source):
         for user in (user for result in target.results for user in result.users):
             if source.contains(user) or not dominance.properly_dominates(source, user):
-                yield silenceable(user, "user of results of target should be properly dominated by source")
+                yield silenceable(target, "user of results of target should be properly dominated by source")
     else:
         for value in target.operands:
             if value.op and not dominance.is_available(value, source):
-                yield silenceable(value.op, "operands of target should be properly dominated by source")
+                yield silenceable(target, "operands of target should be properly dominated by source")
         for value in (value for region in target.regions for value in captured_values(region)):
             if not dominance.is_available(value, source):
                 user = next(user for user in value.users if target.contains(user))

@@ -84,14 +84,16 @@ def _tile_in_parallel(step: Op, target: Op, run: Interpreter, cuts: Cuts) -> tup
     return nest.tiled.ops, next(iter(loops), None)
 
 
-@runs_on_each(tiling.TileUsingForall)
-def tile_using_forall(step: tiling.TileUsingForall, target: Op, run: Interpreter) -> Made:
+@runs(tiling.TileUsingForall)
+def tile_using_forall(step: tiling.TileUsingForall, run: Interpreter) -> Outputs:
     def sizes(packed: Value | None, numbers: Sequence[int], handles: Sequence[Value]) -> list[Mixed]:
         return packed_sizes(step, run, packed) if packed else listed_sizes(step, run, numbers, handles)
 
     threads = sizes(step.packed_num_threads, step.static_num_threads, step.num_threads)
     tiles = sizes(step.packed_tile_sizes, step.static_tile_sizes, step.tile_sizes)
-    return _tile_in_parallel(step, target, run, Cuts(() if threads else tiles, threads, mapping=step.mapping))
+    cuts = Cuts(() if threads else tiles, threads, mapping=step.mapping)
+    made = [_tile_in_parallel(step, target, run, cuts) for target in run.ops(step.target)]
+    return [[op for ops, _ in made for op in ops], [loop for _, loop in made if loop]]
 
 
 @runs_on_each(tiling.MapCopyToThreads)
@@ -152,7 +154,7 @@ def fuse(step: tiling.Fuse, target: Op, run: Interpreter) -> Made:
 def fuse_into_containing(step: tiling.FuseIntoContaining, run: Interpreter) -> Outputs:
     if len(containers := run.ops(step.containing_op)) != 1:
         raise step.plain_error(f"requires exactly one containing_op handle (got {len(containers)})")
-    container, remaining, fused = containers[0], run.ops(step.producer_op), list[Op]()
+    container, remaining, fused = containers[0], [*dict.fromkeys(run.ops(step.producer_op))], list[Op]()
 
     def uses_inside(producer: Op) -> int:
         return sum(container.contains(user) for result in producer.results for user in result.users)
@@ -182,7 +184,8 @@ def _tile_reduction(step: Op, target: Op, run: Interpreter, cuts: Cuts, chosen: 
         raise joined([target.error(parallel), error])
     if chosen and not set(cuts.loops) <= set(chosen):
         raise error.hint("a loop is tiled that reduction_dims leaves out")
-    return tuple(unless_declined(reductions.tile_reduction(target, run.rewriter, cuts), error))
+    made = unless_declined(reductions.tile_reduction(target, run.rewriter, cuts, chosen), error)
+    return [*made.fills, made.partial, *made.merges, made.loop] if len(step.results) > len(made) else made
 
 
 @runs_on_each(tiling.TileReductionUsingFor)

@@ -226,6 +226,9 @@ class Bufferizer(Rewriter):
             if model := self.queries.model(each):
                 self.move_to(each)
                 model.bufferize(self)
+        for seam in self._inserted.ops:
+            if isinstance(seam, bufferization.ToTensor) and seam.block and seam.is_unused:
+                self.erase(seam)
 
     def _remove_seams(self, root: Op) -> None:
         ops = self.queries.ops_in(root)

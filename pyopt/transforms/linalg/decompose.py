@@ -14,6 +14,7 @@ from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import dynamic_part, static_part
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.map import AffineMap
+from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, TensorType
 from pyopt.ir.types import INDEX, FloatType, is_signless_integer
@@ -103,14 +104,22 @@ def softmax_by_rows(op: linalg.Softmax, b: Rewriter) -> Op | Declined:
     row = AffineMap(rank, 0, without_dims(whole.results, [op.dimension]))
     empty = b.emit(tensor.Empty.build(without_dims(sizes_of(b, op.input), [op.dimension]), element))
 
-    def reduce_rows(source: Value, kind: str, combiner: type[arith.FloatBinary]) -> Value:
-        start = b.emit(arith.Constant(neutral_of(kind, element) if kind == "maxnumf" else arith.number_of(0, element)))
+    def reduce_rows(source: Value, neutral: Attribute, combiner: type[arith.FloatBinary]) -> Value:
+        start = b.emit(arith.Constant(neutral))
         totals = b.emit(linalg.Fill.build([start], empty, loc=op.loc))
         return build_generic(b, [(source, whole), (totals, row)], lambda at, x, total: at.emit(combiner(x, total)))
 
-    operands = [(op.input, whole), (reduce_rows(op.input, "maxnumf", arith.MaxNumF), row), (op.output, whole)]
+    operands = [
+        (op.input, whole),
+        (reduce_rows(op.input, neutral_of("maxnumf", element), arith.MaxNumF), row),
+        (op.output, whole),
+    ]
     powers = build_generic(b, operands, lambda at, x, peak, _: at.apply("exp", at.apply("sub", x, peak)))
-    operands = [(powers, whole), (reduce_rows(powers, "add", arith.AddF), row), (op.output, whole)]
+    operands = [
+        (powers, whole),
+        (reduce_rows(powers, arith.number_of(0, element), arith.AddF), row),
+        (op.output, whole),
+    ]
     result = build_generic(b, operands, lambda at, power, total, _: at.apply("div", power, total))
     b.replace(op, result)
     assert result.op

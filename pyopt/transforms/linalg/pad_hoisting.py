@@ -44,9 +44,17 @@ def enclosing_loops(op: Op) -> list[scf.For]:
     return loops
 
 
-def _dependencies(op: tensor.Pad, outermost: scf.For) -> list[Op] | Declined:
+def _free_slice(op: tensor.Pad, outermost: scf.For) -> Value:
+    """The source of the pad at first. If that is a part of what the loop carries, the loop comes to carry just that."""
+    part = op.source.defined_by(tensor.ExtractSlice)
+    if part and not outermost.is_defined_outside(part.source):
+        hoist_subsets_from(outermost)
+    return dict[Value, Value](zip(outermost.iter_args, outermost.inits, strict=True)).get(op.source, op.source)
+
+
+def _dependencies(op: tensor.Pad, source: Value, outermost: scf.For) -> list[Op] | Declined:
     """The pad, with the loops and ops in `outermost` that compute its operands, each after those that it needs."""
-    part, value = op.source.defined_by(tensor.ExtractSlice), op.uniform_value
+    part, value = source.defined_by(tensor.ExtractSlice), op.uniform_value
     if part is None or not outermost.is_defined_outside(part.source):
         return Declined("it must pad a slice of a tensor that is defined outside the loops")
     if value is None or constant_of(value) is None or not tensor.type_of(op.result).is_static:
@@ -64,7 +72,7 @@ def _dependencies(op: tensor.Pad, outermost: scf.For) -> list[Op] | Declined:
         found[owner] = None
         return is_known
 
-    if not all(map(visit, [*captured_values(op.body), *op.operands])):
+    if not all(map(visit, [*captured_values(op.body), source, *op.operands[1:]])):
         return Declined("its slice depends on more than the loops' variables")
     return [*found, op]
 
@@ -100,17 +108,21 @@ def _tile_type(op: tensor.Pad, order: Sequence[int]) -> TensorType:
 
 
 def build_packing(op: tensor.Pad, b: Rewriter, outermost: scf.For, order: Sequence[int] = ()) -> Packing | Declined:
-    """Before `outermost`, loops that store each padded tile, with its dimensions in this order."""
+    """Before `outermost`, loops that store each padded tile, with its dimensions in this order.
+
+    Of a tile that the loop carries, they store the initial value.
+    """
     if outermost not in enclosing_loops(op) or len(order) not in (0, len(op.low)):
         return Declined("only scf.for may stand between it and the loop, and the order must have all dimensions")
-    if isinstance(needed := _dependencies(op, outermost), Declined):
+    source = _free_slice(op, outermost)
+    if isinstance(needed := _dependencies(op, source, outermost), Declined):
         return needed
     loops = [loop for loop in reversed(enclosing_loops(op)) if loop in needed]
     b.before(outermost)
     counts = [count for loop in loops if (count := _greatest_trip_count(b, loop, outermost))]
     if len(counts) != len(loops):
         return Declined("no bound is known for the trip count of a loop")
-    type, mapping = _tile_type(op, order), CloneMap()
+    type, mapping = _tile_type(op, order), CloneMap({op.source: source} if source is not op.source else {})
     packed = b.emit(tensor.Empty.build([*counts, *type.shape], type.element))
     numbers, copies = [], []
     for each in needed:
@@ -140,11 +152,9 @@ def hoist_pad(op: tensor.Pad, b: Rewriter, loop_count: int, order: Sequence[int]
     loops = enclosing_loops(op)[: max(loop_count, 0)]
     if not loops:
         return Declined("it does not stand in an scf.for")
-    outermost, part = loops[-1], op.source.defined_by(tensor.ExtractSlice)
-    if part and not outermost.is_defined_outside(part.source):
-        hoist_subsets_from(outermost)
-        if op.source in outermost.iter_args and not order:
-            return _carry_padded(op, b, outermost)
+    outermost = loops[-1]
+    if _free_slice(op, outermost) is not op.source:
+        return Declined("what a loop carries cannot be transposed") if order else _carry_padded(op, b, outermost)
     if isinstance(packing := build_packing(op, b, outermost, order), Declined):
         return packing
     b.before(op)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import Facts
-from pyopt.dialects import arith, bufferization, linalg, tensor, ub
+from pyopt.dialects import affine, arith, bufferization, complex, linalg, tensor, ub
 from pyopt.dialects.affine.compose import D0, S0, difference_of, folded_apply, folded_results
 from pyopt.dialects.tensor.results import result_sizes
 from pyopt.dialects.tensor.sizes import same_entry, size_of, sizes_of
@@ -171,7 +171,8 @@ def pad_loops(
     counts = list(trip_counts_of(b, op))
     for loop, size in enumerate(sizes):
         if not same_entry(size, 0):
-            counts[loop] = folded_apply(b, D0.ceildiv(S0) * S0, [counts[loop], size]) if as_multiples else size
+            is_enough = not as_multiples or _is_limited_to(counts[loop], size)
+            counts[loop] = size if is_enough else folded_apply(b, D0.ceildiv(S0) * S0, [counts[loop], size])
     last_iteration = [dim - 1 for dim in affine_dims(len(counts))]
     operands = list(op.operands)
     for position, (value, map) in enumerate(zip(op.operands, op.maps, strict=True)):
@@ -188,3 +189,8 @@ def pad_loops(
             ]
             operands[position] = pad_high(b, value, shape, filler).result
     return _run_padded(op, b, operands, None)
+
+
+def _is_limited_to(count: Mixed, size: Mixed) -> bool:
+    least = count.defined_by(affine.Min) if isinstance(count, Value) else None
+    return least is not None and size in [result.constant for result in least.map.results]

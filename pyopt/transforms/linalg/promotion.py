@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import range_of
-from pyopt.dialects import arith, linalg, memref
+from pyopt.dialects import arith, complex, linalg, memref
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.dlti.layout import DataLayout
 from pyopt.interfaces.calls import FunctionLike
@@ -78,7 +78,8 @@ def promote(op: linalg.StructuredOp, b: Rewriter, how: Promotion) -> linalg.Stru
 
 def zero_of(b: Builder, type: Type) -> Value:
     if isinstance(type, ComplexType):
-        return b.emit(complex.Constant((arith.number_of(0, type.element),) * 2, type))
+        part = zero_of(b, type.element)
+        return b.emit(complex.Create(part, part, type))
     return b.emit(arith.Constant.of(0, type))
 
 

@@ -165,9 +165,9 @@ def _plane(b: Builder, value: Value, place: Slice, first: int) -> Value:
 
 def decompose_transform(op: linalg.Winograd, b: Rewriter) -> Op | Declined:
     """Loops over the tiles, around products with the constant matrices. Gives the outermost."""
-    element = op.source.type.scalar
-    if not isinstance(element, FloatType) or DYNAMIC in (*linalg.shape_of(op.source), *linalg.shape_of(op.output)):
-        return Declined("it must work on floats, with static shapes")
+    tiles = op.output if isinstance(op, linalg.WinogradInputTransform) else op.source
+    if not isinstance(op.source.type.scalar, FloatType) or DYNAMIC in linalg.shape_of(tiles):
+        return Declined("it must work on floats, and on a static number of tiles")
     b.before(op)
     if isinstance(op, linalg.WinogradFilterTransform):
         result = _transform_filters(op, b)

@@ -41,7 +41,7 @@ def to_global(
     table = nearest_symbol_table(op)
     if table is None or not op.type.is_static or op.symbols:
         return Declined("a global needs a static type, and a module to stand in")
-    b.at_start(table.regions[0].entry)
+    b.at_end(table.regions[0].entry)
     name = symbols.unused_name(table, "alloca")
     definition = b.insert(memref.Global(name, op.type, alignment=op.alignment, sym_visibility="private"))
     symbols.insert(table, definition)

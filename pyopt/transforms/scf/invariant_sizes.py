@@ -69,6 +69,7 @@ def _pad_by(op: tensor.Pad, b: Rewriter, low: Sequence[Mixed], high: Sequence[Mi
     whole = tensor.Pad.with_value(op.source, low, high, padding_outside(b, op))
     whole.nofold = op.nofold
     b.insert(whole)
+    sizes = result_sizes(b, op.result)
     offsets = [difference_of(b, new, old) for new, old in zip(low, op.low, strict=True)]
-    part = Slice.whole(result_sizes(b, op.result))._replace(offsets=offsets)
+    part = Slice.whole(sizes)._replace(offsets=offsets)
     return b.replace_with(op, tensor.ExtractSlice.build(whole.result, part, op.result.type))

@@ -7,11 +7,12 @@ from itertools import product
 
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.affine.compose import S0, S1, folded_apply
+from pyopt.dialects.tensor.creation import padded_shape
 from pyopt.dialects.tensor.shapes import type_of
-from pyopt.dialects.tensor.sizes import cast_to, sizes_of
+from pyopt.dialects.tensor.sizes import cast_to, replace_with_casts, sizes_of
 from pyopt.dialects.vector.rewrites.queries import linearized
 from pyopt.interfaces.constants import constant_of
-from pyopt.interfaces.mixed import Mixed, known_integer
+from pyopt.interfaces.mixed import Mixed, static_part, with_constants
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
 from pyopt.ir.core import Value
@@ -67,17 +68,18 @@ def _generated_splat(op: tensor.Generate, b: Rewriter) -> bool:
 
 
 def _padded_constant(op: tensor.Pad, b: Rewriter, copies_shared: bool) -> bool:
-    source, padding, type = constant_of(op.source), constant_of(op.element), type_of(op.result)
-    lows = [low for low in map(known_integer, op.low) if low is not None and low >= 0]
+    source, padding = constant_of(op.source), constant_of(op.element)
+    lows, highs = static_part(with_constants(op.low)), static_part(with_constants(op.high))
     if not (isinstance(source, DenseElementsAttr) and isinstance(padding, IntegerAttr | FloatAttr)) or op.nofold:
         return False
-    if not type.is_static or len(lows) != type.rank or type.element_count > MAX_PADDED_ELEMENTS:
+    if min((*lows, *highs), default=0) < 0 or not (copies_shared or op.source.has_one_use):
         return False
-    if not (copies_shared or op.source.has_one_use) or any((known_integer(high) or 0) < 0 for high in op.high):
+    type = source.type.with_shape(padded_shape(source.type.shape, lows, highs))
+    if type.element_count > MAX_PADDED_ELEMENTS:
         return False
     elements = [padding] * type.element_count
     places = product(*[range(low, low + size) for low, size in zip(lows, source.type.shape, strict=True)])
     for place, element in zip(places, source.elements(), strict=True):
         elements[linearized(place, type.shape)] = element
-    b.replace_with(op, arith.Constant(DenseElementsAttr.of(type, elements)))
+    replace_with_casts(b, op, arith.Constant(DenseElementsAttr.of(type, elements)))
     return True

@@ -166,9 +166,11 @@ def _fuse_slice(result: OpResult, b: Rewriter, extract: tensor.ExtractSlice, con
     destinations = _own_destinations(result.op)
     if isinstance(container, LoopLike):
         # Working in the loop's own tensor spares a buffer. What that holds by now must not matter.
+        loops = [loop for loop in extract.ancestors() if isinstance(loop, LoopLike) and container.contains(loop)]
         carried = {
             _first_initial_value(init): each
-            for init, each in zip(container.initial_values, container.iter_args, strict=True)
+            for loop in reversed(loops)
+            for init, each in zip(loop.initial_values, loop.iter_args, strict=False)
         }
         for place, destination in enumerate(destinations):
             if isinstance(container, scf.Forall) or _ignores_destination(result.op, place):

@@ -71,8 +71,13 @@ def _merging_body(b: Builder, merge: linalg.StructuredOp, combiner: Op) -> None:
         b.insert(linalg.Yield(copy.results))
 
 
-def tile_reduction(op: linalg.StructuredOp, b: Rewriter, cuts: Cuts) -> PartialReduction | Declined:
-    """Each cut loop gives the outputs a dimension: for the places in a tile or, if tiles run at once, for the tiles."""
+def tile_reduction(
+    op: linalg.StructuredOp, b: Rewriter, cuts: Cuts, order: Sequence[int] = ()
+) -> PartialReduction | Declined:
+    """Each cut loop gives the outputs a dimension: for the places in a tile or, if tiles run at once, for the tiles.
+
+    Those dimensions stand in the order of the loops, unless `order` lists them in another.
+    """
     if isinstance(model := tileable(op), Declined):
         return model
     if refusal := why_not_cut(model, cuts):
@@ -86,7 +91,8 @@ def tile_reduction(op: linalg.StructuredOp, b: Rewriter, cuts: Cuts) -> PartialR
     b.after(op)
     cuts = with_sizes(b, cuts, counts)
     extents = [_partial_extent(b, cuts, loop, count) for loop, count in enumerate(counts)]
-    maps = [map.replace(results=(*map.results, *[AffineDim(loop) for loop in loops])) for map in op.destination_maps]
+    added_dims = [AffineDim(loop) for loop in dict.fromkeys((*order, *loops)) if loop in loops]
+    maps = [map.replace(results=(*map.results, *added_dims)) for map in op.destination_maps]
     fills = [
         _neutral_fill(b, combiner, tensor.Empty.build(_picked(extents, map), combiner.results[0].type))
         for combiner, map in zip(combiners, maps, strict=True)

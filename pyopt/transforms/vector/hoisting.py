@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pyopt.analysis.aliases import Aliases
 from pyopt.analysis.presburger.rows import shifted
@@ -88,17 +88,19 @@ def _hoist(read: vector.TransferRead, loop: Loop, aliases: Aliases) -> bool:
 
 def _stays_in_its_lanes(value: Value, write: Op) -> bool:
     """Whether no lane of `value` is known to reach another lane."""
-    pending, seen = [value], set[Op]()
+    pending, seen = [value], {value}
     for each in pending:
         for user, position in each.uses:
+            loop = user.parent if user.terminator else user
             is_accumulator = position == 2 and isinstance(user, vector.Contract | vector.OuterProduct)
-            if user.registered and not (
-                user is write or user.elementwise or is_accumulator or user.terminator or isinstance(user, Loop)
-            ):
+            reached: Sequence[Value] = user.results
+            if isinstance(loop, Loop):
+                slot = position - len(user.operands)
+                reached = loop.iter_args[slot], loop.results[slot]
+            elif user.registered and not (user is write or user.elementwise or is_accumulator):
                 return False
-            if user not in seen:
-                seen.add(user)
-                pending += user.results
+            pending += [result for result in reached if result not in seen]
+            seen.update(reached)
     return True
 
 

@@ -67,11 +67,11 @@ def _start(b: LLVMRewriter, op: vector.Reduction) -> Value:
 
 def _reduce(b: LLVMRewriter, op: vector.Reduction, row: Value) -> Value:
     type, (whole, _, combine) = b.types[op.result.type], _intrinsics(op)
+    flags = op.fastmath | {"reassoc"} if b.options.reassociate_reductions else op.fastmath
     if combine is None:
-        flags = op.fastmath | {"reassoc"} if b.options.reassociate_reductions else op.fastmath
         return b.emit(whole(_start(b, op), row, type, fastmath=flags))
     is_float = isinstance(type, FloatType)
-    total = b.emit(whole(row, type, fastmath=op.fastmath) if is_float else whole(row, type))
+    total = b.emit(whole(row, type, fastmath=flags) if is_float else whole(row, type))
     if op.acc is None:
         return total
     acc = b.converted(op.acc)

@@ -128,8 +128,8 @@ def as_outer_products(op: vector.Contract, b: Rewriter) -> bool:
         return False
     check_size(op, count * shape_of(op.result)[0])
     whole, mask = outside_mask(op, b)
-    mask = mask and _arranged(b, mask, range(len(op.iterator_types)), [reduced, *_loops(op)[2]])
     arranged = [_arranged(b, value, loops, sorted(loops, key=lambda loop: loop != reduced)) for value, loops in factors]
+    mask = mask and _arranged(b, mask, range(len(op.iterator_types)), [reduced, *_loops(op)[2]])
     total = op.acc
     for step in range(count):
         taken = [part(b, factor, step) for factor in arranged]

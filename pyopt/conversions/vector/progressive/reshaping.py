@@ -17,7 +17,7 @@ from pyopt.conversions.vector.progressive.pieces import (
     zeros,
 )
 from pyopt.dialects import vector
-from pyopt.dialects.vector.common import vector_type, vector_with
+from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
 from pyopt.dialects.vector.rewrites.queries import delinearized, replace, shape_of
 from pyopt.ir.shaped import VectorType
 from pyopt.rewrite.patterns import PatternSet
@@ -91,6 +91,13 @@ def scalable_shape_cast(op: vector.ShapeCast, b: Rewriter) -> bool:
         if offset + run == new.shape[-1]:
             result = with_part(b, result, piece, *outer) if outer else piece
     return replace(op, result, b)
+
+
+@_by_elements(vector.Transpose)
+def transpose_of_line(op: vector.Transpose, b: Rewriter) -> bool:
+    """transpose(one row or column)  ->  shape_cast"""
+    is_line = op.permutation == (1, 0) and (1, False) in dimensions(op.source.type)
+    return is_line and replace(op, vector.ShapeCast(op.source, op.result.type), b)
 
 
 @_by_elements(vector.Transpose)

@@ -24,7 +24,7 @@ def convert_vector_to_scf(
 ) -> None:
     """Lower vector transfers to loops of transfers of rows, and vector printing to loops."""
     apply_greedily(root, permutations)
-    apply_greedily(root, loop_patterns(full_unroll, target_rank, lower_tensors, lower_scalable))
+    apply_greedily(root, loop_patterns(full_unroll, target_rank, lower_tensors, lower_scalable), max_iterations=-1)
 
 
 def loop_patterns(

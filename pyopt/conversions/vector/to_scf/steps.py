@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from pyopt.dialects import arith, memref, scf, tensor, vector
 from pyopt.dialects.affine.compose import composed_apply
@@ -17,6 +18,7 @@ from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.listeners import NOBODY
 
 Transfer = vector.TransferRead | vector.TransferWrite
 Values = Sequence[Value]
@@ -47,10 +49,20 @@ def indices_at(b: Builder, op: Transfer, step: Value) -> list[Value]:
     return [_moved(b, index, step) if dim == first_dim(op) else index for dim, index in enumerate(op.indices)]
 
 
+@contextmanager
+def _unannounced(b: Builder) -> Iterator[None]:
+    """As in MLIR, the driver meets the ops of a new region only in its next round, which shows in their order."""
+    listener, b.listener = b.listener, NOBODY
+    try:
+        yield
+    finally:
+        b.listener = listener
+
+
 def loop(b: Builder, bounds: Sequence[Mixed], inits: Values, body: Callable[[Value, Values], Values]) -> Values:
     lower, upper, step = (index_value(b, bound) for bound in bounds)
     op = b.insert(scf.For.build(lower, upper, step, inits))
-    with b.at_start(op.body.entry):
+    with b.at_start(op.body.entry), _unannounced(b):
         yielded = body(op.body.arguments[0], op.body.arguments[1:])
         if inits:
             b.insert(scf.Yield(yielded))
@@ -71,7 +83,7 @@ def if_inside(
     if condition is None:
         return inside()
     guard = b.insert(scf.If(condition, types_of(like), Region(), Region()))
-    with b.after(guard):
+    with b.after(guard), _unannounced(b):
         for region, compute in zip(guard.regions, (inside, outside), strict=True):
             b.add_block(region)
             b.insert(scf.Yield(compute()))

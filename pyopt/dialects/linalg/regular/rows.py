@@ -23,6 +23,7 @@ from pyopt.ir.core import Value
 from pyopt.ir.declare.fields import Property, prop
 from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, INTEGER_ELEMENTS
 from pyopt.ir.elements import DenseElementsAttr
+from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I64
 from pyopt.support.interning import remembered
 
@@ -65,7 +66,7 @@ class RowOp(NamedOp):
         """Its strides and dilations, for another op that lacks these dimensions."""
         kept = {name: without_dims(self.steps(name), without) for name in ("strides", "dilations")}
         return {
-            name: DenseElementsAttr.of_numbers(given.type.with_shape([len(steps)]), steps)
+            name: DenseElementsAttr.of_numbers(VectorType((len(steps),), I64) if without else given.type, steps)
             for name, steps in kept.items()
             if isinstance(given := self.properties.get(name), DenseElementsAttr)
         }
