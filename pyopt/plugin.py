@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from pyopt.analysis.aliases import Aliases
 from pyopt.analysis.call_graph import CallGraph
 from pyopt.analysis.dataflow.constants import ConstantPropagation
@@ -56,6 +60,9 @@ from pyopt.syntax.format.declared import DeclaredAttribute, DeclaredType
 from pyopt.syntax.format.notations import SHAPE
 from pyopt.transforms.bufferize.on_buffers import OnBuffers
 
+if TYPE_CHECKING:
+    from pyopt.schedules import by_hand as schedule
+
 __all__ = [
     "AffineDim", "AffineMap", "Aliases", "ArrayAttr", "Attribute", "Block", "Body", "Builder", "CallGraph", "CallOp",
     "CompileError", "ConstantLike", "ConstantPropagation", "Constants", "ConversionRewriter", "ConversionTarget",
@@ -66,5 +73,12 @@ __all__ = [
     "TypeConverter", "Value", "VectorType", "apply_conversion", "apply_greedily", "canonical", "constant_integer",
     "constant_of", "constraints", "dependences_in", "find_op", "folds", "implements", "inferred", "kinds", "operand",
     "operands", "prop", "range_of", "region", "register_pass", "register_pipeline", "report", "result", "results",
-    "retyping", "retyping_target", "rules", "solve", "types",
+    "retyping", "retyping_target", "rules", "schedule", "solve", "types",
 ]  # fmt: skip
+
+
+def __getattr__(name: str) -> ModuleType:
+    # It needs half of the dialects, which few plug-ins do.
+    if name != "schedule":
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return import_module("pyopt.schedules.by_hand")

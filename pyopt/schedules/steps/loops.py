@@ -27,7 +27,7 @@ from pyopt.transforms.affine.coalescing import coalesce_nest
 from pyopt.transforms.affine.loops import inline_if_single
 from pyopt.transforms.func.signatures import outline
 from pyopt.transforms.scf import loop_forms, pipelining, siblings, unrolling
-from pyopt.transforms.scf.peeling import peel_first, peel_last
+from pyopt.transforms.scf.peeling import can_peel, peel_first, peel_last
 from pyopt.transforms.scf.subset_hoisting import hoist_subsets_from
 
 
@@ -80,8 +80,7 @@ def outline_loop(step: loops.Outline, target: Op, run: Interpreter) -> Made:
 
 @runs_on_each(loops.Peel, scf.For)
 def peel(step: loops.Peel, target: scf.For, run: Interpreter) -> Made:
-    can_peel = target.step.type is INDEX and not target.unsigned
-    peeled = (peel_first if step.peel_front else peel_last)(target, run.rewriter) if can_peel else None
+    peeled = (peel_first if step.peel_front else peel_last)(target, run.rewriter) if can_peel(target) else None
     if peeled is None:
         raise silenceable(step, f"failed to peel the {'first' if step.peel_front else 'last'} iteration")
     return target, peeled

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from pyopt.ir.core import Op
+from pyopt.ir.diagnostics import CompileError
 from pyopt.passes.manager import Instrumentation
 from pyopt.passes.pipeline import Pass
+from pyopt.passes.steps import step_watcher
 from pyopt.tools.checking.behaviour import Behaviour, advise
 
 
@@ -29,17 +31,27 @@ class Checker(Instrumentation):
             self._behaviour = Behaviour(root, self._seconds)
         if not self._behaviour.expected:
             advise("warning", f"pass '{step.info.name}' is not checked: its input cannot be run")
+        step_watcher.set(self._after_step)
+
+    def _after_step(self, step: Op) -> None:
+        try:
+            self._hold(f"'{step.name}'")
+        except CompileError as error:
+            raise error.note("the step of the script", step.loc) from None
 
     def after_pass(self, step: Pass, op: Op, statistics: Mapping[str, int]) -> None:
+        self._hold(f"pass '{step.info.name}'")
+
+    def _hold(self, culprit: str) -> None:
         assert self._root
         assert self._behaviour
-        culprit = f"pass '{step.info.name}'"
         # What went by unchecked may be the true cause.
         doubt = " (or an unchecked one before it)" * self._behaviour.has_gaps
         for part in self._behaviour.hold(self._root, culprit + doubt, "before", "after"):
             self._unchecked_changes.setdefault(part, culprit)
 
     def finish(self, root: Op) -> None:
+        step_watcher.set(None)
         if self._behaviour and self._root is root:
             self._behaviour.conclude(root, "checked the passes", self._unchecked_changes)
         if self._reference:

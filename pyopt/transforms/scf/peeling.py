@@ -35,7 +35,7 @@ def peel_loops(
 
     @patterns(scf.For)
     def peel(loop: scf.For, b: Rewriter) -> bool:
-        if _PEELED in loop.attributes or loop.step.type is not INDEX or loop.unsigned:
+        if _PEELED in loop.attributes or not can_peel(loop):
             return False
         if not peel_front and skip_partial and any(_PARTIAL in each.attributes for each in loop.ancestors()):
             return False
@@ -49,6 +49,10 @@ def peel_loops(
     for loop in root.find_all(scf.For):
         loop.set_attribute(_PEELED, None)
         loop.set_attribute(_PARTIAL, None)
+
+
+def can_peel(loop: scf.For) -> bool:
+    return loop.step.type is INDEX and not loop.unsigned
 
 
 def _constant_span(loop: scf.For) -> int | None:

@@ -1,0 +1,1 @@
+"""Random schedules on random Linalg ops, whose results must stay NumPy's."""
