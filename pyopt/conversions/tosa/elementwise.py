@@ -14,6 +14,7 @@ from pyopt.ir.affine.expr import AffineConstant, AffineDim
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Value
 from pyopt.ir.shaped import DYNAMIC
+from pyopt.ir.types import FloatType
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet()
@@ -69,14 +70,21 @@ class _Sizes:
         return branch.results[0]
 
 
+def _reads_parameters(op: tosa.Elementwise, parameters: Sequence[Value]) -> bool:
+    """Whether the body takes the shift or the zero points, as they are not all constants."""
+    are_unknown = [constant_scalar(value) is None for value in parameters]
+    # Floats need none, but MLIR passes them if it knows neither.
+    is_float_negation = isinstance(op, tosa.Negate) and isinstance(op.input.type.scalar, FloatType)
+    return all(are_unknown) if is_float_negation else any(are_unknown)
+
+
 @patterns(tosa.Elementwise)
 def lower_elementwise(op: tosa.Elementwise, b: TosaRewriter) -> bool:
     compute = computation_of(op)
     if compute is None or not are_ranked(op):
         return False
     inputs, parameters = b.converted_all(op.inputs), op.operands[len(op.inputs) :]
-    # A shift or zero point that is no constant is read by the body.
-    extras = b.converted_all(parameters) if None in map(constant_scalar, parameters) else []
+    extras = b.converted_all(parameters) if _reads_parameters(op, parameters) else []
     type, sizes = tensor.type_of(op.results[0]), _Sizes(b)
     targets = [sizes.common(inputs, axis) for axis in range(type.rank)]
     for position, given in enumerate(inputs):
@@ -86,9 +94,8 @@ def lower_elementwise(op: tosa.Elementwise, b: TosaRewriter) -> bool:
     output = b.emit(tensor.Empty.build([size for size, _ in targets], signless(type.element)))
     shapes = [tensor.type_of(value).shape for value in inputs]
     maps = [_reading([size == 1 != whole for size, whole in zip(shape, type.shape, strict=True)]) for shape in shapes]
-    maps += [AffineMap.identity(1) if type.shape == (1,) else AffineMap(type.rank, 0, (AffineConstant(0),))] * len(
-        extras
-    )
+    only_element = AffineMap.identity(1) if type.shape == (1,) else AffineMap(type.rank, 0, (AffineConstant(0),))
+    maps += [only_element] * len(extras)
     result = b.parallel([*inputs, *extras], output, maps, lambda *elements: compute(op, *elements[:-1]))
     b.replace(op, b.fold(tensor.Cast(result, signless(type))))
     return True

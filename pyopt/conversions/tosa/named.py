@@ -24,6 +24,7 @@ from pyopt.dialects.tosa.folds import integer_range
 from pyopt.dialects.tosa.shapes import permuted
 from pyopt.dialects.tosa.windows import Slide
 from pyopt.interfaces.reassociation import groups_of_lengths
+from pyopt.interfaces.slices import Slice
 from pyopt.ir.affine.expr import AffineConstant
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute
@@ -33,6 +34,7 @@ from pyopt.ir.shaped import DYNAMIC, ShapedType, TensorType, VectorType
 from pyopt.ir.types import F64, I8, I32, I64, INDEX, FloatType, IntegerType, NumberType, Type
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.transforms.arith.terms import Term
+from pyopt.transforms.tosa.decompose import mirrored_convolution
 
 _patterns = PatternSet()
 
@@ -80,9 +82,7 @@ def _convolved_sizes(b: TosaRewriter, op: tosa.Convolution) -> list[Value]:
     """The open sizes of the result."""
     batch, *sides, channels = tensor.type_of(op.output).shape
     sizes = [
-        _step_count(
-            b.formula.term(b.size(op.input, 1 + axis)), b.formula.term(b.size(op.weight, op.window_axis + axis)), slide
-        ).value
+        _step_count(b.size_term(op.input, 1 + axis), b.size_term(op.weight, op.window_axis + axis), slide).value
         for axis, slide in enumerate(op.slides)
         if sides[axis] == DYNAMIC
     ]
@@ -171,6 +171,20 @@ def lower_depthwise(op: tosa.DepthwiseConv2D, b: TosaRewriter) -> bool:
     return True
 
 
+@_patterns(tosa.TransposeConv2D)
+def spread_and_convolve(op: tosa.TransposeConv2D, b: TosaRewriter) -> bool:
+    """For open sizes, which the decompositions do not take: the input is spread out by its strides."""
+    zero = constant_scalar(op.input_zp)
+    if not (b.for_running and _is_plain(op) and tensor.type_of(op.weight).is_static) or zero is None:
+        return False
+    strides = (1, *op.stride, 1)
+    sizes = [((b.size_term(op.input, axis) - 1) * stride + 1).value for axis, stride in enumerate(strides)]
+    gaps = b.filled(TensorType((DYNAMIC,) * 4, op.input.type.scalar), sizes, zero)
+    spread = b.emit(tensor.InsertSlice.build(op.input, gaps, Slice([0] * 4, sizes_of(b, op.input), strides)))
+    b.replace_with(op, mirrored_convolution(b, op, spread))
+    return True
+
+
 @_patterns(tosa.MatMul)
 def lower_matmul(op: tosa.MatMul, b: TosaRewriter) -> bool:
     zero_points = _zero_points(op.a_zp, op.b_zp)
@@ -197,7 +211,7 @@ def lower_transpose(op: tosa.Transpose, b: TosaRewriter) -> bool:
 
 def _pooled_sizes(b: TosaRewriter, op: tosa.Pooling, input: Value) -> list[Value]:
     def size_along(axis: int) -> Value:
-        size = b.formula.term(b.size(input, axis))
+        size = b.size_term(input, axis)
         if axis in (0, 3):
             return size.value
         slide = op.slides[axis - 1]
@@ -280,7 +294,7 @@ def lower_average_pool(op: tosa.AvgPool2D, b: TosaRewriter) -> bool:
     sums = b.emit(
         _pooling(b, op, linalg.PoolingNhwcSum, _padded(b, op, op.input, 0), b.number(0, _sum_type(op)), sizes)
     )
-    sides, one = [b.formula.term(b.size(sums, axis)) for axis in (1, 2)], b.number(1, INDEX)
+    sides, one = [b.size_term(sums, axis) for axis in (1, 2)], b.number(1, INDEX)
     lasts = [side - one for side in sides]
 
     def mean(total: Term, _: Term) -> Term:

@@ -84,6 +84,9 @@ class TosaRewriter(ConversionRewriter[WithoutSigns]):
     def size(self, source: Value, axis: int) -> Value:
         return self.emit(tensor.Dim(source, index_value(self, axis)))
 
+    def size_term(self, source: Value, axis: int) -> Term:
+        return self.formula.term(self.size(source, axis))
+
     def open_sizes(self, source: Value, axes: Iterable[int]) -> list[Value]:
         """The sizes along those of `axes` for which the type of `source` has none."""
         return [self.size(source, axis) for axis in axes if tensor.type_of(source).shape[axis] == DYNAMIC]

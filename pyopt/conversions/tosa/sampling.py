@@ -29,7 +29,7 @@ def lower_reverse(op: tosa.Reverse, b: TosaRewriter) -> bool:
     if not are_ranked(op):
         return False
     type = tensor.type_of(op.input)
-    sizes, length = b.open_sizes(op.input, range(type.rank)), b.formula.term(b.size(op.input, op.axis))
+    sizes, length = b.open_sizes(op.input, range(type.rank)), b.size_term(op.input, op.axis)
 
     def source_index(axis: int) -> Term:
         here = b.term(linalg.Index(axis))
@@ -85,22 +85,27 @@ def _sides(value: Value) -> tuple[int, ...]:
     return tensor.type_of(value).shape[1:3]
 
 
-def _can_resize(op: tosa.Resize) -> bool:
+def _can_resize(op: tosa.Resize, *, with_open_sides: bool = False) -> bool:
+    if not are_ranked(op) or op.scalings is None:
+        return False
     source, target = op.input.type.scalar, op.output.type.scalar
     widens = isinstance(source, IntegerType) and isinstance(target, IntegerType) and source.width < target.width
     is_numeric = is_arithmetic(source) and is_arithmetic(target) and (source is target or widens)
     only_copies = source is target and op.mode != "BILINEAR"
-    return (
-        are_ranked(op)
-        and op.scalings is not None
-        and (is_numeric or only_copies)
-        and are_known(*_sides(op.input), *_sides(op.output))
-    )
+    return (is_numeric or only_copies) and (with_open_sides or are_known(*_sides(op.input), *_sides(op.output)))
 
 
-def _outer_sizes(op: tosa.Resize, b: TosaRewriter) -> list[Value]:
-    shape = tensor.type_of(op.output).shape
-    return [b.size(op.input, axis) for axis in (0, 3) if shape[axis] == DYNAMIC]
+def _resized_sizes(op: tosa.Resize, b: TosaRewriter) -> list[Value]:
+    """The open sizes of the result."""
+
+    def size_along(axis: int) -> Value:
+        size = b.size_term(op.input, axis)
+        if axis in (0, 3):
+            return size.value
+        numerator, denominator, offset, border = (op.scalings or [])[axis - 1]
+        return (((size - 1) * numerator + (border - offset)).apply(arith.DivSI, denominator) + 1).value
+
+    return [size_along(axis) for axis, size in enumerate(tensor.type_of(op.output).shape) if size == DYNAMIC]
 
 
 @patterns(tosa.Resize, benefit=3)
@@ -117,7 +122,8 @@ def resize_then_stretch(op: tosa.Resize, b: TosaRewriter) -> bool:
     lengths = [end - start for start, end in zip([0, *ends], ends, strict=False)]
     collapsed = b.emit(tensor.CollapseShape.build(thin, groups_of_lengths(lengths)))
     b.replace(
-        op, b.parallel([collapsed], b.empty(type, _outer_sizes(op, b)), [AffineMap.selecting(kept, 4)], lambda x, _: x)
+        op,
+        b.parallel([collapsed], b.empty(type, _resized_sizes(op, b)), [AffineMap.selecting(kept, 4)], lambda x, _: x),
     )
     return True
 
@@ -141,7 +147,7 @@ def resize_one_pixel(op: tosa.Resize, b: TosaRewriter) -> bool:
 
     groups = groups_of_lengths((1, 3))
     flat = b.emit(tensor.CollapseShape.build(op.input, groups))
-    output = b.empty(TensorType((type.shape[0], type.shape[3]), type.element), _outer_sizes(op, b))
+    output = b.empty(TensorType((type.shape[0], type.shape[3]), type.element), _resized_sizes(op, b))
     b.replace_with(op, b.expansion(b.parallel([flat], output, identities(2, 1), scale), groups, type))
     return True
 
@@ -166,7 +172,10 @@ class _Sampler:
         self._zero = b.number(0, I32)
         self._no_fraction = b.number(0, self._element) if is_arithmetic(self._element) else self._zero
         sides, scalings = _sides(op.input), op.scalings or []
-        lasts = [b.number(side - 1, I32) for side in sides]
+        lasts = [
+            b.size_term(op.input, axis).cast(arith.IndexCast, I32) - 1 if side == DYNAMIC else b.number(side - 1, I32)
+            for axis, side in enumerate(sides, 1)
+        ]
         positions = [position.cast(arith.IndexCast, I32) for position in (y, x)]
         ratios = [(b.number(each.numerator, I32), b.number(each.denominator, I32)) for each in scalings]
         offsets = [b.number(each.offset, I32) for each in scalings]
@@ -243,8 +252,8 @@ class _Sampler:
 
 @patterns(tosa.Resize)
 def lower_resize(op: tosa.Resize, b: TosaRewriter) -> bool:
-    if not _can_resize(op):
+    if not _can_resize(op, with_open_sides=b.for_running):
         return False
     sample = _Sampler.bilinear if op.mode == "BILINEAR" else _Sampler.nearest
-    b.replace(op, b.parallel([], b.empty(op.output.type, _outer_sizes(op, b)), [], lambda _: sample(_Sampler(op, b))))
+    b.replace(op, b.parallel([], b.empty(op.output.type, _resized_sizes(op, b)), [], lambda _: sample(_Sampler(op, b))))
     return True

@@ -92,8 +92,7 @@ def lower_slice(op: tosa.Slice, b: TosaRewriter) -> bool:
     if not all(fits) or min(starts) < 0 or not compatible_sizes(opened(wanted), tensor.type_of(op.output).shape):
         raise op.error("takes a part that does not fit its input and its result")
     sizes: list[Mixed] = [
-        (b.formula.term(b.size(op.input, axis)) - starts[axis]).value if size == OPEN else size
-        for axis, size in enumerate(wanted)
+        (b.size_term(op.input, axis) - starts[axis]).value if size == OPEN else size for axis, size in enumerate(wanted)
     ]
     part = b.emit(tensor.ExtractSlice.build(op.input, Slice(starts, sizes, [1] * len(sizes))))
     b.replace(op, cast_to(b, part, op.output.type))

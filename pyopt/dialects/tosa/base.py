@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -68,11 +69,14 @@ class BareEnum(TosaOp):
     @classmethod
     def parse(cls, p: Parser) -> Op:
         operands = p.operands()
-        entries = dict(p.delimited("{}", lambda: cls._parse_entry(p))) if p.at("{") else {}
+        entries = p.delimited("{}", lambda: cls._parse_entry(p)) if p.at("{") else []
         p.expect(":")
         start, type = p.position, p.function_type()
+        for name, count in Counter(name for name, _ in entries).items():
+            if count > 1:
+                raise p.error(f"attribute '{name}' occurs more than once in the attribute list", start)
         op = cls.create(p.resolve_all(operands, type.inputs, start), type.results)
-        for name, value in entries.items():
+        for name, value in entries:
             op.set_attribute(name, value)
         return op
 

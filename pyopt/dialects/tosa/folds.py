@@ -200,8 +200,9 @@ def fold_negate(op: tosa.Negate, constants: Constants) -> Folded:
 
 @folds(tosa.Select)
 def fold_select(op: tosa.Select, constants: Constants) -> Folded:
-    if not are_known(*sizes_of(op.output, 1)):
-        # The chosen operand may have to stretch.
+    shapes = {sizes_of(value, 1) for value in op.operands}
+    if len(shapes) > 1 or not are_known(*shapes.pop()):
+        # An operand may have to stretch.
         return None
     if op.on_true is op.on_false:
         return _if_fitting(op, op.on_true)

@@ -97,13 +97,18 @@ def _convolution(op: tosa.TransposeConv2D, operands: Sequence[Value], pad: Sizes
     )
 
 
+def mirrored_convolution(b: Builder, op: tosa.TransposeConv2D, input: Value) -> tosa.Conv2D:
+    """A detached op that does to `input` what `op` would without its strides."""
+    pad = tuple([slide.kernel - 1 + extra for slide in op.slides for extra in (slide.before, slide.after)])
+    return _convolution(op, (input, _mirrored(b, op.weight), *op.operands[2:]), pad)
+
+
 @transposed_convolutions(tosa.TransposeConv2D)
 def transposed_as_mirrored(op: tosa.TransposeConv2D, rewriter: Rewriter) -> bool:
     """Without strides, it is a convolution with mirrored weights."""
     if op.stride != (1, 1) or not _has_known_sizes(op):
         return False
-    pad = tuple([slide.kernel - 1 + extra for slide in op.slides for extra in (slide.before, slide.after)])
-    rewriter.replace_with(op, _convolution(op, (op.input, _mirrored(rewriter, op.weight), *op.operands[2:]), pad))
+    rewriter.replace_with(op, mirrored_convolution(rewriter, op, op.input))
     return True
 
 

@@ -1,0 +1,1 @@
+"""Random TOSA graphs, each with the results that the specification gives it."""
