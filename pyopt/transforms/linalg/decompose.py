@@ -15,9 +15,10 @@ from pyopt.interfaces.mixed import dynamic_part, static_part
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute
+from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, TensorType
-from pyopt.ir.types import INDEX, FloatType, is_signless_integer
+from pyopt.ir.types import INDEX, FloatType, IntegerType, Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.outcomes import Declined
@@ -227,18 +228,23 @@ def snapshot_shared_buffer(op: bufferization.ToTensor, rewriter: Rewriter) -> bo
     return True
 
 
+def _bits_as(b: Builder, value: Value, type: Type) -> Value:
+    """arith takes no integers with signs, so those are cast away and back."""
+    given, wanted = (IntegerType(each.width) if isinstance(each, IntegerType) else each for each in (value.type, type))
+    bits = b.emit(arith.Bitcast(b.fold(UnrealizedCast([value], [given])), wanted))
+    return b.fold(UnrealizedCast([bits], [type]))
+
+
 @_patterns(tensor.Bitcast)
 def decompose_bitcast(op: tensor.Bitcast, rewriter: Rewriter) -> bool:
     """bitcast(x)[i]  ->  bitcast(x[i])"""
     source, element = op.source.type, op.result.type.scalar
     if not isinstance(source, TensorType):
         return False
-    if not all(isinstance(type, FloatType) or is_signless_integer(type) for type in (source.element, element)):
+    if not all(isinstance(type, FloatType | IntegerType) for type in (source.element, element)):
         return False
     output = rewriter.emit(tensor.Empty.build(sizes_of(rewriter, op.source), element))
     whole = AffineMap.identity(source.rank)
-    result = build_generic(
-        rewriter, [(op.source, whole), (output, whole)], lambda b, x, _: b.emit(arith.Bitcast(x, element))
-    )
+    result = build_generic(rewriter, [(op.source, whole), (output, whole)], lambda b, x, _: _bits_as(b, x, element))
     rewriter.replace(op, cast_to(rewriter, result, op.result.type))
     return True
