@@ -52,3 +52,12 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f8E5M2 = dense<8> : vector<2xi64
 #variable = #llvm.di_global_variable<file = <"a.c" in "">, line = 1, type = #dangling>
 // expected-error @+1 {{refers to a recursive node from outside that node}}
 llvm.mlir.global @typed() {dbg_exprs = [#llvm.di_global_variable_expression<var = #variable>]} : i32
+
+// -----
+
+llvm.func @name_is_no_text() {
+  // expected-error @+2 {{could not find LLVM intrinsic}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.call_intrinsic "llvm.\CB"() : () -> ()
+  llvm.return
+}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from targets import read
 
-from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.passes.catalog import find_pass
 from pyopt.syntax.printer import PrintOptions, print_file
 
@@ -49,7 +49,8 @@ def _passes_in(line):
 def _programs(chunk):
     """Each top-level op in both forms, with the ops that it names. What is invalid or old also stays as written."""
     try:
-        root = read(chunk, strict=True)
+        with reporting_to(lambda warning: None):
+            root = read(chunk, strict=True)
     except CompileError:
         return [re.sub(r"(?m)^\s*//.*\n", "", chunk)]
     programs = []

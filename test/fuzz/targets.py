@@ -51,13 +51,16 @@ def import_llvm(source, random):
         root = import_module(source, options)
     except CompileError as error:
         # What LLVM accepts may be refused, but neither by the grammar nor by the verifier.
-        # An attribute's name is the exception: LLVM prints it without escapes.
+        # The exceptions are the target and the names of attributes, which LLVM prints without escapes.
         first = error.diagnostics[0]
-        if first.op or re.match(r"cannot import this line(?!.*: attributes #)|.*timer expired", first.message):
+        if first.op or re.match(
+            r"cannot import this line(?!.*: (attributes #|target ))|.*timer expired", first.message
+        ):
             raise BrokenOutput(f"importing: {first.message}") from None
         raise
     _must_succeed("reading back", read, print_file(root, PrintOptions(locations=True)), strict=True)
-    _must_succeed("exporting", llvm_ir, root)
+    # LLVM lets a module declare intrinsics that it lacks, but mlir-translate does not write them.
+    _must_succeed("exporting", llvm_ir, root, unless="could not find LLVM intrinsic")
 
 
 def write_cpp(text, flags):
@@ -77,10 +80,12 @@ def read_pipeline(text):
     str(parse_pipeline(text))
 
 
-def _must_succeed(stage, action, *arguments, **settings):
+def _must_succeed(stage, action, *arguments, unless=(), **settings):
     try:
         return action(*arguments, **settings)
     except CompileError as error:
+        if error.diagnostics[0].message.startswith(unless):
+            raise
         raise BrokenOutput(f"{stage}: {error.diagnostics[0].message}") from None
 
 

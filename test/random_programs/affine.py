@@ -68,6 +68,20 @@ def loop(w):
     return results
 
 
+def nests(w):
+    """Two perfect nests over one buffer, whose dependences decide what may be fused, tiled or run in parallel."""
+    if not w.may_use_memory:
+        return []
+    buffer = w.value(BUFFER)
+    for _ in range(2):
+        i, j, addend = w.fresh("index"), w.fresh("index"), w.value("i32")
+        w.line(f"affine.for {i} = 0 to {SIDE - 1} {{ affine.for {j} = 0 to {SIDE - 1} {{")
+        places = [", ".join(f"{each} + {w.one_of('0 0 1')}" for each in w.random.sample((i, j), 2)) for _ in range(2)]
+        old = w.op("i32", f"affine.load {buffer}[{places[0]}] : {BUFFER}")
+        w.line(f"affine.store {w.arith('addi', old, addend)}, {buffer}[{w.random.choice(places)}] : {BUFFER} }} }}")
+    return []
+
+
 def conditional(w):
     like = carried(w)
     constraints = [f"{_expression(w)} {w.one_of('>= >= ==')} 0" for _ in range(w.random.randint(1, 2))]
@@ -80,4 +94,4 @@ def conditional(w):
 
 
 FLAT = (apply, apply, apply, extremum, change_of_basis, access, access)
-NESTING = (loop, loop, conditional)
+NESTING = (loop, loop, conditional, nests)

@@ -14,6 +14,7 @@ Checker = Callable[[Sequence[Program], str], str | None]
 
 #: Programs that share a module and a pipeline, which spreads the cost of starting the compiler.
 BATCH_SIZE = 10
+_MOST_PASSES = 8
 
 #: Each pass, with a theme that gives it work; None stands for any.
 PASSES = {
@@ -85,6 +86,31 @@ PASSES = {
     "func.func(buffer-hoisting,buffer-loop-hoisting)": "memref",
     "func.func(promote-buffers-to-stack)": "memref",
     "func.func(optimize-allocation-liveness)": "memref",
+    "lower-affine,buffer-deallocation-pipeline": "memref",
+    "scf-parallel-for-to-nested-fors": "memref",
+    "affine-loop-unroll-jam{unroll-jam-factor=2}": "affine",
+    "affine-data-copy-generate{generate-dma=false fast-mem-space=0}": "affine",
+    "affine-schedule-nests": "affine",
+    "convert-elementwise-to-linalg,one-shot-bufferize{allow-unknown-ops}": "tensors",
+    "one-shot-bufferize{allow-unknown-ops analysis-heuristic=top-down allow-return-allocs-from-loops}": "tensors",
+    "convert-tensor-to-linalg": "tensors",
+    "convert-elementwise-to-linalg": "tensors",
+    "linalg-fold-into-elementwise": "tensors",
+    "linalg-block-pack-matmul{block-factors=2,2,2}": "tensors",
+    "linalg-morph-ops{named-to-category}": "tensors",
+    "func.func(tosa-reduce-transposes)": "models",
+    "func.func(tosa-layerwise-constant-fold)": "models",
+    "func.func(tosa-infer-shapes)": "models",
+    "convert-vector-to-scf": "vector",
+    "convert-vector-to-scf{full-unroll}": "vector",
+    "func.func(lower-vector-multi-reduction{lowering-strategy=inner-reduction})": "vector",
+    "lower-vector-to-from-elements-to-shuffle-tree": "vector",
+    "convert-vector-to-llvm{vector-contract-lowering=outerproduct vector-transpose-lowering=shuffle1d}": "vector",
+    "math-expand-ops": "math",
+    "convert-complex-to-standard": "math",
+    "convert-index-to-llvm": "math",
+    "convert-arith-to-llvm": "llvm",
+    "sroa,mem2reg": "llvm",
 }
 
 
@@ -105,18 +131,19 @@ class Failure(NamedTuple):
 
 
 def batches(seeds: range) -> Iterator[Batch]:
-    """A seed always gets the same program and pipeline. Every third batch tries the next pass by itself."""
+    """A seed always gets the same program and pipeline. Every fourth batch tries the next pass by itself."""
     for number in range(seeds.start // BATCH_SIZE, -(-seeds.stop // BATCH_SIZE)):
         random = Random(f"batch {number}")
-        if number % 3 == 0:
-            passes = [list(PASSES)[number // 3 % len(PASSES)]]
+        themes = random.sample(list(THEMES), random.randint(1, 3))
+        if number % 4 == 0:
+            passes = [list(PASSES)[number // 4 % len(PASSES)]]
+            themes = list(dict.fromkeys(filter(None, [PASSES[passes[0]], *themes[1:]]))) or themes
         else:
-            passes = random.choices(list(PASSES), k=random.randrange(4))
-            passes.insert(random.randint(0, len(passes)), "canonicalize")
-        wanted = [theme for name in passes if (theme := PASSES[name])]
-        themes = tuple(dict.fromkeys([*wanted, *random.sample(list(THEMES), random.randint(1, 2))]))
+            fitting = [name for name, theme in PASSES.items() if theme in (None, *themes)]
+            passes = [*random.sample(fitting, random.randint(1, _MOST_PASSES - 1)), "canonicalize"]
+            random.shuffle(passes)
         own_seeds = range(number * BATCH_SIZE, (number + 1) * BATCH_SIZE)
-        yield Batch([generate(seed, themes) for seed in own_seeds if seed in seeds], passes)
+        yield Batch([generate(seed, tuple(themes)) for seed in own_seeds if seed in seeds], passes)
 
 
 def failures_in(batch: Batch, check: Checker) -> Iterator[Failure]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import gc
 import signal
 import subprocess
 import traceback
@@ -15,39 +16,105 @@ from unittest.mock import patch
 import numpy
 
 import pyopt
+from pyopt.dialects import llvm
+from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import reporting_to
+from pyopt.ir.types import I32
+from pyopt.passes.manager import PassManager
+from pyopt.passes.pipeline import parse_pipeline
 from pyopt.rewrite import folding
+from pyopt.support.hosting import working
 
-from .program import SCALARS, SIDE, Program
+from .machine import Machine
+from .program import SCALARS, SIDE, WIDTHS, Program
+from .semantics import POISON, UndefinedError, signed
 from .writer import random_number
 
 Check = Callable[[Sequence[Program], str], str | None]
+#: The results and then the buffer, or why there are none.
+Outcome = list[str | None] | UndefinedError
 
 MLIR_OPT = "mlir-opt-22"
-_RUNS_PER_PROGRAM = 8
+#: A program with long loops gets fewer runs.
+_RUNS_PER_PROGRAM, _BLOCKS_PER_PROGRAM = 10, 300
+#: A batch with a seed that this divides is also compiled, which checks the back end and the interpreter on each other.
+_NATIVE_INTERVAL = 100
 _SECONDS_PER_CHECK = 120
+_CONTENTS = llvm.ArrayType(SIDE * SIDE, I32)
 
 
 def same_results(programs: Sequence[Program], pipeline: str) -> str | None:
+    """Where a program is defined, it stays so, and its results change only where they were poison."""
     module = pyopt.parse("".join(map(str, programs)))
     # Lowering folds too, and would repeat a wrong fold in the results that it is judged by.
     with patch.object(folding, "_fold_of", lambda op_class: None):
-        before = pyopt.compile(module, opt_level=0, threads=1)
-    after = pyopt.compile(pyopt.run_pipeline(module, pipeline), opt_level=0, threads=1)
-    for program in programs:
-        random = Random(program.seed)
-        for _ in range(_RUNS_PER_PROGRAM):
-            scalars = [random.randint(-6, 12) if type == "index" else random_number(random, type) for type in SCALARS]
-            expected, actual = (_outcome(code[program.entry], scalars) for code in (before, after))
-            if expected != actual:
-                return f"the result changed\narguments: {scalars}\nbefore: {expected}\nafter:  {actual}"
+        before = _interpreted(module.op.clone())
+    pyopt.run_pipeline(module, pipeline)
+    is_native = any(program.seed % _NATIVE_INTERVAL == 0 for program in programs)
+    native = pyopt.compile(module, opt_level=0, threads=1) if is_native else None
+    after = _interpreted(module.op)
+    return next(filter(None, (_change_in(each, before, after, native) for each in programs)), None)
+
+
+def _change_in(program: Program, before: Machine, after: Machine, native: pyopt.CompiledModule | None) -> str | None:
+    random, enough = Random(program.seed), before.work + _BLOCKS_PER_PROGRAM
+    for _ in range(_RUNS_PER_PROGRAM):
+        scalars = [random.randint(-6, 12) if type == "index" else random_number(random, type) for type in SCALARS]
+        expected = _outcome(before, program, scalars)
+        if isinstance(expected, UndefinedError):
+            continue
+        actual = _outcome(after, program, scalars)
+        if native and _refines(actual, expected):
+            actual = _native_outcome(native[program.entry], program, scalars)
+        if not _refines(actual, expected):
+            shown = [str(each).replace("None", "poison") for each in (expected, actual)]
+            return f"the result changed\narguments: {scalars}\nbefore: {shown[0]}\nafter:  {shown[1]}"
+        if before.work > enough:
+            break
     return None
 
 
-def _outcome(function: Callable[..., object], scalars: Sequence[float]) -> str:
+@working()
+def _interpreted(root: Op) -> Machine:
+    PassManager(verify_each=False).run(parse_pipeline("builtin.module(lower-to-llvm)"), root)
+    return Machine(root)
+
+
+def _refines(actual: Outcome, expected: list[str | None]) -> bool:
+    return isinstance(actual, list) and all(old in (POISON, new) for new, old in zip(actual, expected, strict=True))
+
+
+def _shown(program: Program, returned: object, buffer: Sequence[int | None]) -> list[str | None]:
     """As text, in which NaNs are alike and the two zeros are not."""
+    types = [value.type for value in program.functions[-1].results]
+    results = [returned] if len(types) == 1 else returned or ()
+    return [
+        POISON
+        if number is POISON
+        else str(signed(number % (1 << WIDTHS[type]), WIDTHS[type]) if type in WIDTHS else float(number))
+        for number, type in zip([*results, *buffer], types + ["i32"] * len(buffer), strict=True)
+    ]
+
+
+def _outcome(machine: Machine, program: Program, scalars: Sequence[float]) -> Outcome:
+    address = machine.memory.allocate(4 * SIDE * SIDE)
+    machine.memory.store(_CONTENTS, range(SIDE * SIDE), address)
+    descriptor = address, address, 0, SIDE, SIDE, SIDE, 1
+    with numpy.errstate(all="ignore"):
+        arguments = [
+            number % (1 << WIDTHS[type]) if type in WIDTHS else numpy.dtype(f"float{type[1:]}").type(number)
+            for number, type in zip(scalars, SCALARS, strict=True)
+        ]
+        try:
+            returned = machine.run(program.entry, [*arguments, *descriptor])
+            return _shown(program, returned, machine.memory.load(_CONTENTS, address))
+        except UndefinedError as undefined:
+            return undefined
+
+
+def _native_outcome(function: Callable[..., object], program: Program, scalars: Sequence[float]) -> Outcome:
     buffer = numpy.arange(SIDE * SIDE, dtype=numpy.int32).reshape(SIDE, SIDE)
-    return f"{function(*scalars, buffer)}, buffer {buffer.tolist()}"
+    return _shown(program, function(*scalars, buffer), buffer.ravel().tolist())
 
 
 def same_text(programs: Sequence[Program], pipeline: str) -> str | None:
@@ -81,6 +148,7 @@ class Worker:
 
 def _run_check(check: Check, programs: Sequence[Program], pipeline: str) -> str | None:
     signal.alarm(_SECONDS_PER_CHECK)
+    gc.set_threshold(100_000)
     try:
         # A pass may rightly warn that it leaves something alone.
         with reporting_to(lambda warning: None):

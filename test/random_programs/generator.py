@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from random import Random
 
-from . import affine, control, memory, scalars
+from . import affine, control, memory, numeric, scalars, tensors, vectors
 from .program import Function, Program
 from .writer import Writer
 
@@ -18,7 +18,12 @@ THEMES = {
     "affine": (affine.FLAT * 3, affine.NESTING),
     "memref": (memory.FLAT * 3, memory.NESTING),
     "linalg": (memory.FLAT, (memory.linalg_on_buffers,)),
-    "tensors": ((), (memory.linalg_on_tensors,)),
+    "tensors": ((tensors.tensor_chain,) * 4, (memory.linalg_on_tensors,)),
+    "models": ((tensors.model_chain,) * 4, ()),
+    "vector": ((vectors.vector_chain,) * 6, ()),
+    "math": (numeric.MATH * 2, ()),
+    "llvm": (numeric.LLVM * 3, ()),
+    "poison": (numeric.POISON * 2, ()),
 }
 
 

@@ -66,6 +66,29 @@ def scalar_slot(w):
 
 
 @_uses_memory
+def heap_buffer(w):
+    """A copy that nothing frees, which a branch or a loop may swap for another buffer."""
+
+    def copy_of(source):
+        made = w.op(BUFFER, f"memref.alloc() : {BUFFER}")
+        w.line(f"memref.copy {source}, {made} : {BUFFER} to {BUFFER}")
+        w.line(f"memref.store {w.value('i32')}, {made}[{w.index_below(SIDE)}, {w.index_below(SIDE)}] : {BUFFER}")
+        return made
+
+    first = copy_of(w.value(BUFFER))
+    if w.chance(0.5):
+        last = w.op(BUFFER, f"scf.if {w.value('i1')} -> {BUFFER} {{")
+        w.line(f"scf.yield {typed([copy_of(first)])} }} else {{")
+        w.line(f"scf.yield {typed([w.random.choice((first, w.value(BUFFER)))])} }}")
+    else:
+        zero, one, trips, carried = w.constant(0, "index"), w.constant(1, "index"), w.index_below(3), w.fresh(BUFFER)
+        header = f"scf.for {w.fresh('index')} = {zero} to {trips} step {one} iter_args({carried} = {first})"
+        last = w.op(BUFFER, f"{header} -> {BUFFER} {{")
+        w.line(f"scf.yield {typed([copy_of(carried)])} }}")
+    return [value for buffer in (last, last, first) for value in _load_or_store(w, buffer, (SIDE, SIDE))]
+
+
+@_uses_memory
 def parallel_updates(w):
     """Two loops in a row, the second of which may read what other iterations of the first wrote."""
     buffer, kind = w.value(BUFFER), w.one_of("parallel parallel forall")
@@ -125,4 +148,4 @@ def linalg_on_tensors(w):
 
 
 FLAT = (access, access, access, access_through_subviews, access_through_reshapes)
-NESTING = (scalar_slot, parallel_updates)
+NESTING = (scalar_slot, parallel_updates, heap_buffer)

@@ -64,6 +64,9 @@ def find_intrinsic(
         except RuntimeError as problem:
             if "signature" in _reason(problem):
                 continue
+        except UnicodeDecodeError:
+            # llvmlite fails on a refusal that quotes a name which is not UTF-8.
+            pass
         else:
             # LLVM replaces the call of an obsolete one by other instructions.
             if declared := [function.name for function in module.functions if function.is_declaration]:
