@@ -7,7 +7,7 @@ from pyopt.conversions.to_llvm.func import BARE_POINTERS, why_not_bare
 from pyopt.conversions.to_llvm.guards import CHECKED, GUARDED
 from pyopt.conversions.to_llvm.lifetimes import may_be_freed
 from pyopt.conversions.to_llvm.loop_stack import bound_stack_in_loops
-from pyopt.conversions.to_llvm.memref_access import is_contiguous
+from pyopt.conversions.to_llvm.memref.access import is_contiguous
 from pyopt.conversions.to_llvm.passes import BARE_CALLS, INDEX_BITWIDTH, dialects_in, patterns_for
 from pyopt.conversions.to_llvm.representations import BarePointer, Descriptor, MemRef
 from pyopt.conversions.to_llvm.rewriter import MAX_UNROLLED, LLVMRewriter

@@ -1,10 +1,8 @@
 """Lowers the memref dialect."""
 
-from pyopt.conversions.to_llvm import memref_access, memref_allocation, memref_views
+from pyopt.conversions.to_llvm.memref import access, allocation, views
 from pyopt.rewrite.patterns import PatternSet
 
-patterns = PatternSet(memref_allocation.patterns, memref_access.patterns, memref_views.patterns)
+patterns = PatternSet(allocation.patterns, access.patterns, views.patterns)
 #: For the ops that MLIR expands in passes of their own.
-complete_patterns = PatternSet(
-    memref_allocation.complete_patterns, memref_access.complete_patterns, memref_views.complete_patterns
-)
+complete_patterns = PatternSet(allocation.complete_patterns, access.complete_patterns, views.complete_patterns)
