@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from pyopt.ir import registry
-from pyopt.ir.attributes import ArrayAttr, DictionaryAttr, SymbolRefAttr
+from pyopt.ir.attributes import ArrayAttr, DictionaryAttr, SymbolRefAttr, TypeAttr
 from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.symbols import Symbol
 from pyopt.ir.types import Type
@@ -22,17 +23,26 @@ class CallLike(Op):
 
 
 class FunctionLike(Symbol):
-    """A function whose body is its first region, with `arg_attrs` and `res_attrs` properties."""
+    """A function whose body is its first region, with `function_type`, `arg_attrs` and `res_attrs` properties."""
 
     isolated = affine_scope = allocation_scope = True
 
     @property
+    def _signature(self) -> Any:
+        """A function type of any dialect, with `inputs` and `results`."""
+        stored = self.properties["function_type"]
+        assert isinstance(stored, TypeAttr)
+        return stored.value
+
+    @property
     def argument_types(self) -> Sequence[Type]:
-        raise NotImplementedError
+        inputs: Sequence[Type] = self._signature.inputs
+        return inputs
 
     @property
     def result_types(self) -> Sequence[Type]:
-        raise NotImplementedError
+        results: Sequence[Type] = self._signature.results
+        return results
 
     @property
     def function_body(self) -> Region:

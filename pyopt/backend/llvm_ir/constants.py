@@ -12,8 +12,7 @@ from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr, St
 from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr, DenseResourceAttr, SparseElementsAttr, element_size
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import FloatType, IntegerType, Type
-from pyopt.support.floats import FORMATS
+from pyopt.ir.types import F64, FloatType, IntegerType, Type
 from pyopt.support.text import decimal, quote
 
 _SPECIAL: dict[Attribute, str] = {
@@ -38,7 +37,7 @@ def number_text(number: int, type: Type) -> str:
         # A float is written as the double of the same value; converting a signalling NaN would quiet it.
         is_nan = type.format.is_nan(number)
         nan = number >> 31 << 63 | 0x7FF << 52 | (number & 0x7FFFFF) << 29
-        number = nan if is_nan else FORMATS["f64"].from_float(type.format.to_float(number))
+        number = nan if is_nan else F64.format.from_float(type.format.to_float(number))
     if type.name == "f128":
         return f"0xL{number & (1 << 64) - 1:016X}{number >> 64:016X}"
     prefix, digits = {"f16": ("H", 4), "bf16": ("R", 4), "f80": ("K", 20)}.get(type.name, ("", 16))

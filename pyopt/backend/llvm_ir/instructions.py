@@ -62,7 +62,7 @@ class InstructionWriter:
 
 def _opcode(op: Op) -> str:
     """The instruction's name with its flags."""
-    flags = [*sorted(op.overflow, reverse=True)] if isinstance(op, llvm.HasOverflow) else []
+    flags = sorted(op.overflow, reverse=True) if isinstance(op, llvm.HasOverflow) else []
     flags += _fast_math(op)
     flags += ["exact"] * (isinstance(op, llvm.ExactBinary) and op.exact)
     flags += ["disjoint"] * (isinstance(op, llvm.Or) and op.disjoint)

@@ -80,7 +80,7 @@ class MetadataWriter:
             report(Diagnostic("warning", op.loc, problem))
         elif op.tbaa:
             (tag,) = op.tbaa
-            members = [*[self._tbaa_type(tag.get(name)) for name in ("base_type", "access_type")]]
+            members = [self._tbaa_type(tag.get(name)) for name in ("base_type", "access_type")]
             nodes["tbaa"] = self._list([*members, f"i64 {tag.get('offset')}", *["i64 1"] * tag.get("constant")])
         return nodes
 

@@ -135,11 +135,8 @@ class _ModuleWriter:
 
     def _layout(self) -> str:
         spec = self._module.attributes.get(SPEC_ATTRIBUTE)
-        if (
-            DATA_LAYOUT not in self._module.attributes
-            and self._context.purpose == "show"
-            and isinstance(spec, LayoutSpec)
-        ):
+        is_implied = DATA_LAYOUT not in self._module.attributes and self._context.purpose == "show"
+        if is_implied and isinstance(spec, LayoutSpec):
             return layout_string(spec, self._module.loc)
         return "".join(self._strings(DATA_LAYOUT))
 

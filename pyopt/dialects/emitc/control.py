@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects.emitc.operators import CExpression
-from pyopt.dialects.emitc.types import (
-    AnyLValue,
-    CType,
-    IntegerLike,
-)
+from pyopt.dialects.emitc.types import AnyLValue, CType, IntegerLike
 from pyopt.interfaces.control_flow import verify_cases
 from pyopt.ir.core import BlockArgument, Op, Region, types_of
 from pyopt.ir.declare.constraints import Bool
@@ -27,10 +23,7 @@ from pyopt.ir.declare.fields import (
     regions,
     result,
 )
-from pyopt.ir.declare.kinds import (
-    DENSE_I64S,
-    FLAG,
-)
+from pyopt.ir.declare.kinds import DENSE_I64S, FLAG
 from pyopt.ir.declare.rules import AllTypesMatch
 from pyopt.ir.types import I1, INDEX, FunctionType
 from pyopt.syntax.parser import Parser

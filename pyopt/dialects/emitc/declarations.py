@@ -19,14 +19,7 @@ from pyopt.dialects.emitc.types import (
 )
 from pyopt.dialects.func.ops import verify_call
 from pyopt.interfaces.calls import CallLike, FunctionLike
-from pyopt.ir.attributes import (
-    UNIT,
-    Attribute,
-    DictionaryAttr,
-    FloatAttr,
-    IntegerAttr,
-    SymbolRefAttr,
-)
+from pyopt.ir.attributes import UNIT, Attribute, DictionaryAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.fields import (
     Body,
@@ -72,14 +65,6 @@ class Func(FunctionLike, name="emitc.func"):
     arg_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
     res_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
     default_dialect = "emitc"
-
-    @property
-    def argument_types(self) -> Sequence[Type]:
-        return self.function_type.inputs
-
-    @property
-    def result_types(self) -> Sequence[Type]:
-        return self.function_type.results
 
     def verify(self) -> None:
         if any(isinstance(type, LValueType) for type in self.argument_types):

@@ -37,10 +37,7 @@ from pyopt.ir.declare.fields import (
     result,
     results,
 )
-from pyopt.ir.declare.kinds import (
-    ARRAY,
-    STRING,
-)
+from pyopt.ir.declare.kinds import ARRAY, STRING
 from pyopt.ir.declare.rules import AllTypesMatch
 from pyopt.ir.types import INDEX, IntegerType, Type
 

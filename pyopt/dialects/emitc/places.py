@@ -21,20 +21,8 @@ from pyopt.dialects.emitc.types import (
 )
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import BlockArgument, Op, types_of
-from pyopt.ir.declare.fields import (
-    Operand,
-    Operands,
-    Property,
-    Result,
-    inferred,
-    operand,
-    operands,
-    prop,
-    result,
-)
-from pyopt.ir.declare.kinds import (
-    STRING,
-)
+from pyopt.ir.declare.fields import Operand, Operands, Property, Result, inferred, operand, operands, prop, result
+from pyopt.ir.declare.kinds import STRING
 from pyopt.ir.declare.rules import TypesMatch
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer

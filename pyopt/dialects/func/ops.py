@@ -52,14 +52,6 @@ class FunctionOp(FunctionLike):
         return self.argument_attributes[index].get("llvm.noalias") is not None
 
     @property
-    def argument_types(self) -> Sequence[Type]:
-        return self.function_type.inputs
-
-    @property
-    def result_types(self) -> Sequence[Type]:
-        return self.function_type.results
-
-    @property
     def is_declaration(self) -> bool:
         return self.is_external
 

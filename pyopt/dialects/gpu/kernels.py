@@ -148,14 +148,6 @@ class Func(FunctionLike, WithAttributions, name="gpu.func"):
         return KERNEL in self.attributes
 
     @property
-    def argument_types(self) -> Sequence[Type]:
-        return self.function_type.inputs
-
-    @property
-    def result_types(self) -> Sequence[Type]:
-        return self.function_type.results
-
-    @property
     def ordinary_count(self) -> int:
         return len(self.argument_types)
 

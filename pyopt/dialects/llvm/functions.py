@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pyopt.dialects.llvm.attributes.flags import (
     CALLING_CONVENTION,
     LINKAGE,
@@ -58,7 +56,7 @@ from pyopt.ir.declare.kinds import (
 )
 from pyopt.ir.dialect import DialectKind
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
-from pyopt.ir.types import I32, Type
+from pyopt.ir.types import I32
 from pyopt.support.text import symbol
 from pyopt.syntax.functions import Signature, parse_body, parse_signature, print_body, print_signature
 from pyopt.syntax.parser import Parser
@@ -163,14 +161,6 @@ class Func(GlobalValue, FunctionLike, InComdat, name="llvm.func"):
     work_group_size_hint: Property[tuple[int, ...] | None] = prop(DENSE_I32S, default=None)
     reqd_work_group_size: Property[tuple[int, ...] | None] = prop(DENSE_I32S, default=None)
     intel_reqd_sub_group_size: Property[int | None] = prop(INT32, default=None)
-
-    @property
-    def argument_types(self) -> Sequence[Type]:
-        return self.function_type.inputs
-
-    @property
-    def result_types(self) -> Sequence[Type]:
-        return self.function_type.results
 
     def verify(self) -> None:
         if self.linkage == "common":

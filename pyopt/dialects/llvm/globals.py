@@ -99,10 +99,12 @@ class Initialized(GlobalValue):
                 raise op.plain_error(message)
 
     @staticmethod
-    def parse_prefix(p: Parser) -> tuple[str, str, str, bool]:
+    def parse_prefix(p: Parser) -> dict[str, Any]:
+        """What `prefix` writes, as arguments for the op's constructor."""
         linkage, visibility = parse_linkage(p)
         thread_local, unnamed_addr = p.accept_keyword("thread_local"), parse_unnamed_addr(p)
-        return linkage, visibility, unnamed_addr, bool(thread_local or p.accept_keyword("thread_local"))
+        local = bool(thread_local or p.accept_keyword("thread_local"))
+        return {"linkage": linkage, "llvm_visibility": visibility, "unnamed_addr": unnamed_addr, "thread_local": local}
 
     def prefix(self) -> str:
         return words(self.linkage, self.llvm_visibility, "thread_local" * self.thread_local, self.unnamed_addr)
@@ -156,8 +158,7 @@ class Global(Initialized, InComdat, name="llvm.mlir.global"):
 
     @classmethod
     def parse(cls, p: Parser) -> Op:
-        linkage, visibility, unnamed_addr, thread_local = cls.parse_prefix(p)
-        constant, name = bool(p.accept_keyword("constant")), p.symbol_name()
+        prefix, constant, name = cls.parse_prefix(p), bool(p.accept_keyword("constant")), p.symbol_name()
         p.expect("(")
         value = None if p.at(")") else p.attribute()
         p.expect(")")
@@ -172,18 +173,7 @@ class Global(Initialized, InComdat, name="llvm.mlir.global"):
             type, initializer = string_type(value.value), Region()
         else:
             raise p.error("type can only be omitted for string globals", p.op_start)
-        return cls(
-            name,
-            type,
-            initializer,
-            value,
-            constant,
-            linkage=linkage,
-            llvm_visibility=visibility,
-            unnamed_addr=unnamed_addr,
-            thread_local=thread_local,
-            comdat=comdat,
-        )
+        return cls(name, type, initializer, value, constant, comdat=comdat, **prefix)
 
     def print(self, p: Printer) -> None:
         p.write(self.prefix() + words("constant" * self.constant, symbol(self.sym_name)))
@@ -220,18 +210,9 @@ class Alias(Initialized, name="llvm.mlir.alias"):
 
     @classmethod
     def parse(cls, p: Parser) -> Op:
-        linkage, visibility, unnamed_addr, thread_local = cls.parse_prefix(p)
-        name = p.symbol_name()
+        prefix, name = cls.parse_prefix(p), p.symbol_name()
         p.attr_dict()
-        return cls(
-            name,
-            p.colon_type(),
-            p.region(),
-            linkage=linkage,
-            llvm_visibility=visibility,
-            unnamed_addr=unnamed_addr,
-            thread_local=thread_local,
-        )
+        return cls(name, p.colon_type(), p.region(), **prefix)
 
     def print(self, p: Printer) -> None:
         p.write(f"{self.prefix()} {symbol(self.sym_name)}{other_attributes(p, self, f'{_PREFIX} alias_type')}")

@@ -25,7 +25,6 @@ from pyopt.syntax.format.groups import DIRECTIVES, Directive
 from pyopt.syntax.parser import Parser, ValueRef
 from pyopt.syntax.printer import Printer
 
-#: Marks the place of a value among the constant indices of a GEP.
 #: Stands among the indices of a `GEP` for each one that is a value.
 DYNAMIC_GEP_INDEX = -(1 << 31)
 _SCOPES = AliasScope.array_kind()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pyopt.dialects.spirv.constants import SYMBOL_ARRAY
 from pyopt.dialects.spirv.constraints import TensorArm
 from pyopt.dialects.spirv.instruction import InModule, Instruction
@@ -13,7 +11,7 @@ from pyopt.ir.attributes import DictionaryAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.fields import Body, Operands, Property, Result, operands, prop, region, result
 from pyopt.ir.declare.kinds import BOOL, DICTIONARY_ARRAY, FLAT_SYMBOL, FUNCTION_TYPE, INT32, SYMBOL_NAME
-from pyopt.ir.types import FunctionType, Type
+from pyopt.ir.types import FunctionType
 from pyopt.support.text import symbol
 from pyopt.syntax.functions import parse_body, parse_signature, print_body, print_signature
 from pyopt.syntax.parser import Parser
@@ -36,14 +34,6 @@ class Graph(FunctionLike, _OnTensors, InModule, Instruction, name="spirv.ARM.Gra
     arg_attrs: Property[tuple[DictionaryAttr, ...] | None] = prop(DICTIONARY_ARRAY, default=None)
     res_attrs: Property[tuple[DictionaryAttr, ...] | None] = prop(DICTIONARY_ARRAY, default=None)
     entry_point: Property[bool | None] = prop(BOOL, default=None)
-
-    @property
-    def argument_types(self) -> Sequence[Type]:
-        return self.function_type.inputs
-
-    @property
-    def result_types(self) -> Sequence[Type]:
-        return self.function_type.results
 
     def verify_body(self) -> None:
         for noun, types in (("argument", self.argument_types), ("result", self.result_types)):

@@ -48,7 +48,7 @@ from pyopt.ir.declare.kinds import (
 )
 from pyopt.ir.dialect import DialectKind
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
-from pyopt.ir.types import FunctionType, Type
+from pyopt.ir.types import FunctionType
 from pyopt.ir.values import Value
 from pyopt.support.text import quote, symbol
 from pyopt.syntax.functions import parse_signature, print_body, print_signature
@@ -139,14 +139,6 @@ class Func(FunctionLike, _WithSignature, Linkable, name="spirv.func", opcode=54)
     arg_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
     res_attrs: Property[Dictionaries] = prop(DICTIONARY_ARRAY, default=None)
     affine_scope = False
-
-    @property
-    def argument_types(self) -> Sequence[Type]:
-        return self.function_type.inputs
-
-    @property
-    def result_types(self) -> Sequence[Type]:
-        return self.function_type.results
 
     @classmethod
     def parse(cls, p: Parser) -> Op:

@@ -50,6 +50,10 @@ def unquoted(text: str) -> str:
     return from_bytes(_ESCAPE.sub(lambda m: b"\\" if m[1] == b"\\" else bytes([int(m[1], 16)]), text[1:-1].encode()))
 
 
+def signed_decimal(text: str) -> int:
+    return -from_decimal(text[1:]) if text[0] == "-" else from_decimal(text)
+
+
 def function_type(result: Type, parameters: Sequence[Parameter | None]) -> llvm.FuncType:
     """None stands for `...`."""
     return llvm.FuncType(result, tuple([each.type for each in parameters if each]), None in parameters)
@@ -60,7 +64,7 @@ class TypeActions:
         return unquoted(text)
 
     def integer(self, digits: str) -> int:
-        return -from_decimal(digits[1:]) if digits[0] == "-" else from_decimal(digits)
+        return signed_decimal(digits)
 
     def true(self) -> bool:
         return True

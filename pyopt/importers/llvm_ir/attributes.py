@@ -89,8 +89,10 @@ def set_function_attributes(op: llvm.Func, attributes: Attributes) -> None:
 
 
 def _set_property(op: llvm.Func, attribute: parts.Attribute) -> bool:
-    name, value, _ = attribute
-    if name in _FLAGS:
+    name, value, is_string = attribute
+    if is_string and (name in vocabulary.KEYWORD_ATTRIBUTES or name in vocabulary.NUMBER_ATTRIBUTES):
+        report(Diagnostic("warning", op.loc, f"the string attribute '{name}' has a keyword's name, skipping it"))
+    elif name in _FLAGS:
         op.set_attribute(_FLAGS[name], UNIT)
     elif name in _OPTIONS:
         setattr(op, _OPTIONS[name], value == "true" if _OPTIONS[name] in vocabulary.BOOL_OPTIONS else value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from pyopt.dialects import llvm
+from pyopt.importers.llvm_ir.actions import signed_decimal
 from pyopt.importers.llvm_ir.context import Context
 from pyopt.importers.llvm_ir.parts import Operand, Operation
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
@@ -14,7 +15,7 @@ from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.shaped import ShapedType, TensorType, VectorType
 from pyopt.ir.types import BF16, F16, F32, F64, I8, I16, I32, I64, FloatType, IntegerType, Type
-from pyopt.support.text import from_decimal, to_bytes
+from pyopt.support.text import to_bytes
 
 #: LLVM holds an array or vector of these as plain data, whose elements are no constants of their own.
 _DATA_ELEMENTS = (I8, I16, I32, I64, F16, BF16, F32, F64)
@@ -44,7 +45,7 @@ def _bits(constant: Operand) -> int | None:
     if kind == "number" and isinstance(type, FloatType):
         return _float_bits(text, type)
     if kind == "number" and isinstance(type, IntegerType):
-        return -from_decimal(text[1:]) if text[0] == "-" else from_decimal(text)
+        return signed_decimal(text)
     return constant.integer if kind == "word" else None
 
 
@@ -84,7 +85,9 @@ def constant_attribute(constant: Operand) -> Attribute | None:
         return StringAttr(constant.data)
     if (shaped := _shaped(constant.type)) is None:
         return number_attribute(constant)
-    given = [0] if constant.data == "zeroinitializer" else list(_numbers(constant))
+    if constant.data == "zeroinitializer":
+        return DenseElementsAttr.of_numbers(shaped, [0])
+    given = [_bits(constant.data)] if constant.kind == "splat" else list(_numbers(constant))
     numbers = [number for number in given if number is not None]
     return DenseElementsAttr.of_numbers(shaped, numbers) if numbers and len(numbers) == len(given) else None
 
@@ -105,13 +108,9 @@ def _members(constant: Operand) -> Sequence[Operand]:
         return [_zero(each) for each in ((type.element,) if isinstance(type, VectorType) else inner)]
     if kind == "equivalent":
         return (Operand(type, "symbol", data),)
-    members = (
-        data
-        if kind == "aggregate"
-        else (data,) * type.shape[0]
-        if isinstance(type, VectorType) and kind == "splat"
-        else ()
-    )
+    members = data if kind == "aggregate" else ()
+    if kind == "splat" and isinstance(type, VectorType):
+        members = (data,) * type.shape[0]
     is_data = all(each.kind == "number" and each.type in _DATA_ELEMENTS for each in members)
     return () if is_data and not isinstance(type, llvm.StructType) else members
 
@@ -167,17 +166,12 @@ class Constants:
         if kind == "expression":
             return self._emit(self._compute(data))
         if kind == "block address":
-            function, tag = (
-                self._context.symbol_name(data[0]),
-                llvm.BlockTagAttr.of(id=self._context.block_number(*data)),
-            )
-            return self._emit(
-                llvm.BlockAddress(llvm.BlockAddressAttr.of(function=SymbolRefAttr(function), tag=tag), type)
-            )
+            function = SymbolRefAttr(self._context.symbol_name(data[0]))
+            tag = llvm.BlockTagAttr.of(id=self._context.block_number(*data))
+            return self._emit(llvm.BlockAddress(llvm.BlockAddressAttr.of(function=function, tag=tag), type))
         if kind not in ("aggregate", "splat"):
-            raise error_at(
-                UNKNOWN_LOCATION, f"unhandled constant: {data if kind == 'unsupported' else f'{type} {data}'}"
-            )
+            text = data if kind == "unsupported" else f"{type} {data}"
+            raise error_at(UNKNOWN_LOCATION, f"unhandled constant: {text}")
         whole = self._emit(llvm.Undef(type))
         for index, member in enumerate(members):
             if isinstance(type, VectorType):

@@ -83,9 +83,8 @@ class Reader(Engine):
 
     def _read_definition(self, name: str, start: str) -> Any:
         line, following = self._definitions[name], self.position
-        self.position = self.text.index(" = ", line.end(line.lastindex or 0)) + len(
-            " = type " if name[0] == "%" else " = "
-        )
+        separator = " = type " if name[0] == "%" else " = "
+        self.position = line.end(line.lastindex or 0) + len(separator)
         value = self._read_line(start)
         self.position = following
         return value
@@ -187,17 +186,8 @@ class Reader(Engine):
         options = tuple([each for each in placement if isinstance(each, Attribute)])
         attachments = [each for each in placement if isinstance(each, Attachment)]
         initializer, attributes = value and Operand(type, *value), self.group(group).value if group else ()
-        variable = Variable(
-            name,
-            prefix,
-            options,
-            type,
-            attachments,
-            is_constant,
-            initializer,
-            attributes,
-            self._line_at(self.start_of(0)),
-        )
+        text = self._line_at(self.start_of(0))
+        variable = Variable(name, prefix, options, type, attachments, is_constant, initializer, attributes, text)
         self._module.variables.append(variable)
 
     def indirect_symbol(
