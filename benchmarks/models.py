@@ -1,5 +1,7 @@
 """Exported models beside PyTorch and IREE. Every result is checked against PyTorch's."""
 
+import functools
+import itertools
 import runpy
 import select
 import subprocess
@@ -23,7 +25,7 @@ from report import best_seconds, print_row, start_table
 
 import pyopt
 
-ROWS = ("speed", "compile", "call", "pretrained")
+ROWS = ("speed", "tosa", "compile", "call", "pretrained")
 THREADS = (1, 2)
 LARGE_MODELS = ("resnet18", "minilm")
 # The fastest of IREE's settings that compiles all ten.
@@ -117,6 +119,22 @@ def speed(folder, names, build):
         show(f"`{name}`", rows[-1])
     show("**Geometric mean**", np.exp(np.log(rows).mean(0)))
     show("**Greatest**", np.max(rows, 0))
+
+
+def tosa_speed(folder, names, build):
+    start_table("A call of the model as TOSA, over one as Linalg, on 1 and 2 threads", "Model", "Fast-math", "Without")
+    for name in names:
+        model, inputs = build(name)
+        texts, expected = [(folder / f"{each}.mlir").read_text() for each in (f"{name}_tosa", name)], model(*inputs)
+        ratios = {True: [], False: []}
+        for is_fast, threads in itertools.product(ratios, THREADS):
+            mains = [pyopt.compile(text, threads=threads, fast_math=is_fast).main for text in texts]
+            calls = [functools.partial(main, *inputs) for main in mains]
+            for call in calls:
+                check(call(), expected)
+            as_tosa, as_linalg = least_times(calls)
+            ratios[is_fast].append(f"{as_tosa / as_linalg:.2f}")
+        print_row(f"`{name}`", *map(", ".join, ratios.values()))
 
 
 class Cost(NamedTuple):
@@ -218,13 +236,16 @@ def main(exporter, folder, names, rows):
     folder.mkdir(parents=True, exist_ok=True)
     timed = (names or script["MODELS"]) if "speed" in rows else ()
     compiled = (names or LARGE_MODELS) if "compile" in rows else ()
-    for name in dict.fromkeys([*timed, *compiled]):
+    twinned = [name for name in names or script["MODELS"] if "tosa" in rows and f"{name}_tosa" in script["TOSA_MODELS"]]
+    for name in dict.fromkeys([*timed, *compiled, *twinned, *[f"{name}_tosa" for name in twinned]]):
         if not (folder / f"{name}.npz").exists():
             script["export"](name, folder, False)
     parse_flags(f"--task_topology_group_count={THREADS[-1]}")
     torch.set_grad_enabled(False)
     if timed:
         speed(folder, timed, script["build"])
+    if twinned:
+        tosa_speed(folder, twinned, script["build"])
     if compiled:
         compiling(folder, compiled)
     if "call" in rows:

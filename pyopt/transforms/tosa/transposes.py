@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections import Counter
 
 from pyopt.dialects import tosa
-from pyopt.dialects.tosa.base import as_dense
 from pyopt.dialects.tosa.constants import transposed
 from pyopt.dialects.tosa.shapes import Sizes, permuted, shape_of
 from pyopt.interfaces.effects import is_trivially_dead
 from pyopt.ir.core import Op, Value
+from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import TensorType
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
@@ -62,8 +62,10 @@ class _Hoisting:
             is_vector = len(shape_of(op.input) or ()) == 1 and shape.count(1) >= len(shape) - 1
             return reshaped(b, op.input, type.shape) if is_vector else None
         if isinstance(op, tosa.Const):
-            values = as_dense(op.values) if op.values.type.element is type.element else None
-            return b.emit(tosa.Const(transposed(values, permutation), type)) if values else None
+            # As in MLIR, a resource is not copied into the text.
+            if not isinstance(op.values, DenseElementsAttr) or op.values.type.element is not type.element:
+                return None
+            return b.emit(tosa.Const(transposed(op.values, permutation), type))
         inputs = [twin for each in _fan_in(op) if (twin := self.twins[each])]
         if not inputs or len(inputs) < len(_fan_in(op)):
             return None

@@ -27,3 +27,16 @@ func.func @needed_in_both_layouts(%x: !wide) -> (!wide, !tall) {
   %2 = tosa.transpose %1 {perms = array<i32: 1, 0>} : (!tall) -> !wide
   return %2, %1 : !wide, !tall
 }
+
+// CHECK-LABEL: @a_resource_keeps_its_layout
+// CHECK: dense_resource<bias>
+// CHECK-COUNT-2: tosa.transpose
+func.func @a_resource_keeps_its_layout(%x: !wide) -> !wide {
+  %bias = "tosa.const"() <{values = dense_resource<bias> : tensor<3x1xf32>}> : () -> tensor<3x1xf32>
+  %0 = tosa.transpose %x {perms = array<i32: 1, 0>} : (!wide) -> !tall
+  %1 = tosa.add %0, %bias : (!tall, tensor<3x1xf32>) -> !tall
+  %2 = tosa.transpose %1 {perms = array<i32: 1, 0>} : (!tall) -> !wide
+  return %2 : !wide
+}
+
+{-# dialect_resources: {builtin: {bias: "0x040000000000803F0000004000004040"}} #-}
