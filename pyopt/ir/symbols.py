@@ -144,6 +144,8 @@ def symbol_references(op: Op) -> list[SymbolRefAttr]:
 
 
 def verify_symbol_table(table: Op) -> None:
+    if not table.regions[0].has_one_block:
+        raise table.error("Operations with a 'SymbolTable' must have exactly one block")
     defined: dict[str, Op] = {}
     for op in table.regions[0].entry:
         name = symbol_name(op)

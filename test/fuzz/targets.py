@@ -1,21 +1,30 @@
 """What the fuzzers call. Each function returns, or raises a CompileError; anything else is a fault of pyopt's."""
 
 import re
+import subprocess
 from contextlib import redirect_stderr
 from io import BytesIO, TextIOWrapper
 
 from pyopt import upgrade
 from pyopt.backend.codegen.compiler import llvm_ir
 from pyopt.backend.cpp.statements import cpp_source
+from pyopt.backend.spirv.reader import deserialize
+from pyopt.backend.spirv.writer import serialize
+from pyopt.backend.vulkan.launches import LaunchedKernel
+from pyopt.backend.vulkan.memory import Memory
 from pyopt.bytecode import Bytecode
 from pyopt.bytecode.writer import write_bytecode
+from pyopt.conversions.to_spirv.launched.module import Shape
+from pyopt.dialects import spirv
 from pyopt.importers.llvm_ir import ImportOptions, import_module
 from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.locations import Source
+from pyopt.ir.symbols import SymbolTables
 from pyopt.ir.verifier import quoted_op, verify
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Pipeline, make_pass, parse_pipeline
 from pyopt.syntax.printer import PrintOptions, print_file
+from pyopt.transforms.gpu.standalone import kernel_of, outline_launches
 
 
 class BrokenOutput(Exception):
@@ -74,6 +83,31 @@ def exchange_bytecode(text):
     copy = _must_succeed("reading bytecode", upgrade.read, Bytecode(write_bytecode(root)), allow_unregistered=True)
     if print_file(copy.root, form) != print_file(root, form):
         raise BrokenOutput("changed by bytecode")
+
+
+def write_spirv(text, flags):
+    binaries = []
+    for module in optimize(text, flags, strict=True).find_all(spirv.Module):
+        module.requires = module.requires or spirv.EVERYTHING
+        binaries.append(serialize(module))
+        _must_succeed("reading the binary", read_spirv, binaries[-1], False)
+    return binaries
+
+
+def read_spirv(binary, structured):
+    verify(root := deserialize(binary, structured=structured))
+    _must_succeed("reading back", read, print_file(root, PrintOptions()), strict=True)
+
+
+def compile_launches(text):
+    """For the processor, and for the Vulkan device; `spirv-val` judges what that gets."""
+    is_accepted(optimize, text, ["convert-gpu-to-cpu"], True)
+    root = read(text, strict=True)
+    for launch in outline_launches(root):
+        kernel = LaunchedKernel(kernel_of(launch, SymbolTables()), Memory())
+        command, binary = ["spirv-val", "--target-env", "vulkan1.1", "-"], kernel.variant(Shape((8, 2, 1), 64)).binary
+        if complaint := subprocess.run(command, input=binary, capture_output=True).stderr:
+            raise BrokenOutput(f"spirv-val: {complaint.decode(errors='replace')}")
 
 
 def read_pipeline(text):

@@ -8,6 +8,7 @@ import resource
 import signal
 import sys
 import traceback
+from array import array
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -17,9 +18,20 @@ from llvmlite import binding
 from mutate import CPU_SECONDS, MEMORY_BYTES, Hang, give_up, kind_of
 from mutations import LLVMMutator, Mutator
 from seeds import TESTS, load_llvm_seeds, load_seeds
-from targets import exchange_bytecode, import_llvm, is_accepted, write_cpp
+from targets import (
+    BrokenOutput,
+    compile_launches,
+    exchange_bytecode,
+    import_llvm,
+    is_accepted,
+    read_spirv,
+    show,
+    write_cpp,
+    write_spirv,
+)
 
 from pyopt.bytecode import Bytecode
+from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.locations import Source
 from pyopt.support.text import to_bytes
 
@@ -42,7 +54,7 @@ def llvm_bitcode(folder, random):
 
 
 def emitc(folder, random):
-    seeds = [seed for seed in load_seeds(folder) if re.search("emitc|form-expressions", str(seed))]
+    seeds = _seeds_with("emitc|form-expressions", folder)
     mutator = Mutator(seeds, random)
     while True:
         text, runs = random.choice(seeds)
@@ -59,8 +71,52 @@ def bytecode_writer(folder, random):
         yield to_bytes(text), exchange_bytecode, text
 
 
+def _seeds_with(pattern, folder):
+    return [seed for seed in load_seeds(folder) if re.search(pattern, str(seed))]
+
+
+def spirv_writer(folder, random):
+    mutator = Mutator(_seeds_with(r"spirv\.module|(gpu|linalg)-to-spirv", folder), random)
+    while True:
+        text, runs = random.choice(mutator.seeds)
+        text, flags = mutator.mutated(text), random.choice(runs or [[]])
+        yield to_bytes(f"// {flags}\n{text}"), write_spirv, text, flags
+
+
+def spirv_binary(folder, random):
+    files = []
+    for text, runs in _seeds_with(r"spirv\.module|(gpu|linalg)-to-spirv", folder):
+        with suppress(CompileError, BrokenOutput), reporting_to(show):
+            files += write_spirv(text, next(iter(runs), []))
+    while True:
+        words = array("I", random.choice(files))
+        for _ in range(random.choice([1, 1, 2, 4])):
+            at, other = (random.randrange(5, len(words)) for _ in range(2))
+            ids, extreme = random.randrange(words[3] + 1), random.choice([0, 1, 1 << 16, 1 << 31, (1 << 32) - 1])
+            opcode = words[at] & 0xFFFF0000 | random.randrange(256)
+            words[at] = random.choice(
+                [ids, ids, ids, words[other], extreme, opcode, words[at] ^ 1 << random.randrange(8)]
+            )
+        yield words.tobytes(), read_spirv, words.tobytes(), random.random() < 0.8
+
+
+def launches(folder, random):
+    mutator = Mutator(_seeds_with(r"gpu\.launch", folder), random)
+    while True:
+        text = mutator.mutated(random.choice(mutator.seeds).text)
+        yield to_bytes(text), compile_launches, text
+
+
 #: Each yields the input as a file, the function to call, and its arguments.
-TRANSLATIONS = {"ll": llvm_text, "bc": llvm_bitcode, "emitc": emitc, "to-bytecode": bytecode_writer}
+TRANSLATIONS = {
+    "ll": llvm_text,
+    "bc": llvm_bitcode,
+    "emitc": emitc,
+    "to-bytecode": bytecode_writer,
+    "to-spirv": spirv_writer,
+    "spv": spirv_binary,
+    "launch": launches,
+}
 
 
 def _limit_child():

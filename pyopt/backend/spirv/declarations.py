@@ -6,9 +6,9 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from pyopt.backend.spirv.encoding import ATTRIBUTE_NAMES, DECORATION_KINDS, MAGIC, OPCODES
+from pyopt.backend.spirv.encoding import ATTRIBUTE_NAMES, DECORATION_KINDS, MAGIC, MOST_PARTS, OPCODES
 from pyopt.dialects import arith, spirv
 from pyopt.ir.attributes import UNIT, ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, bool_attr, to_unsigned
 from pyopt.ir.core import Op
@@ -23,7 +23,8 @@ from pyopt.support.text import from_bytes
 EnumerantT = TypeVar("EnumerantT", bound=spirv.Enumerant)
 _NAMES = {number: name for name, number in OPCODES.items()}
 _FLOATS: Mapping[int, FloatType] = {16: F16, 32: F32, 64: F64}
-_MOST_ELEMENTS = 1 << 24
+#: Below the limit on nesting in text, with room for the regions around a use.
+_DEEPEST = 250
 
 
 def malformed(message: str) -> CompileError:
@@ -110,6 +111,13 @@ def _decoration(words: Words) -> spirv.Decoration:
     return name, IntegerAttr(words.take(), I32) if words else None
 
 
+class _Extent(NamedTuple):
+    """Of a type or constant as text. A few words of a binary can double it."""
+
+    parts: int = 1
+    depth: int = 1
+
+
 class Declarations:
     def __init__(self, b: Builder) -> None:
         #: Inserts at the end of the module.
@@ -126,15 +134,20 @@ class Declarations:
         self._taken: set[str] = set()
         #: The struct that each pointer which was announced early turns out to point to.
         self.pointees: dict[int, int] = {}
+        self._extents: dict[int, _Extent] = {}
+        #: The ids that the declaration at hand has named.
+        self._named: list[int] = []
 
     def type(self, number: int) -> Type:
         if number not in self.types:
             raise malformed(f"unknown type <id> {number}")
+        self._named.append(number)
         return self.types[number]
 
     def constant(self, number: int) -> Attribute:
         if number not in self.constants:
             raise malformed(f"<id> {number} must come from a normal constant")
+        self._named.append(number)
         return self.constants[number]
 
     def integer(self, number: int) -> int:
@@ -161,7 +174,7 @@ class Declarations:
         return found
 
     def read(self, words: Words) -> None:
-        name = words.name
+        name, self._named = words.name, []
         if name == "Name":
             number = words.take()
             self.names[number] = words.string()
@@ -171,16 +184,28 @@ class Declarations:
         elif name.startswith("Type"):
             number = words.take()
             self.types[number] = self._read_type(name.removeprefix("Type"), number, words)
+            self._measure(number)
         elif "Constant" in name or name == "Variable" or words.opcode == spirv.Undef.opcode:
-            self._read_value(name, self.type(words.take()), words.take(), words)
+            type, number = self.type(words.take()), words.take()
+            self._read_value(name, type, number, words)
+            self._measure(number, _element_count(type) if name == "ConstantNull" else 1)
         else:
             raise malformed(f"unhandled deserialization of opcode {words.opcode}")
+
+    def _measure(self, number: int, own_parts: int = 1) -> None:
+        named = [self._extents[each] for each in self._named]
+        depth = 1 + max((each.depth for each in named), default=0)
+        extent = self._extents[number] = _Extent(own_parts + sum(each.parts for each in named), depth)
+        if extent.parts > MOST_PARTS or depth > _DEEPEST:
+            raise malformed(f"<id> {number} has more than {MOST_PARTS} parts or {_DEEPEST} levels")
 
     def _read_type(self, kind: str, number: int, words: Words) -> Type:
         if kind in ("Void", "Bool"):
             return I1 if kind == "Bool" else NONE
         if kind == "Int":
-            return IntegerType(words.take(), "s" if words.take() else "")
+            if not spirv.is_scalar(IntegerType(width := min(words.take(), 128))) or width == 1:
+                raise malformed("an integer type must have 8, 16, 32 or 64 bits")
+            return IntegerType(width, "s" if words.take() else "")
         if kind == "Float":
             if (width := words.take()) not in _FLOATS:
                 raise malformed(f"unsupported OpTypeFloat bitwidth: {width}")
@@ -188,7 +213,7 @@ class Declarations:
         if kind in ("Pointer", "ForwardPointer"):
             storage = words.enumerant(spirv.StorageClassAttr).value
             if kind == "Pointer":
-                return spirv.PointerType(self.type(words.take()), storage)
+                return spirv.PointerType(_as_member(self.type(words.take())), storage)
             return spirv.PointerType(
                 spirv.StructType((), (), self._struct_name(self.pointees.get(number, 0)), True), storage
             )
@@ -211,20 +236,25 @@ class Declarations:
             members.append(
                 spirv.Member(self.type(member), offset, tuple(each for each in notes if each[0] != "Offset"))
             )
+        if len({member.offset is None for member in members}) > 1:
+            raise malformed("offset specification must be given for all members")
         return spirv.StructType(tuple(members), tuple(self.decorations[number, None]), self._struct_name(number))
 
     def _read_container(self, kind: str, number: int, element: Type, words: Words) -> Type:
-        stride = getattr(self.attributes(number).get("array_stride"), "value", 0)
-        if kind == "Vector":
-            return VectorType((words.take(),), element)
-        if kind == "Matrix" and isinstance(element, VectorType):
-            return spirv.MatrixType(words.take(), element)
-        if kind == "Array":
-            return spirv.ArrayType(self.integer(words.take()), element, stride)
-        if kind == "RuntimeArray":
-            return spirv.RuntimeArrayType(element, stride)
+        given = self.attributes(number).get("array_stride")
+        stride = max(given.value, 0) if isinstance(given, IntegerAttr) else 0
         if kind == "Function":
             return FunctionType(tuple(map(self.type, words.rest())), () if element is NONE else (element,))
+        _as_member(element)
+        if kind == "Vector" and spirv.is_scalar(element) and (count := words.take()) in spirv.VECTOR_LENGTHS:
+            return VectorType((count,), element)
+        is_column = isinstance(element.scalar, FloatType)
+        if kind == "Matrix" and isinstance(element, VectorType) and is_column and (count := words.take()) in (2, 3, 4):
+            return spirv.MatrixType(count, element)
+        if kind == "Array" and 0 < (count := self.integer(words.take())) < 1 << 32:
+            return spirv.ArrayType(count, element, stride)
+        if kind == "RuntimeArray":
+            return spirv.RuntimeArrayType(element, stride)
         if kind == "Image":
             return spirv.ImageType(element, *[words.enumerant(each).value for each in spirv.ImageType.kinds])
         if kind == "SampledImage" and isinstance(element, spirv.ImageType):
@@ -240,7 +270,7 @@ class Declarations:
                     each.value for each in self.constant(words.take()).children() if isinstance(each, IntegerAttr)
                 )
             return spirv.TensorArmType(shape, element)
-        raise malformed(f"OpType{kind} cannot be made of '{element}'")
+        raise malformed(f"OpType{kind} cannot be made of '{element}', or not of that many")
 
     def _read_value(self, name: str, type: Type, number: int, words: Words) -> None:
         if name.startswith("Spec") or name == "Variable":
@@ -291,8 +321,20 @@ class Declarations:
         self.b.insert(op.with_attributes(self.attributes(number)))
 
 
+def _as_member(type: Type) -> Type:
+    if problem := spirv.member_problem(type):
+        raise malformed(problem)
+    return type
+
+
+def _element_count(type: Type) -> int:
+    return type.count * _element_count(type.element) if isinstance(type, spirv.ArrayType) else 1
+
+
 def _zero(type: Type) -> Attribute:
-    if isinstance(type, spirv.ArrayType) and type.count < _MOST_ELEMENTS:
+    if _element_count(type) > MOST_PARTS:
+        raise malformed(f"a constant has more than {MOST_PARTS} parts")
+    if isinstance(type, spirv.ArrayType):
         return ArrayAttr((_zero(type.element),) * type.count)
     if not isinstance(type.scalar, NumberType):
         raise malformed(f"unsupported OpConstantNull type: '{type}'")

@@ -13,6 +13,8 @@ from pyopt.ir.declare.fields import Field, Property
 from pyopt.support.text import to_bytes
 
 MAGIC = 0x07230203
+#: Of one type or constant, once all that it names is written out.
+MOST_PARTS = 1 << 22
 #: The instructions that are no op of the dialect.
 OPCODES = numbered("""
     Nop 2 SourceContinued Source SourceExtension Name MemberName String Line 10 Extension ExtInstImport ExtInst

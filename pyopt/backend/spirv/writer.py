@@ -6,7 +6,15 @@ import itertools
 import struct
 from collections.abc import Mapping, Sequence
 
-from pyopt.backend.spirv.encoding import ATTRIBUTE_NAMES, BY_ID, MAGIC, OPCODES, fields_in_order, string_words
+from pyopt.backend.spirv.encoding import (
+    ATTRIBUTE_NAMES,
+    BY_ID,
+    MAGIC,
+    MOST_PARTS,
+    OPCODES,
+    fields_in_order,
+    string_words,
+)
 from pyopt.dialects import spirv
 from pyopt.dialects.spirv.instruction import Instruction
 from pyopt.dialects.spirv.requirements import least_requirements
@@ -14,6 +22,7 @@ from pyopt.interfaces.branches import Branch
 from pyopt.ir.attributes import UNIT, ArrayAttr, Attribute, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr
 from pyopt.ir.core import Block, Op
 from pyopt.ir.declare.fields import OperandField
+from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import ShapedType, TensorType, VectorType
 from pyopt.ir.symbols import SymbolTables, symbol_name
@@ -118,6 +127,8 @@ class _Declarations:
     def describe(self, type: Type) -> tuple[str, Sequence[int]]:
         if type in (NONE, I1):
             return "TypeBool" if type is I1 else "TypeVoid", ()
+        if not (spirv.is_spirv_type(type) or isinstance(type, FunctionType)):
+            raise self._unfit(type)
         if isinstance(type, IntegerType):
             return "TypeInt", (type.width, type.signedness == "s")
         if isinstance(type, FloatType):
@@ -154,7 +165,10 @@ class _Declarations:
                 sizes = DenseElementsAttr.of_numbers(TensorType((type.rank,), I32), type.shape)
                 operands.append(self.constant(sizes, spirv.ArrayType(type.rank, I32)))
             return "TypeTensorARM", operands
-        raise self.current.plain_error(f"cannot serialize the type '{type}'")
+        raise self._unfit(type)
+
+    def _unfit(self, type: Type) -> CompileError:
+        return self.current.plain_error(f"cannot serialize the type '{type}'")
 
     def lay_out(self, type: Type, number: int) -> None:
         if isinstance(type, spirv.ArrayType | spirv.RuntimeArrayType) and type.stride:
@@ -193,6 +207,8 @@ class _Declarations:
             return [(each, member) for each in value.elements]
         if not (member and isinstance(value, DenseElementsAttr)):
             raise self.current.plain_error(f"cannot serialize attribute: {value}")
+        if value.type.element_count > MOST_PARTS:
+            raise self.current.plain_error(f"cannot serialize a constant of more than {MOST_PARTS} elements")
         elements = value.elements()
         if isinstance(type, spirv.TensorArmType) and type.rank > 1:
             member = type.with_shape(type.shape[1:])

@@ -127,7 +127,7 @@ def _adopt(kernel: FunctionLike, host: Op, symbols: SymbolTables) -> str:
         module, lambda value: SymbolRefAttr(names[value.root]) if isinstance(value, SymbolRefAttr) else value
     )
     for op in list(module.regions[0].entry):
-        symbols.insert(host, host.regions[0].entry.insert(op))
+        symbols.insert(host, host.regions[0].entry.insert(op, kernel.parent))
     return block.sym_name
 
 

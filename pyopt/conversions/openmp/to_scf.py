@@ -50,6 +50,8 @@ def _trip_count(b: LoopBuilder, lower: Value, upper: Value, step: Value, inclusi
 def _share(shared: omp.WorkshareLoop, symbols: SymbolTables) -> None:
     nest, b = shared.body.entry.first, LoopBuilder.preceding(shared)
     assert isinstance(nest, omp.LoopNest)
+    if any(type is not llvm.PTR for type in types_of(shared.reduction_vars)):
+        raise shared.plain_error(f"cannot run a reduction whose variable is not an '{llvm.PTR}'")
     found = [symbols.lookup(shared, name) for name in shared.reduction_syms or ()]
     reductions = [each for each in found if isinstance(each, omp.DeclareReduction)]
     lower, upper, steps = ([_cast(b, value, INDEX) for value in part] for part in nest.parts)

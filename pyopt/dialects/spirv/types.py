@@ -51,7 +51,7 @@ def is_spirv_type(type: Type) -> bool:
 class SPIRVType(DialectType): ...
 
 
-def _member_problem(type: Type) -> str | None:
+def member_problem(type: Type) -> str | None:
     if isinstance(type, SPIRVType | FloatType) or is_scalar(type):
         return None
     if isinstance(type, IntegerType):
@@ -66,7 +66,7 @@ def _member_problem(type: Type) -> str | None:
 
 def _parse_member(p: Parser) -> Type:
     start, type = p.position, p.type()
-    if problem := _member_problem(type):
+    if problem := member_problem(type):
         raise p.error(problem, start)
     return type
 

@@ -37,7 +37,8 @@ def function(op: func.Func, b: SPIRVRewriter) -> Lowered:
 
 @call_patterns.of(func.Return, gpu.Return)
 def function_return(op: Op, b: SPIRVRewriter) -> Lowered:
-    if len(op.operands) > 1:
+    stays = isinstance(op.parent, func.Func) and types_of(op.operands) != types_of(b.converted_all(op.operands))
+    if len(op.operands) > 1 or stays:
         return None
     return b.insert(spirv.ReturnValue(b.converted(op.operands[0])) if op.operands else spirv.Return()).results
 
@@ -94,6 +95,7 @@ def _construct(b: SPIRVRewriter, kind: type[spirv.Selection | spirv.Loop], *bloc
 @scf_patterns.of(scf.If)
 def selection(op: scf.If, b: SPIRVRewriter) -> Lowered:
     types, header = [b.type_of(result) for result in op.outputs], Block()
+    b.require_variables(types)
     arms = [region.entry for region in op.regions if not region.is_empty]
     made = _construct(b, spirv.Selection, header, *arms)
     variables, results = _result_variables(b, made, types)
@@ -113,6 +115,7 @@ def _surely_runs(op: scf.For) -> bool:
 @scf_patterns.of(scf.For)
 def counted_loop(op: scf.For, b: SPIRVRewriter) -> Lowered:
     lower, upper, step, *inits = b.converted_all(op.operands)
+    b.require_variables(types_of((lower, *inits)))
     entry, header, body = Block(), Block(types_of((lower, *inits)), op.loc), op.body.entry
     for old, new in zip(body.arguments, header.arguments, strict=True):
         b.replace_value(old, [new])
@@ -136,6 +139,7 @@ def counted_loop(op: scf.For, b: SPIRVRewriter) -> Lowered:
 @scf_patterns.of(scf.While)
 def while_loop(op: scf.While, b: SPIRVRewriter) -> Lowered:
     types, entry, before, after = [b.type_of(result) for result in op.outputs], Block(), op.before.entry, op.after.entry
+    b.require_variables((*types, *types_of(b.converted_all(op.inits))))
     b.convert_block_types(before)
     b.convert_block_types(after)
     made = _construct(b, spirv.Loop, entry, before, after)

@@ -62,8 +62,7 @@ def _call(b: SPIRVRewriter, function: type[Op], type: Type, *operands: Value) ->
     """The instruction for a math op, from the set that the target has."""
     of_shaders = (GL_EXACT | GL_APPROXIMATE).get(function) if b.types.offers("Shader") else None
     op_class = required(CORE.get(function) or of_shaders or _CL.get(function))
-    assert issubclass(op_class, spirv.Computation)
-    return b.apply(op_class, required(type if op_class.domain.accepts(operands[0].type) else None), *operands)
+    return b.apply(op_class, type, *operands)
 
 
 @math_patterns.of(math.CopySign)

@@ -55,7 +55,14 @@ class SPIRVRewriter(ConversionRewriter[SPIRVTypes]):
         return self.emit(spirv.CompositeExtract(composite, (index,)))
 
     def allows(self, op: Op) -> bool:
+        if isinstance(op, spirv.Computation) and op.operands and not op.domain.accepts(op.operands[0].type):
+            return False
         return is_allowed(op, self.types.target.version)
+
+    def require_variables(self, types: Iterable[Type]) -> None:
+        """A lowering that moves blocks cannot be undone, so it asks this first."""
+        for type in types:
+            required(self.types.offers(*needs_of_type(type)) or None)
 
     def attempt(self, lowering: Callable[..., Lowered], op: Op) -> bool:
         made = self._touched.ops
