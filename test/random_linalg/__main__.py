@@ -11,7 +11,9 @@ from .generator import generate
 @click.option("--seed", type=click.IntRange(0), default=0, help="The seed of the first program.")
 @click.option("--count", type=click.IntRange(1), default=2000, help="How many programs to try.")
 @click.option("--way", "ways", type=click.Choice(list(WAYS)), multiple=True, help="Run only in this way.")
-@click.option("--networks", "as_networks", is_flag=True, help="Try layers on tensors, on the CPU.")
+@click.option(
+    "--networks", "as_networks", is_flag=True, help="Try layers on tensors: on the CPU, or with --way vulkan."
+)
 def main(seed: int, count: int, ways: tuple[str, ...], as_networks: bool) -> None:
     """Check that random Linalg functions give the same results in every way. A single one is also printed."""
     failed = refused = without_numpy = 0
@@ -20,7 +22,9 @@ def main(seed: int, count: int, ways: tuple[str, ...], as_networks: bool) -> Non
         if count == 1:
             click.echo(program)
         try:
-            differences, refusal = check_network(program) if as_networks else check(program, ways or WAYS)
+            differences, refusal = (
+                check_network(program, on_device="vulkan" in ways) if as_networks else check(program, ways or WAYS)
+            )
         except BaseException as error:
             error.add_note(f"in the program of seed {number}")
             raise

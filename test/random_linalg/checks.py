@@ -57,7 +57,7 @@ def _with_fractions(argument, is_special):
     return fractions
 
 
-def check_network(network):
+def check_network(network, *, on_device=False):
     """Whole numbers give NumPy's results. Without fast-math, fractions give the bits that plain loops do."""
     choice = len(network.text)
     ways = {
@@ -65,6 +65,7 @@ def check_network(network):
         "-O3": {"threads": 3, "checked": choice % 5 == 0},
         "fast-math": {"threads": 1 + choice % 2, "fast_math": True},
     }
+    ways = {"vulkan": WAYS["vulkan"]} if on_device else ways
     functions = {way: pyopt.compile(network.text, **options).f for way, options in ways.items()}
 
     def results(way, arguments):
@@ -77,7 +78,7 @@ def check_network(network):
         if not all(map(np.array_equal, results(way, network.arguments), network.results)):
             differences.append(f"{way} differs from NumPy")
     # Other numbers might index outside a table.
-    for is_special in (False, True) if "fptosi" not in network.text else ():
+    for is_special in (False, True) if "fptosi" not in network.text and not on_device else ():
         arguments = [_with_fractions(each, is_special) for each in network.arguments]
         plain, tiled = ([each.ravel() for each in results(way, arguments)] for way in ("-O0", "-O3"))
         if difference := _difference(plain, tiled):
