@@ -1,4 +1,4 @@
-"""Spells out the scalar ops for which SPIR-V's instruction, as Vulkan defines it, would differ from the host's.
+"""Spells out the ops for which SPIR-V has no instruction, or one that under Vulkan would differ from the host's.
 
 What is left is exact by the specification, but for division and the square root, which may be a few ulps off.
 """
@@ -6,30 +6,31 @@ What is left is exact by the specification, but for division and the square root
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from math import inf, nan
 
+from pyopt.conversions.to_spirv.dialects.arithmetic import ON_BOOLS
 from pyopt.conversions.to_spirv.elementary import ELEMENTARY, is_nan, with_sign_of
 from pyopt.conversions.to_spirv.formulas import Number
 from pyopt.conversions.to_spirv.patterns import has_instruction
-from pyopt.dialects import arith, math, spirv
+from pyopt.dialects import arith, math, scf, spirv, ub
 from pyopt.interfaces.control_flow import LoopRange
-from pyopt.ir.core import Op, Value
-from pyopt.ir.types import F16, F32, F64, I32, I64, INDEX, FloatType, Type
+from pyopt.ir.core import Block, Op, Region, Value, types_of
+from pyopt.ir.types import F16, F32, F64, I1, I32, I64, INDEX, FloatType, Type
 from pyopt.rewrite.regions import erase_dead_values
 from pyopt.transforms.kernels.elementary import approximate
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 #: The bits of each type's significand, without the leading one.
 _FRACTION_BITS: dict[Type, int] = {F32: 23, F64: 52}
-
-
 #: These are computed as the CPU's optimized code does.
 _APPROXIMATED = math.Erf | math.PowF
+_SIGNED = (arith.DivSI, arith.CeilDivSI, arith.FloorDivSI, arith.RemSI, arith.MaxSI, arith.MinSI, arith.MulSIExtended)
 
 
 def can_compute(op: Op) -> bool:
     """Whether a kernel can hold this op of arith or math."""
-    if isinstance(op, arith.Scaling | arith.AddUIExtended | arith.ExtendedMultiplication):
+    if isinstance(op, arith.Scaling):
         return False
     if op.dialect != "math":
         return not (isinstance(op, arith.TruncF) and op.rounding)
@@ -44,12 +45,44 @@ def expand_inexact_ops(kernel: spirv.Func) -> None:
     for op in kernel.walk():
         if isinstance(op, _APPROXIMATED):
             approximate(op)
+        elif isinstance(op, scf.IndexSwitch):
+            _test_each_case(op)
+        elif _counts_with_bools(op):
+            _compute_in_words(op)
     for op in kernel.walk():
         _refuse_if_inexact(op)
         if expansion := _expansion_of(op):
             b.before(op)
             b.loc = op.loc
             b.replace(op, expansion(*[Number(b, value) for value in op.operands]).value)
+
+
+def _test_each_case(op: scf.IndexSwitch) -> None:
+    """A row of conditions, each of which passes on the results so far unless it holds."""
+    b, types = LoopBuilder.preceding(op), types_of(op.outputs)
+    conditions = [b.compare("eq", op.selector, case) for case in op.cases]
+    false, true = (b.emit(arith.Constant.of(number, I1)) for number in (0, 1))
+    is_default = b.apply(arith.XorI, reduce(partial(b.apply, arith.OrI), conditions, false), true)
+    results: Sequence[Value] = [b.emit(ub.Poison(type)) for type in types]
+    for condition, region in zip((is_default, *conditions), op.regions, strict=True):
+        otherwise = Region(Block())
+        otherwise.entry.insert(scf.Yield(results))
+        results = b.insert(scf.If(condition, types, region.take(), otherwise)).outputs
+    b.replace(op, results)
+
+
+def _counts_with_bools(op: Op) -> bool:
+    is_arithmetic = isinstance(op, arith.IntBinary | arith.AddUIExtended | arith.ExtendedMultiplication | math.AbsI)
+    return is_arithmetic and op.operands[0].type.scalar is I1 and type(op) not in ON_BOOLS
+
+
+def _compute_in_words(op: Op) -> None:
+    """SPIR-V's bools are no numbers. The second result of an extended op is the next bit of the first."""
+    b, extension = LoopBuilder.preceding(op), arith.ExtSI if isinstance(op, _SIGNED) else arith.ExtUI
+    words = [Number(b, value).cast(extension, I32).value for value in op.operands]
+    plain = type(op) if len(op.results) == 1 else arith.AddI if isinstance(op, arith.AddUIExtended) else arith.MulI
+    word = Number(b, b.emit(plain.create(words, [words[0].type])))
+    b.replace(op, [(word >> bit).cast(arith.TruncI, I1).value for bit in range(len(op.results))])
 
 
 def _refuse_if_inexact(op: Op) -> None:

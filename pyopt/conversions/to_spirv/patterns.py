@@ -1,19 +1,16 @@
-"""Scalar arith, math and scf ops as SPIR-V, once `expansions` has removed those that SPIR-V defines otherwise."""
+"""Scalar arith, math and scf ops as SPIR-V, once `expansions` has removed those that SPIR-V defines otherwise.
+
+The patterns of `dialects` serve wherever they give the host's result. Loops have their own, since those of MLIR's
+form carry values in memory and make the whole body the continue block.
+"""
 
 from __future__ import annotations
 
-from pyopt.conversions.to_spirv.dialects.arithmetic import (
-    BOOL_COMPARISONS,
-    CASTS,
-    FLOAT_COMPARISONS,
-    INSTRUCTIONS,
-    INTEGER_COMPARISONS,
-    ON_BOOLS,
-    index_patterns,
-)
+from pyopt.conversions.to_spirv.dialects import arithmetic
+from pyopt.conversions.to_spirv.dialects.arithmetic import CASTS, INSTRUCTIONS, ON_BOOLS, index_patterns
 from pyopt.conversions.to_spirv.dialects.functions import GL_APPROXIMATE, GL_EXACT
 from pyopt.conversions.to_spirv.dialects.kernels import thread_patterns
-from pyopt.conversions.to_spirv.dialects.rewriter import SPIRVRewriter
+from pyopt.conversions.to_spirv.dialects.rewriter import Lowerings, SPIRVRewriter
 from pyopt.conversions.to_spirv.dialects.types import SPIRVTypes
 from pyopt.conversions.to_spirv.dialects.values import ub_patterns
 from pyopt.conversions.to_spirv.dialects.vectors import vector_patterns
@@ -22,13 +19,17 @@ from pyopt.ir.attributes import UNIT, IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.types import F64, I1, INDEX, IntegerType, Type
-from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.regions import erase_dead_values
 from pyopt.rewrite.targets import ConversionTarget
 from pyopt.transforms.arith.expand import rounded_divisions
 from pyopt.transforms.generic.cse import eliminate_common_subexpressions
 
-patterns = PatternSet(rounded_divisions, index_patterns, vector_patterns, thread_patterns, ub_patterns)
+patterns = Lowerings(rounded_divisions, index_patterns, vector_patterns, thread_patterns, ub_patterns)
+patterns.of(arith.CmpI)(arithmetic.compare_integers)
+patterns.of(arith.CmpF)(arithmetic.compare_floats)
+patterns.of(arith.AddUIExtended, arith.ExtendedMultiplication)(arithmetic.extended)
+patterns.of(arith.ExtUI, arith.ExtSI, arith.IntToFloat, arith.IndexConversion, benefit=2)(arithmetic.from_bool)
+patterns.of(arith.TruncI, arith.IndexConversion, benefit=2)(arithmetic.to_bool)
 
 
 class KernelRewriter(SPIRVRewriter):
@@ -89,21 +90,16 @@ def signed_remainder(op: arith.RemSI, b: KernelRewriter) -> bool:
     return True
 
 
-@patterns(arith.IntToInt, arith.IndexConversion, arith.IntToFloat)
+@patterns(arith.IntToInt, arith.IndexConversion)
 def integer_cast(op: arith.Cast, b: KernelRewriter) -> bool:
     value, (type,) = b.converted(op.input), b.result_types(op)
-    is_signed = isinstance(op, arith.ExtSI | arith.IndexCast | arith.SIToFP)
     if not spirv.is_spirv_type(type):
         return False
-    if value.type.scalar is I1:
-        value = b.emit(spirv.Select(value, b.number(-1 if is_signed else 1, type), b.number(0, type)))
-    elif type.scalar is I1:
-        one = b.number(1, value.type)
-        value = b.emit(spirv.IEqual(b.emit(spirv.BitwiseAnd(value, one)), one))
-    elif (widening := value.defined_by(spirv.SConvert)) and _undoes(widening, type):
+    if (widening := value.defined_by(spirv.SConvert)) and _undoes(widening, type):
         # So that a mere `linalg.index` asks no device for 64-bit integers.
         value = widening.source
     elif value.type is not type:
+        is_signed = isinstance(op, arith.ExtSI | arith.IndexCast)
         value = b.emit((spirv.SConvert if is_signed else spirv.UConvert)(value, type))
     b.replace(op, value)
     return True
@@ -111,27 +107,6 @@ def integer_cast(op: arith.Cast, b: KernelRewriter) -> bool:
 
 def _undoes(conversion: spirv.SConvert, type: Type) -> bool:
     return conversion.source.type is type and arith.element_bits(type) < arith.element_bits(conversion.result.type)
-
-
-@patterns(arith.CmpI)
-def integer_comparison(op: arith.CmpI, b: KernelRewriter) -> bool:
-    table = BOOL_COMPARISONS if op.lhs.type.scalar is I1 else INTEGER_COMPARISONS
-    if op_class := table.get(op.predicate):
-        b.replace_with(op, op_class.create(b.converted_all(op.operands), [op.result.type]))
-    return op_class is not None
-
-
-@patterns(arith.CmpF)
-def float_comparison(op: arith.CmpF, b: KernelRewriter) -> bool:
-    predicate, (lhs, rhs) = op.predicate, b.converted_all(op.operands)
-    if predicate in ("true", "false"):
-        b.replace(op, b.number(predicate == "true", op.result.type))
-    elif predicate in ("ord", "uno"):
-        unordered = b.emit(spirv.LogicalOr(b.emit(spirv.IsNan(lhs)), b.emit(spirv.IsNan(rhs))))
-        b.replace(op, unordered if predicate == "uno" else b.emit(spirv.LogicalNot(unordered)))
-    else:
-        b.replace_with(op, FLOAT_COMPARISONS[predicate](lhs, rhs))
-    return True
 
 
 @patterns(arith.Select)

@@ -25,6 +25,7 @@ from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.shaped import DYNAMIC, MemRefType, VectorType
 from pyopt.ir.types import BF16, I1, I32, I64, INDEX, FloatType, FunctionType, IntegerType, Type
 from pyopt.ir.values import Value, types_of
+from pyopt.rewrite.regions import erase_unreachable_blocks
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.gpu.collectives import (
     Peek,
@@ -36,6 +37,7 @@ from pyopt.transforms.gpu.collectives import (
 )
 from pyopt.transforms.gpu.standalone import SHARED, inline_calls, run_passes, shared_buffer, standalone
 from pyopt.transforms.kernels.copies import copy_by_linalg
+from pyopt.transforms.scf.loop_forms import parallel_to_fors
 
 ENTRY = "main"
 PRINTED, NEVER_ZERO = 0, 1
@@ -111,11 +113,14 @@ def _subgroups(kernel: func.Func, device_size: int) -> Subgroups:
 def _prepare(kernel: func.Func, shape: Shape, subgroup_size: int) -> None:
     """Leave only structured control flow, scalar arithmetic, barriers, and views with explicit strides."""
     assert kernel.parent
+    erase_unreachable_blocks(kernel.parent.regions[0])
     run_passes(kernel.parent, "lift-cf-to-scf")
     inline_calls(kernel, lambda _: True)
     for copy in kernel.find_all(memref.Copy):
         copy_by_linalg(copy)
     run_passes(kernel, "convert-linalg-to-loops,scf-forall-to-for,lower-affine,expand-strided-metadata,lower-affine")
+    for loop in kernel.find_all(scf.Parallel):
+        parallel_to_fors(loop)
     subgroups = _subgroups(kernel, subgroup_size)
     for reduction in kernel.find_all(gpu.AllReduce):
         expand_all_reduce(reduction)
