@@ -25,9 +25,14 @@ def find_pass(name: str) -> PassInfo | None:
     return _load(name) if name in _modules else None
 
 
+def mlir_pass_names() -> list[str]:
+    """Those of mlir-opt 22's passes and pipelines."""
+    return listed_words(__file__, "mlir_passes.txt")
+
+
 def is_lacking(name: str) -> bool:
     """Whether mlir-opt 22 has such a pass or pipeline, and pyopt does not."""
-    return name not in pass_names() and name in listed_words(__file__, "mlir_passes.txt")
+    return name not in pass_names() and name in mlir_pass_names()
 
 
 def implied_options(name: str) -> str:

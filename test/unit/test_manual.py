@@ -35,7 +35,7 @@ NEEDS = {
 }
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links(page):
     targets = re.findall(r"\]\(([\w./-]+\.md)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -93,7 +93,7 @@ def test_the_tutorial_builds_the_example(checkout):
     subprocess.run([sys.executable, ROOT / "test/follow_tutorial.py"], check=True, cwd=empty, env=checkout["env"])
 
 
-@pytest.mark.parametrize("page", ["reference", "api"])
+@pytest.mark.parametrize("page", ["reference", "api", "coverage"])
 def test_the_written_pages_are_current(page):
     written = subprocess.check_output([sys.executable, ROOT / f"docs/write_{page}.py"], text=True)
     assert written == (ROOT / f"docs/{page}.md").read_text(), f"run docs/write_{page}.py"
