@@ -143,10 +143,8 @@ class _Function:
             try:
                 fields += self._inputs[position].fields_of(value, arguments)
             except (TypeError, ValueError) as problem:
-                kind, type = (
-                    TypeError if isinstance(problem, TypeError) else ValueError,
-                    self._signature.inputs[position],
-                )
+                kind = TypeError if isinstance(problem, TypeError) else ValueError
+                type = self._signature.inputs[position]
                 raise kind(f"argument {position} of {self.__name__} is a {type}: {problem}") from None
         return fields
 

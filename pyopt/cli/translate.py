@@ -60,10 +60,8 @@ class Options(SPIRVOptions, CodeGeneration, SharedOptions):
 def command(**flags: Any) -> int:
     """Translate the MLIR, or LLVM IR, in FILE or standard input."""
     options = Options(**flags)
-    if (
-        options.import_llvm + options.mlir_to_llvmir + options.mlir_to_cpp + options.spirv_actions + bool(options.emit)
-        != 1
-    ):
+    actions = options.import_llvm + options.mlir_to_llvmir + options.mlir_to_cpp + bool(options.emit)
+    if actions + options.spirv_actions != 1:
         raise click.ClickException(
             "choose one of --import-llvm, --mlir-to-llvmir, --mlir-to-cpp, --serialize-spirv, --deserialize-spirv "
             "and --emit"

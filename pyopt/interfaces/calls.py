@@ -11,6 +11,9 @@ from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.symbols import Symbol
 from pyopt.ir.types import Type
 
+#: The attributes of each argument or result, if any has some.
+Dictionaries = tuple[DictionaryAttr, ...] | None
+
 
 class CallLike(Op):
     @property
@@ -104,6 +107,6 @@ class FunctionLike(Symbol):
                 )
 
 
-def unless_all_empty(dictionaries: Sequence[DictionaryAttr]) -> tuple[DictionaryAttr, ...] | None:
+def unless_all_empty(dictionaries: Sequence[DictionaryAttr]) -> Dictionaries:
     """The value of an `arg_attrs` or `res_attrs` property."""
     return tuple(dictionaries) if any(dictionary.entries for dictionary in dictionaries) else None

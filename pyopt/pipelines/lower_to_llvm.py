@@ -18,6 +18,8 @@ BUFFERIZE = (
     "unknown-type-conversion=identity-layout-map "
     "allow-return-allocs-from-loops read-only-arguments free-temporaries}"
 )
+#: Those that `lower-tosa` takes.
+GRAPH_DIALECTS = ("tosa", "quant", "ml_program")
 _PARALLEL_OPS = ("scf.parallel", "scf.forall", "affine.parallel", "gpu.launch", "gpu.launch_func", "omp.wsloop")
 
 
@@ -41,7 +43,7 @@ def plan_lowering(
     ops = root.walk()[1:]
     names = {op.name for op in ops}
     dialects = {name.partition(".")[0] for name in names}
-    is_graph = not dialects.isdisjoint(("tosa", "quant", "ml_program"))
+    is_graph = not dialects.isdisjoint(GRAPH_DIALECTS)
     on_tensors = is_graph or "tm_tensor" in dialects or any(is_tensor(type) for op in ops for type in _types_of(op))
     # A check of an access should report the first that fails, in the order of the text.
     has_nests = optimize and not check_views and "affine.for" in names and any(map(is_worth_scheduling, ops))

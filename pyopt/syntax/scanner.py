@@ -167,17 +167,17 @@ class Scanner(Engine):
 
     def missing(self, message: str) -> CompileError:
         """An error about something that should have followed the last token, and so pointing at its end."""
-        return self.syntax_error(message, self._end_of_last_token() or None)
+        return self.syntax_error(message, self.end_of_token_before(self.position) or None)
 
     def reject(self, state: State) -> NoReturn:
-        end = self._end_of_last_token()
+        end = self.end_of_token_before(self.position)
         message = messages.explain(
             state, self.text[end - 1] if end else " ", self.text[self.position : self.position + 1]
         )
         raise self.syntax_error(message) if message in messages.AT_NEXT_TOKEN else self.missing(message)
 
-    def _end_of_last_token(self) -> int:
-        text, end = self.text, min(self.position, len(self.text) - 1)
+    def end_of_token_before(self, position: int) -> int:
+        text, end = self.text, min(position, len(self.text) - 1)
         while end > 0 and text[end - 1] in " \t\r\n":
             end -= 1
             if text[end] == "\n" and (comment := text.find("//", text.rfind("\n", 0, end) + 1, end)) >= 0:

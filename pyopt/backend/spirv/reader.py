@@ -128,13 +128,9 @@ class _Reader:
         properties: dict[str, Attribute] = {}
         for field in fields_in_order(op_class):
             if isinstance(field, OperandField):
-                numbers = (
-                    words.rest()
-                    if field.arity == "variadic"
-                    else [words.take()]
-                    if words or field.arity == "one"
-                    else []
-                )
+                numbers = words.rest() if field.arity == "variadic" else []
+                if words or field.arity == "one":
+                    numbers.append(words.take())
                 operands[field.python_name] = [self.value(number, b) for number in numbers]
             elif (
                 isinstance(field, Property)

@@ -58,7 +58,6 @@ def _import_vulkan() -> Any:
 
 
 class Limits(NamedTuple):
-    workgroups: int
     workgroup_size: tuple[int, ...]
     workgroup_invocations: int
     workgroup_bytes: int
@@ -139,7 +138,6 @@ class Device:
         self.capabilities |= {mode for mode, _ in self.float_controls}
         limits = properties.properties.limits
         return Limits(
-            limits.maxComputeWorkGroupCount[0],
             tuple(limits.maxComputeWorkGroupSize),
             limits.maxComputeWorkGroupInvocations,
             limits.maxComputeSharedMemorySize,

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import combinations
 
-from pyopt.backend.vulkan.device import Device, current_device, device_error
-from pyopt.backend.vulkan.jobs import Buffer, Job, Pipeline
+from pyopt.backend.vulkan.device import current_device, device_error
+from pyopt.backend.vulkan.jobs import Buffer, Job
 from pyopt.backend.vulkan.loading import load
 from pyopt.backend.vulkan.schedule import TOTALS_BYTES, dispatches
 from pyopt.backend.vulkan.views import Group, View, overlapping_groups
@@ -24,7 +24,7 @@ Argument = View | int
 
 _SCALAR_FORMATS: dict[Type, str] = {I32: "i", F32: "i", I64: "q", F64: "q", INDEX: "i"}
 FAULTS: dict[int, str] = {
-    Fault.CUT_SHORT: "a loop in an op's body is too long for the Vulkan device, which ended it early",
+    Fault.CUT_SHORT: "a loop in the kernel is too long for the Vulkan device, which ended it early",
     Fault.DIVISION_BY_ZERO: "division by zero",
     Fault.DIVISION_OVERFLOW: "dividing the least integer by -1 overflows",
 }
@@ -33,22 +33,15 @@ FAULTS: dict[int, str] = {
 class Kernel(ABC):
     def __init__(self, declaration: func.Func, module: spirv.Module, names: Sequence[str], binding_count: int) -> None:
         self._types = declaration.argument_types
-        self._binary, self._entry_points = load(module, names, current_device(), declaration)
+        self._shader = load(module, names, declaration)
+        self._entry_points = self._shader.entry_points
         for entry_point in self._entry_points.values():
             if beyond := [binding for binding in entry_point.bindings if binding not in range(binding_count)]:
                 raise declaration.plain_error(f"the kernel takes binding {beyond[0]}, for which there is no argument")
         self._written = {binding for each in self._entry_points.values() for binding in each.written}
-        self._pipelines: dict[tuple[Device, str], Pipeline] = {}
 
     @abstractmethod
     def run(self, arguments: Sequence[Argument]) -> None: ...
-
-    def _pipeline(self, name: str) -> Pipeline:
-        """It is compiled on first use, and again in a forked process."""
-        device = current_device()
-        if (device, name) not in self._pipelines:
-            self._pipelines[device, name] = Pipeline(device, self._binary, name, self._entry_points[name].bindings)
-        return self._pipelines[device, name]
 
     @contextmanager
     def _on_device(self, views: dict[int, View], groups: dict[int, Group]) -> Iterator[Job]:
@@ -98,9 +91,9 @@ class SteppedKernel(Kernel):
             for step in self._steps:
                 lanes = self._entry_points[step.each_output].invocations
                 operands = [views[position] for position in step.arguments]
-                for name, window, items in dispatches(step, operands, lanes * current_device().limits.workgroups):
+                for name, window, items in dispatches(step, operands, lanes * current_device().limits.grid[0]):
                     words[:FAULT] = list(window)
-                    job.dispatch(self._pipeline(name), -(-items // lanes))
+                    job.dispatch(self._shader.pipeline(name), -(-items // lanes))
                     if words[FAULT]:
                         raise device_error(FAULTS.get(words[FAULT], "the kernel reported a fault"))
 
@@ -125,8 +118,9 @@ class WholeKernel(Kernel):
         if module.find_all(spirv.Loop):
             error = declaration.plain_error("this kernel has loops, which a device may end early, and no steps")
             raise error.hint("convert its Linalg function again, or run that")
-        if not 0 < workgroups <= (limit := current_device().limits.workgroups):
-            raise declaration.plain_error(f"the Vulkan device can dispatch 1 to {limit} workgroups, not {workgroups}")
+        if not 0 < workgroups <= (limit := current_device().limits.grid[0]):
+            counts = f"1 to {limit} workgroups, not {workgroups} (maxComputeWorkGroupCount)"
+            raise declaration.plain_error(f"the Vulkan device can dispatch {counts}")
         memrefs = [type for type in declaration.argument_types if isinstance(type, MemRefType)]
         if any(type.layout for type in memrefs):
             raise declaration.plain_error("a kernel without steps can take only contiguous memrefs")
@@ -150,7 +144,7 @@ class WholeKernel(Kernel):
             job.bound |= {
                 binding: _filled(job, packed_words([size])) for binding, size in enumerate(sizes, len(arguments))
             }
-            job.dispatch(self._pipeline(self._name), self._workgroups)
+            job.dispatch(self._shader.pipeline(self._name), self._workgroups)
 
 
 def packed_words(numbers: Sequence[int]) -> bytes:

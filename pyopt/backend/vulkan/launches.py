@@ -10,8 +10,8 @@ from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from pyopt.analysis.aliases import Aliases
-from pyopt.backend.vulkan.device import Device, DeviceError, current_device, device_error
-from pyopt.backend.vulkan.jobs import Buffer, Job, Pipeline
+from pyopt.backend.vulkan.device import DeviceError, current_device, device_error
+from pyopt.backend.vulkan.jobs import Buffer, Job
 from pyopt.backend.vulkan.kernel import FAULTS, packed_words
 from pyopt.backend.vulkan.loading import load
 from pyopt.backend.vulkan.memory import Memory, Span, merged, staged_copy
@@ -81,17 +81,9 @@ class _Passed(NamedTuple):
 
 class _Variant:
     def __init__(self, kernel: FunctionLike, shape: Shape, index: IntegerType) -> None:
-        device = current_device()
-        module, assertions, self.prints = launchable(kernel, shape, device.limits.subgroup_size, index)
+        module, assertions, self.prints = launchable(kernel, shape, current_device().limits.subgroup_size, index)
         self.failures = [(op.message, op.loc) for op in assertions]
-        self.binary, entry_points = load(module, [ENTRY], device, kernel)
-        self.entry_point = entry_points[ENTRY]
-        self._pipelines: dict[Device, Pipeline] = {}
-
-    def pipeline(self, device: Device) -> Pipeline:
-        if device not in self._pipelines:
-            self._pipelines[device] = Pipeline(device, self.binary, ENTRY, self.entry_point.bindings)
-        return self._pipelines[device]
+        self.shader = load(module, [ENTRY], kernel)
 
 
 class LaunchedKernel:
@@ -142,10 +134,10 @@ class LaunchedKernel:
             words = self._parameters(arguments, memrefs, starts)
             parameters = job.bound[0] = job.host_buffer(len(words) + 4 * PRINT_ROOM * bool(variant.prints))
             ctypes.memmove(parameters.address, words, len(words))
-            job.dispatch(variant.pipeline(device), *grid)
+            job.dispatch(variant.shader.pipeline(ENTRY), *grid)
             _report(variant, parameters, len(words))
             for binding, (position, each) in enumerate(memrefs.items(), 1):
-                if position in staged and binding in variant.entry_point.written:
+                if position in staged and binding in variant.shader.entry_points[ENTRY].written:
                     start, end = each.span
                     ctypes.memmove(start, job.bound[binding].address + start - starts[position], end - start)
 
@@ -193,7 +185,7 @@ def _report(variant: _Variant, parameters: Buffer, first_printed: int) -> None:
         message, loc = variant.failures[fault - FIRST_ASSERTION]
         raise DeviceError(Diagnostic("error", loc, message))
     if fault:
-        raise device_error(FAULTS[fault].replace("an op's body", "the kernel"))
+        raise device_error(FAULTS[fault])
 
 
 def print_records(data: bytes, formats: Sequence[tuple[str, Sequence[Type]]]) -> None:

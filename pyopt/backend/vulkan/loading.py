@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from pyopt.backend.spirv.writer import serialize
-from pyopt.backend.vulkan.device import SPIRV_MINOR, Device, Limits
+from pyopt.backend.vulkan.device import SPIRV_MINOR, Device, Limits, current_device
+from pyopt.backend.vulkan.jobs import Pipeline
 from pyopt.dialects import arith, spirv
 from pyopt.dialects.spirv.requirements import least_requirements
 from pyopt.dialects.spirv.types import member_count
@@ -24,13 +25,22 @@ class EntryPoint(NamedTuple):
     written: set[int]
 
 
-class Shader(NamedTuple):
-    binary: bytes
-    entry_points: dict[str, EntryPoint]
+class Shader:
+    def __init__(self, binary: bytes, entry_points: dict[str, EntryPoint]) -> None:
+        self.binary, self.entry_points = binary, entry_points
+        self._pipelines: dict[tuple[Device, str], Pipeline] = {}
+
+    def pipeline(self, name: str) -> Pipeline:
+        """It is compiled on first use, and again in a forked process."""
+        device = current_device()
+        if (device, name) not in self._pipelines:
+            self._pipelines[device, name] = Pipeline(device, self.binary, name, self.entry_points[name].bindings)
+        return self._pipelines[device, name]
 
 
-def load(module: spirv.Module, names: Collection[str], device: Device, kernel: Op) -> Shader:
+def load(module: spirv.Module, names: Collection[str], kernel: Op) -> Shader:
     """Changes `module` to hold only these entry points. Errors are reported at `kernel`."""
+    device = current_device()
     make_entry_points(module, spirv.EVERYTHING.replace(minor=SPIRV_MINOR))
     _keep_only(module, names)
     entry_points = {name: _describe(module, name, device.limits, kernel) for name in names}
@@ -73,25 +83,22 @@ def _describe(module: spirv.Module, name: str, limits: Limits, kernel: Op) -> En
                 raise variable.plain_error("a kernel can take only storage buffers of descriptor set 0")
             bindings.add(variable.binding)
             written |= set() if _is_only_read(address.result) else {variable.binding}
-    demands = [
-        (
-            "invocations in a workgroup",
-            math.prod(sizes[0]),
-            limits.workgroup_invocations,
-            "maxComputeWorkGroupInvocations",
-        ),
-        *[
-            ("invocations along a side of a workgroup", *side, "maxComputeWorkGroupSize")
-            for side in zip(sizes[0], limits.workgroup_size, strict=False)
-        ],
-        ("bytes of workgroup memory", sum(shared.values()), limits.workgroup_bytes, "maxComputeSharedMemorySize"),
-        ("buffers for one op", len(bindings), limits.buffers, "maxPerStageDescriptorStorageBuffers"),
-    ]
-    for things, count, limit, limit_name in demands:
-        if count > limit:
-            excess = f"{count} {things}, but the Vulkan device's limit is {limit} ({limit_name})"
-            raise kernel.plain_error(f"this kernel needs {excess}")
+    _check_limits(kernel, limits, sizes[0], sum(shared.values()), len(bindings))
     return EntryPoint(math.prod(sizes[0]), sorted(bindings), written)
+
+
+def _check_limits(kernel: Op, limits: Limits, size: Sequence[int], shared_bytes: int, buffers: int) -> None:
+    def require(count: int, things: str, limit: int, name: str) -> None:
+        if count > limit:
+            excess = f"{count} {things}, but the Vulkan device's limit is {limit} ({name})"
+            raise kernel.plain_error(f"this kernel needs {excess}")
+
+    most = limits.workgroup_invocations
+    require(math.prod(size), "invocations in a workgroup", most, "maxComputeWorkGroupInvocations")
+    for side, longest in zip(size, limits.workgroup_size, strict=False):
+        require(side, "invocations along a side of a workgroup", longest, "maxComputeWorkGroupSize")
+    require(shared_bytes, "bytes of workgroup memory", limits.workgroup_bytes, "maxComputeSharedMemorySize")
+    require(buffers, "buffers for one op", limits.buffers, "maxPerStageDescriptorStorageBuffers")
 
 
 def _is_only_read(pointer: Value) -> bool:

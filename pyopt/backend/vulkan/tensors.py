@@ -10,7 +10,7 @@ from pyopt.ir.core import Op
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import INDEX
 from pyopt.ir.values import types_of
-from pyopt.pipelines.lower_to_llvm import BUFFERIZE
+from pyopt.pipelines.lower_to_llvm import BUFFERIZE, GRAPH_DIALECTS
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.gpu.standalone import outline_launches, run_passes
 from pyopt.transforms.kernels.copies import copy_by_linalg
@@ -26,6 +26,8 @@ _TO_BUFFERS = (
 
 def launch_tensor_ops(module: Op) -> None:
     """An op that no kernel can hold stays with the host, which can reach the device's buffers."""
+    if any(op.dialect in GRAPH_DIALECTS for op in module.walk()):
+        run_passes(module, "lower-tosa")
     if not any(op.results for op in module.find_all(linalg.StructuredOp)):
         return
     run_passes(module, _TO_BUFFERS)

@@ -16,7 +16,13 @@ from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.rewriter import Rewriter
 
-_ATOMIC = {"add": "add", "and": "_and", "or": "_or", "xor": "_xor", "minsi": "min", "maxsi": "max"} | {
+_ATOMIC = {
+    "add": "add",
+    "and": "_and",
+    "or": "_or",
+    "xor": "_xor",
+    "minsi": "min",
+    "maxsi": "max",
     "minui": "umin",
     "maxui": "umax",
 }

@@ -18,6 +18,7 @@ from pyopt.analysis.aliases import Aliases
 from pyopt.analysis.captures import captured_values
 from pyopt.conversions.lower_affine import expand_all
 from pyopt.conversions.to_spirv.expansions import can_compute
+from pyopt.conversions.to_spirv.kernel import point_at
 from pyopt.conversions.to_spirv.matching import Reduction, match_reduction, parallel_loops
 from pyopt.conversions.to_spirv.plan import FEW_OUTPUTS, MOST_ITEMS, MOST_ITERATIONS
 from pyopt.dialects import affine, arith, cf, gpu, linalg, memref, scf
@@ -66,12 +67,7 @@ class _Nest(LoopBuilder):
         return self.apply(arith.DivUI, self.add(count, self.sub(size, 1)), size)
 
     def point(self, loops: Sequence[int], number: Value) -> Point:
-        """The `number`th point of these loops, in row-major order."""
-        point = {}
-        for loop in reversed(loops[1:]):
-            point[loop] = self.apply(arith.RemUI, number, self.extents[loop])
-            number = self.apply(arith.DivUI, number, self.extents[loop])
-        return point | dict.fromkeys(loops[:1], number)
+        return point_at(self, self.extents, loops, number)
 
     def enter_launch(self, grid: Sequence[Mixed], block: Sequence[int]) -> gpu.Launch:
         launch = self.insert(gpu.Launch.build(self.values([*grid, 1, 1][:3]), self.values([*block, 1, 1][:3])))

@@ -35,6 +35,15 @@ def unsized_array(element: Type) -> Type:
     return spirv.RuntimeArrayType(element, arith.element_bits(element) // 8)
 
 
+def point_at(b: LoopBuilder, extents: Sequence[Mixed], loops: Sequence[int], number: Value) -> dict[int, Value]:
+    """The `number`th point of these loops, in row-major order."""
+    point = {}
+    for loop in reversed(loops[1:]):
+        point[loop] = b.apply(arith.RemUI, number, extents[loop])
+        number = b.apply(arith.DivUI, number, extents[loop])
+    return point | dict.fromkeys(loops[:1], number)
+
+
 class KernelBuilder(LoopBuilder):
     """Builds inside one `spirv.func`. `mapping` takes the original function's values to the kernel's."""
 
@@ -116,12 +125,7 @@ class Nest:
         return total
 
     def point(self, loops: Sequence[int], number: Mixed) -> Point:
-        """The `number`th point of these loops, in row-major order."""
-        point: Point = {}
-        for loop in reversed(loops[1:]):
-            point[loop] = self.b.apply(arith.RemUI, number, self.extents[loop])
-            number = self.b.apply(arith.DivUI, number, self.extents[loop])
-        return point | dict.fromkeys(loops[:1], number)
+        return dict(point_at(self.b, self.extents, loops, self.b.value(number)))
 
     def evaluate(self, index: AffineExpr, point: Point) -> Mixed:
         if not isinstance(index, AffineBinary):

@@ -32,6 +32,13 @@ def combining_kind(op: Op) -> str | None:
     return _KINDS.get(type(op))
 
 
+def combiner_for(kind: str, type: Type) -> type[arith.IntBinary | arith.FloatBinary]:
+    """`kind` must suit the elements of `type`."""
+    combiner = COMBINERS[kind][isinstance(type.scalar, FloatType)]
+    assert combiner
+    return combiner
+
+
 def atomic_kind(kind: str, type: Type) -> str:
     """The name that atomic ops and `affine.parallel` have for it."""
     if isinstance(type.scalar, FloatType):

@@ -18,8 +18,8 @@ from pyopt.dialects.emitc.types import (
     initializer_type,
 )
 from pyopt.dialects.func.ops import verify_call
-from pyopt.interfaces.calls import CallLike, FunctionLike
-from pyopt.ir.attributes import UNIT, Attribute, DictionaryAttr, FloatAttr, IntegerAttr, SymbolRefAttr
+from pyopt.interfaces.calls import CallLike, Dictionaries, FunctionLike
+from pyopt.ir.attributes import UNIT, Attribute, FloatAttr, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.fields import (
     Body,
@@ -53,7 +53,6 @@ from pyopt.syntax.functions import parse_body, parse_signature, print_body, prin
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
 
-Dictionaries = tuple[DictionaryAttr, ...] | None
 _FORMAT_TOKEN = re.compile(r"(\{.?)", re.DOTALL)
 
 

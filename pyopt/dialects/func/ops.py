@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
-from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.calls import CallLike, Dictionaries, FunctionLike
 from pyopt.interfaces.constants import ConstantLike
-from pyopt.ir.attributes import Attribute, DictionaryAttr, SymbolRefAttr
+from pyopt.ir.attributes import Attribute, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.constraints import AnyFunction
 from pyopt.ir.declare.fields import (
@@ -33,8 +33,6 @@ from pyopt.support.text import symbol
 from pyopt.syntax.functions import parse_body, parse_signature, print_body, print_signature
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
-
-Dictionaries = tuple[DictionaryAttr, ...] | None
 
 
 class FunctionOp(FunctionLike):

@@ -34,7 +34,7 @@ from pyopt.syntax.scopes import ValueRef
 def parse_async(p: Parser) -> tuple[Type | None, list[ValueRef]]:
     """`async [%token, ...]`, both parts optional."""
     start, is_async = p.position, p.accept_keyword("async")
-    if is_async and p.text[: p.op_start].rstrip()[-1:] != "=":
+    if is_async and not p.text.endswith("=", 0, p.end_of_token_before(p.op_start)):
         raise p.error("needs to be named when marked 'async'", start)
     return TOKEN if is_async else None, p.operands("[]") if p.at("[") else []
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects.gpu.attributes import PRIVATE, WORKGROUP, AddressSpaceAttr
 from pyopt.dialects.gpu.binaries import OFFLOADING_HANDLER, is_target
-from pyopt.interfaces.calls import FunctionLike, unless_all_empty
+from pyopt.interfaces.calls import Dictionaries, FunctionLike, unless_all_empty
 from pyopt.ir.attributes import UNIT, Attribute, DictionaryAttr, IntegerAttr, StringAttr
 from pyopt.ir.core import Block, Op, Region
 from pyopt.ir.declare.constraints import AnyFloat, AnyInteger, Index, memref_of, of_rank, signless
@@ -37,7 +37,6 @@ _SIZES = DENSE_I32S.where("i32 dense array attribute with 3 elements (if present
 _TARGETS = ArrayKind("", ANY_ATTRIBUTE.where("", is_target)).where(
     "array of GPU target attributes with at least 1 elements", bool
 )
-Dictionaries = tuple[DictionaryAttr, ...] | None
 Sizes = tuple[int, ...] | None
 
 

@@ -12,7 +12,6 @@ from pyopt.dialects.llvm.attributes.flags import (
     ASM_DIALECT,
     CALLING_CONVENTION,
     TAIL_CALL,
-    Dictionaries,
     TailCallAttr,
     other_attributes,
     words,
@@ -24,7 +23,7 @@ from pyopt.dialects.llvm.globals import Alias, IFunc
 from pyopt.dialects.llvm.memory import HasAliasInfo
 from pyopt.dialects.llvm.types import VOID, FuncType, PointerType
 from pyopt.interfaces.branches import Branch
-from pyopt.interfaces.calls import CallLike, unless_all_empty
+from pyopt.interfaces.calls import CallLike, Dictionaries, unless_all_empty
 from pyopt.ir.attributes import Attribute, DictionaryAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.fields import (

@@ -8,7 +8,6 @@ from pyopt.dialects.llvm.attributes.flags import (
     UNNAMED_ADDRESS,
     VISIBILITY,
     CallingConventionAttr,
-    Dictionaries,
     FramePointerAttr,
     LinkageAttr,
     UnwindTableAttr,
@@ -25,7 +24,7 @@ from pyopt.dialects.llvm.attributes.metadata import (
 from pyopt.dialects.llvm.branches import Resume
 from pyopt.dialects.llvm.constraints import AnyLLVM
 from pyopt.dialects.llvm.types import VOID, ArrayType, FuncType, is_argument_type, is_compatible, is_result_type
-from pyopt.interfaces.calls import FunctionLike
+from pyopt.interfaces.calls import Dictionaries, FunctionLike
 from pyopt.ir.attributes import Attribute, IntegerAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.fields import (

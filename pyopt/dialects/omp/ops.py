@@ -196,7 +196,11 @@ class LoopNest(Op, name="omp.loop_nest"):
         inclusive = bool(p.accept_keyword("inclusive"))
         p.expect_keyword("step")
         refs += p.operands("()")
-        (collapse,) = p.delimited("()", p.integer)[:1] or [1] if p.accept_keyword("collapse") else [1]
+        collapse = 1
+        if p.accept_keyword("collapse"):
+            p.expect("(")
+            collapse = p.integer()
+            p.expect(")")
         bounds, body = p.resolve_all(refs, type), p.region(typed_arguments(variables, [type] * len(variables)))
         p.attr_dict()
         return cls(bounds, body, collapse, inclusive)

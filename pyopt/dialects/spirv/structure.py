@@ -19,8 +19,8 @@ from pyopt.dialects.spirv.environment import DECORATION, LinkageAttr, VersionAtt
 from pyopt.dialects.spirv.instruction import InFunction, InModule, Instruction
 from pyopt.dialects.spirv.memory import is_physical_pointer, parse_clause, parse_decorations, parse_pointer_type
 from pyopt.dialects.spirv.types import PointerType
-from pyopt.interfaces.calls import CallLike, FunctionLike
-from pyopt.ir.attributes import DictionaryAttr, SymbolRefAttr
+from pyopt.interfaces.calls import CallLike, Dictionaries, FunctionLike
+from pyopt.ir.attributes import SymbolRefAttr
 from pyopt.ir.core import Op, Region
 from pyopt.ir.declare.enums import NO_FLAGS, Flags
 from pyopt.ir.declare.fields import (
@@ -59,7 +59,6 @@ _VERSION = DialectKind("version-capability-extension attribute", VersionAttr)
 # The verifier asks for a pointer, in words of its own.
 _ANY_TYPE: Kind[Any] = TYPE
 _LINKAGE = DialectKind("", LinkageAttr)
-Dictionaries = tuple[DictionaryAttr, ...] | None
 
 
 class Module(Symbol, Instruction, name="spirv.module", opcode=14):

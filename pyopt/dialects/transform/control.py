@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from pyopt.dialects.func.ops import Dictionaries, FunctionOp
+from pyopt.dialects.func.ops import FunctionOp
 from pyopt.dialects.transform.base import FAILURE_MODE, TYPED, Step, children_of
 from pyopt.dialects.transform.types import AnyHandle, OpHandle, Param, Sort, sort_of
-from pyopt.interfaces.calls import CallLike
+from pyopt.interfaces.calls import CallLike, Dictionaries
 from pyopt.ir.attributes import UNIT, Attribute, IntegerAttr, StringAttr, SymbolRefAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.declare.fields import (

@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from functools import partial
 
 from pyopt.dialects import arith, func, gpu, math, memref, scf
-from pyopt.dialects.arith.combiners import COMBINERS
+from pyopt.dialects.arith.combiners import combiner_for
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.ir.attributes import UNIT
 from pyopt.ir.core import Op, Region
 from pyopt.ir.shaped import DYNAMIC, MemRefType
-from pyopt.ir.types import I1, I32, INDEX, FloatType, Type
+from pyopt.ir.types import I1, I32, INDEX, Type
 from pyopt.ir.values import Value
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.gpu.standalone import shared_buffer
@@ -53,9 +53,7 @@ class ThreadBuilder(LoopBuilder):
 
     def combine(self, op: gpu.AllReduce | gpu.SubgroupReduce, lhs: Value, rhs: Value) -> Value:
         if op.kind:
-            combiner = COMBINERS[op.kind][isinstance(lhs.type.scalar, FloatType)]
-            assert combiner
-            return self.emit(combiner(lhs, rhs))
+            return self.emit(combiner_for(op.kind, lhs.type)(lhs, rhs))
         holder = self.insert(scf.ExecuteRegion([lhs.type], Region()))
         op.regions[0].clone_into(holder.body, dict(zip(op.regions[0].arguments, (lhs, rhs), strict=True)))
         for end in holder.find_all(gpu.Yield):

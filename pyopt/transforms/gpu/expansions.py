@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, cf, gpu, memref
-from pyopt.dialects.arith.combiners import COMBINERS
+from pyopt.dialects.arith.combiners import combiner_for
 from pyopt.ir.core import Block, CloneMap, Region, Value
 from pyopt.ir.shaped import MemRefType
-from pyopt.ir.types import F64, I32, I64, INDEX, FloatType
+from pyopt.ir.types import F64, I32, I64, INDEX
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
@@ -78,9 +78,7 @@ class _Reduction:
     def combine(self, lhs: Value, rhs: Value) -> Value:
         b, body = self.b, self.op.regions[0]
         if self.op.kind:
-            combiner = COMBINERS[self.op.kind][isinstance(lhs.type, FloatType)]
-            assert combiner
-            return b.emit(combiner(lhs, rhs))
+            return b.emit(combiner_for(self.op.kind, lhs.type)(lhs, rhs))
         head, rest = self.split()
         copies: CloneMap = dict(zip(body.arguments, (lhs, rhs), strict=True))
         b.clone_region(body, self.region, rest, copies)

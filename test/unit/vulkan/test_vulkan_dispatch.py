@@ -71,7 +71,7 @@ def test_ten_million_ones():
 
 @pytest.mark.parametrize("workgroups", [65_535, 1])
 def test_a_long_sum_has_the_documented_order_on_any_device(monkeypatch, device, workgroups):
-    limit(monkeypatch, device, workgroups=workgroups)
+    limit(monkeypatch, device, grid=(workgroups,) * 3)
     terms = np.random.default_rng(0).random(1_000_000, np.float32)
     runs = [np.add.accumulate(terms[first : first + 1024])[-1] for first in range(0, len(terms), 1024)]
     assert total_of(terms) == np.add.accumulate(runs, dtype=np.float32)[-1]
@@ -193,7 +193,7 @@ def test_only_the_elements_of_a_view_take_room(monkeypatch, device):
 
 
 def test_more_outputs_than_one_dispatch_has_invocations(monkeypatch, device):
-    limit(monkeypatch, device, workgroups=3)
+    limit(monkeypatch, device, grid=(3, 3, 3))
     x = np.arange(5000, dtype=np.float32)
     on_device(ADD)(x, x, out := np.zeros_like(x))
     np.testing.assert_array_equal(out, 2 * x)

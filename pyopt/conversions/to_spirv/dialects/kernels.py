@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pyopt.conversions.to_spirv.dialects.control import convert_function
 from pyopt.conversions.to_spirv.dialects.rewriter import Lowered, Lowerings, SPIRVRewriter, required
 from pyopt.dialects import arith, gpu, spirv
-from pyopt.dialects.arith.combiners import COMBINERS
+from pyopt.dialects.arith.combiners import combiner_for
 from pyopt.dialects.spirv.constraints import Numerical
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.constants import constant_integer
@@ -17,7 +17,7 @@ from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import report
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.symbols import SymbolTables
-from pyopt.ir.types import I1, I8, I32, FloatType, NumberType, Type
+from pyopt.ir.types import I1, I8, I32, NumberType, Type
 from pyopt.ir.values import Value
 from pyopt.support.text import to_bytes
 
@@ -41,7 +41,7 @@ SHUFFLES: Mapping[str, type[spirv.Shuffle]] = {
     "down": spirv.GroupNonUniformShuffleDown,
 }
 #: By the arith op that combines two values: the reduction where all threads take part, and where only some may.
-_REDUCTIONS: Mapping[type[Op] | None, tuple[type[spirv.UniformReduction], type[spirv.GroupReduction]]] = {
+_REDUCTIONS: Mapping[type[Op], tuple[type[spirv.UniformReduction], type[spirv.GroupReduction]]] = {
     arith.AddI: (spirv.GroupIAdd, spirv.GroupNonUniformIAdd),
     arith.AddF: (spirv.GroupFAdd, spirv.GroupNonUniformFAdd),
     arith.MulI: (spirv.GroupIMul, spirv.GroupNonUniformIMul),
@@ -126,7 +126,7 @@ def reduction(op: gpu.AllReduce | gpu.SubgroupReduce, b: SPIRVRewriter) -> Lower
     cluster = op.cluster_size if isinstance(op, gpu.SubgroupReduce) else None
     if not Numerical.accepts(value.type) or (isinstance(op, gpu.SubgroupReduce) and op.cluster_stride > 1):
         return None
-    uniform, partial = required(_REDUCTIONS.get(COMBINERS[required(op.kind)][isinstance(value.type, FloatType)]))
+    uniform, partial = required(_REDUCTIONS.get(combiner_for(required(op.kind), value.type)))
     scope = "Workgroup" if isinstance(op, gpu.AllReduce) else "Subgroup"
     if cluster:
         return b.emit(partial(scope, "ClusteredReduce", value, b.number(cluster, I32)))

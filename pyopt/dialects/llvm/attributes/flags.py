@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pyopt.ir.attributes import Attribute, DictionaryAttr, IntegerAttr, StringAttr
+from pyopt.ir.attributes import Attribute, IntegerAttr, StringAttr
 from pyopt.ir.core import Op
 from pyopt.ir.declare.enums import EnumAttr, Flags, FlagsAttr, IntegerEnum
 from pyopt.ir.declare.kinds import Kind
@@ -16,8 +16,6 @@ from pyopt.support.text import keyword_or_string
 from pyopt.syntax.format.notations import parse_case
 from pyopt.syntax.parser import Parser
 from pyopt.syntax.printer import Printer
-
-Dictionaries = tuple[DictionaryAttr, ...] | None
 
 
 class KeywordAttr(EnumAttr):
