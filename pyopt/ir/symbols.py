@@ -82,6 +82,8 @@ class SymbolTables:
 
     def __init__(self) -> None:
         self._tables: dict[Op, dict[str, Op]] = {}
+        #: Where the last search for each unused name ended, so that many symbols of one stem take linear time.
+        self._suffixes: dict[Op, dict[str, int]] = {}
 
     def symbols_in(self, table: Op) -> dict[str, Op]:
         if table not in self._tables:
@@ -105,9 +107,13 @@ class SymbolTables:
         return path
 
     def unused_name(self, table: Op, wanted: str) -> str:
-        taken, name, count = self.symbols_in(table), wanted, 0
-        while name in taken:
-            name, count = f"{wanted}_{count}", count + 1
+        """`wanted`, or else the first of `wanted_0`, `wanted_1` and so on."""
+        taken = self.symbols_in(table)
+        if wanted not in taken:
+            return wanted
+        suffixes = self._suffixes.setdefault(table, {})
+        while (name := f"{wanted}_{suffixes.setdefault(wanted, 0)}") in taken:
+            suffixes[wanted] += 1
         return name
 
     def insert(self, table: Op, symbol: Op) -> None:
@@ -116,6 +122,7 @@ class SymbolTables:
 
     def forget(self, table: Op) -> None:
         self._tables.pop(table, None)
+        self._suffixes.pop(table, None)
 
 
 def ops_in_scope(table: Op) -> Iterator[Op]:

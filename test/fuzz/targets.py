@@ -105,10 +105,8 @@ def compile_launches(text):
     root = read(text, strict=True)
     for launch in outline_launches(root):
         kernel = LaunchedKernel(kernel_of(launch, SymbolTables()), Memory())
-        command, binary = (
-            ["spirv-val", "--target-env", "vulkan1.1", "-"],
-            kernel.variant(Shape((8, 2, 1), 64)).shader.binary,
-        )
+        binary = kernel.variant(Shape((8, 2, 1), 64)).shader.binary
+        command = ["spirv-val", "--target-env", "vulkan1.1", "-"]
         if complaint := subprocess.run(command, input=binary, capture_output=True).stderr:
             raise BrokenOutput(f"spirv-val: {complaint.decode(errors='replace')}")
 
