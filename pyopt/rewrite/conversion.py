@@ -167,8 +167,7 @@ class ConversionRewriter(Rewriter, Generic[ConverterT]):
 
     def failure(self, op: Op) -> CompileError:
         """The error for an op that must go and that no pattern converts."""
-        reason = "" if self._target.full else " that was explicitly marked illegal"
-        return op.plain_error(f"failed to legalize operation '{op.name}'{reason}")
+        return not_legalized(op, was_marked=not self._target.full)
 
     def _legalize_all(self, ops: Sequence[Op]) -> None:
         for op in ops:
@@ -270,3 +269,9 @@ def _in_dominance_order(root: Op) -> list[Op]:
             for block in reversed(blocks):
                 pending += reversed(block)
     return ordered
+
+
+def not_legalized(op: Op, *, was_marked: bool = True) -> CompileError:
+    """MLIR's error for an op that a conversion could not remove."""
+    reason = " that was explicitly marked illegal" if was_marked else ""
+    return op.plain_error(f"failed to legalize operation '{op.name}'{reason}")

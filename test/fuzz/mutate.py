@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from mutations import Mutator
-from seeds import TESTS, load_seeds
+from seeds import TESTS, seeds_with
 from targets import BrokenOutput, is_accepted, optimize
 
 CPU_SECONDS, MEMORY_BYTES = 10, 2 << 30
@@ -55,10 +55,11 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the random choices")
     parser.add_argument("--tests", type=Path, default=TESTS, help="the folder of .mlir files to start from")
     parser.add_argument("--findings", type=Path, default=Path("build/fuzz"), help="the folder for failing inputs")
+    parser.add_argument("--only", default="", help="a regular expression for the programs and passes to take")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     signal.signal(signal.SIGVTALRM, give_up)
-    mutator = Mutator(load_seeds(arguments.tests), Random(arguments.seed))
+    mutator = Mutator(seeds_with(arguments.only, arguments.tests), Random(arguments.seed), arguments.only)
     gc.freeze()
     gc.set_threshold(100_000)
     shortest, accepted, in_a_row = {}, 0, 0

@@ -25,9 +25,9 @@ _ODD_TYPES = (
 class Mutator:
     tokens, types, extremes, odd_types = _TOKEN, _TYPE, _EXTREMES, _ODD_TYPES.split()
 
-    def __init__(self, seeds, random):
+    def __init__(self, seeds, random, only=""):
         self.seeds, self.random = seeds, random
-        self.passes = sorted({find_pass(name).name for name in pass_names()})
+        self.passes = sorted({find_pass(name).name for name in pass_names() if re.search(only, name)})
         # Tokens by kind, and ops by dialect.
         words = defaultdict(set)
         for seed in seeds:

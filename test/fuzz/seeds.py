@@ -33,6 +33,11 @@ def load_seeds(folder=TESTS):
     return seeds
 
 
+def seeds_with(pattern, folder):
+    """Those in whose text or passes a regular expression is found."""
+    return [seed for seed in load_seeds(folder) if re.search(pattern, str(seed))]
+
+
 def load_llvm_seeds(folder=TESTS):
     """The chunks of `.ll` files, and of those that lit tests hold."""
     texts = [path.read_text(encoding="utf-8") for path in sorted(folder.rglob("*.ll"))]

@@ -3,7 +3,6 @@
 import argparse
 import gc
 import os
-import re
 import resource
 import signal
 import sys
@@ -17,7 +16,7 @@ from bytecode import damaged
 from llvmlite import binding
 from mutate import CPU_SECONDS, MEMORY_BYTES, Hang, give_up, kind_of
 from mutations import LLVMMutator, Mutator
-from seeds import TESTS, load_llvm_seeds, load_seeds
+from seeds import TESTS, load_llvm_seeds, load_seeds, seeds_with
 from targets import (
     BrokenOutput,
     compile_launches,
@@ -54,7 +53,7 @@ def llvm_bitcode(folder, random):
 
 
 def emitc(folder, random):
-    seeds = _seeds_with("emitc|form-expressions", folder)
+    seeds = seeds_with("emitc|form-expressions", folder)
     mutator = Mutator(seeds, random)
     while True:
         text, runs = random.choice(seeds)
@@ -71,12 +70,8 @@ def bytecode_writer(folder, random):
         yield to_bytes(text), exchange_bytecode, text
 
 
-def _seeds_with(pattern, folder):
-    return [seed for seed in load_seeds(folder) if re.search(pattern, str(seed))]
-
-
 def spirv_writer(folder, random):
-    mutator = Mutator(_seeds_with(r"spirv\.module|(gpu|linalg)-to-spirv", folder), random)
+    mutator = Mutator(seeds_with(r"spirv\.module|(gpu|linalg)-to-spirv", folder), random)
     while True:
         text, runs = random.choice(mutator.seeds)
         text, flags = mutator.mutated(text), random.choice(runs or [[]])
@@ -85,7 +80,7 @@ def spirv_writer(folder, random):
 
 def spirv_binary(folder, random):
     files = []
-    for text, runs in _seeds_with(r"spirv\.module|(gpu|linalg)-to-spirv", folder):
+    for text, runs in seeds_with(r"spirv\.module|(gpu|linalg)-to-spirv", folder):
         with suppress(CompileError, BrokenOutput), reporting_to(show):
             files += write_spirv(text, next(iter(runs), []))
     while True:
@@ -101,7 +96,7 @@ def spirv_binary(folder, random):
 
 
 def launches(folder, random):
-    mutator = Mutator(_seeds_with(r"gpu\.launch", folder), random)
+    mutator = Mutator(seeds_with(r"gpu\.launch", folder), random)
     while True:
         text = mutator.mutated(random.choice(mutator.seeds).text)
         yield to_bytes(text), compile_launches, text

@@ -88,11 +88,6 @@ def iterators_by_maps(op: StructuredOp) -> tuple[str, ...]:
     )
 
 
-def proven_iterators(op: StructuredOp, aliases: Aliases | None = None) -> tuple[str, ...]:
-    """The op's iterators, with `REDUCTION` for each parallel one whose iterations might interfere."""
-    return iterators_by_maps(op) if touches_only_its_elements(op, aliases) else (REDUCTION,) * len(op.iterators)
-
-
 class Accumulation(NamedTuple):
     """The body yields `combiner(previous output, term)`."""
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from pyopt.dialects import spirv
 from pyopt.ir.core import Op
-from pyopt.ir.diagnostics import CompileError
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import NumberType, Type
 from pyopt.ir.values import Value
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.conversion import not_legalized
 from pyopt.rewrite.rewriter import Rewriter
 
 
@@ -35,20 +35,16 @@ def _finest(elements: Sequence[Type]) -> int | None:
     return elements.index(best)
 
 
-def _illegal(op: Op) -> CompileError:
-    return op.plain_error(f"failed to legalize operation '{op.name}' that was explicitly marked illegal")
-
-
 def _redirect_chain(chain: Op, base: Value, old: Type, new: Type) -> None:
     if not isinstance(chain, spirv.AccessChain):
-        raise _illegal(chain)
+        raise not_legalized(chain)
     b, (*path, last) = Rewriter.preceding(chain), chain.indices
     old_bits, new_bits = spirv.bit_count(old), spirv.bit_count(new)
     if old is new or (old_bits == new_bits and not isinstance(new, VectorType)):
         path.append(last)
     elif isinstance(new, VectorType) and not isinstance(old, VectorType):
         if new_bits % old_bits:
-            raise _illegal(chain)
+            raise not_legalized(chain)
         ratio = b.emit(spirv.Constant.of(new_bits // old_bits, last.type))
         path += b.emit(spirv.SDiv(last, ratio)), b.emit(spirv.SMod(last, ratio))
     else:
@@ -67,7 +63,7 @@ def _redirect_access(access: Op, chain: spirv.AccessChain) -> None:
     elif isinstance(access, spirv.Store) and spirv.bit_count(access.value.type) == spirv.bit_count(stored):
         access.pointer, access.value = chain.result, b.emit(spirv.Bitcast(access.value, stored))
     else:
-        raise _illegal(access)
+        raise not_legalized(access)
 
 
 def _gather(b: Builder, load: spirv.Load, chain: spirv.AccessChain) -> Value:
@@ -78,7 +74,7 @@ def _gather(b: Builder, load: spirv.Load, chain: spirv.AccessChain) -> Value:
     if count == 1:
         return b.emit(spirv.Bitcast(parts[0], wanted))
     if not 1 < count <= 4:
-        raise _illegal(load)
+        raise not_legalized(load)
     *path, position = chain.indices
     one = b.emit(spirv.Constant.of(1, position.type))
     for _ in range(count - 1):

@@ -11,6 +11,7 @@ from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import NumberType, Type
 from pyopt.ir.values import Value
 from pyopt.passes.declaration import declare_pass
+from pyopt.rewrite.conversion import not_legalized
 
 
 class Layout(NamedTuple):
@@ -53,8 +54,7 @@ def _lacks_layout(type: spirv.PointerType) -> bool:
 def _refusal(variable: spirv.GlobalVariable) -> CompileError:
     """In mlir-opt's spelling, on which tests rely."""
     reason = variable.plain_error(f"failed to decorate (unsuported pointee type: '{variable.type.pointee}')")
-    failure = f"failed to legalize operation '{variable.name}' that was explicitly marked illegal"
-    return reason.followed_by(variable.plain_error(failure))
+    return reason.followed_by(not_legalized(variable))
 
 
 def _retype_pointer(pointer: Value, type: Type) -> None:
