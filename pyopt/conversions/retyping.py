@@ -16,21 +16,12 @@ from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.targets import ConversionTarget, OpKind, Rule, TypeConverter
 
+scf_retyping = PatternSet()
 #: Patterns for functions, calls, returns and the ops of cf and scf that pass values on. A type may expand to several.
-retyping = PatternSet()
+retyping = PatternSet(scf_retyping)
 
 _BRANCHES = (cf.Br, cf.CondBr, cf.Switch)
-_PASSING_ON = (
-    CallOp,
-    ReturnOp,
-    scf.For,
-    scf.If,
-    scf.While,
-    scf.IndexSwitch,
-    scf.ExecuteRegion,
-    scf.Yield,
-    scf.Condition,
-)
+_SCF = (scf.For, scf.If, scf.While, scf.IndexSwitch, scf.ExecuteRegion, scf.Yield, scf.Condition)
 
 
 def retyping_target(
@@ -46,7 +37,7 @@ def retyping_target(
     def is_converted(op: Op) -> bool | None:
         return None if op.dialect in illegal else types.is_legal(_types_in(op))
 
-    rules: dict[OpKind, Rule] = dict.fromkeys((FunctionOp, *_BRANCHES, *_PASSING_ON), is_converted)
+    rules: dict[OpKind, Rule] = dict.fromkeys((FunctionOp, CallOp, ReturnOp, *_BRANCHES, *_SCF), is_converted)
     return ConversionTarget(legal=legal, illegal=illegal, dynamic={**rules, **(dynamic or {})})
 
 
@@ -92,7 +83,8 @@ def retype_function(op: FunctionOp, rewriter: ConversionRewriter[Any]) -> bool:
     return True
 
 
-@retyping(*_PASSING_ON, benefit=0)
+@retyping(CallOp, ReturnOp, benefit=0)
+@scf_retyping(*_SCF, benefit=0)
 def retype_passing_on(op: Op, rewriter: ConversionRewriter[Any]) -> bool:
     if not _can_convert(op, rewriter):
         return False

@@ -51,6 +51,8 @@ def interchange(op: Op, order: Sequence[int]) -> Op | Declined:
     """A `linalg.generic` whose loop `i` is the one that was at `order[i]`."""
     if not isinstance(op, linalg.StructuredOp):
         return _NOT_STRUCTURED
+    if sorted(order) != list(range(len(op.iterators))):
+        return Declined("the order is no permutation of its loops")
     b = Rewriter.preceding(op)
     generic = op if isinstance(op, linalg.Generic) else forms.generalize(op, b)
     return generic if isinstance(generic, Declined) else packing.interchange(generic, b, order)
@@ -60,6 +62,8 @@ def pad(op: Op, loops: Sequence[int]) -> Op | Declined:
     """Give these loops their greatest trip counts, by padding the operands with zeros, which the body must bear."""
     if not isinstance(op, linalg.StructuredOp):
         return _NOT_STRUCTURED
+    if not set(loops) <= set(range(len(op.iterators))):
+        return Declined("it has no such loop")
     padded = padding.pad(op, Rewriter(op.loc), padding.Padding(dict.fromkeys(loops, 1)))
     return padded if isinstance(padded, Declined) else padded.op
 

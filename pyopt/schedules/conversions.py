@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pyopt.conversions.retyping import retyping, retyping_target
-from pyopt.conversions.scf_to_cf import lower_to_branches
+from pyopt.conversions.retyping import retyping_target, scf_retyping
+from pyopt.conversions.scf_to_cf import convert_scf_to_cf
 from pyopt.conversions.to_llvm.passes import LOWERED_DIALECTS, patterns_of
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import Options
@@ -49,7 +49,7 @@ def _lowered_dialect(named: Op) -> str | None:
 def convert(step: rewriting.ApplyConversion, root: Op, listener: Listener) -> None:
     named = children_of(step.patterns)
     if any(isinstance(each, rewriting.ScfToBranches) for each in named):
-        lower_to_branches(root)
+        convert_scf_to_cf(root, allow_pattern_rollback=True)
     rewriter = LLVMRewriter(_options(step), listener=listener)
     patterns = patterns_of(filter(None, map(_lowered_dialect, named)))
     # What has no class here cannot occur, except as an op of an unregistered dialect.
@@ -60,7 +60,7 @@ def convert(step: rewriting.ApplyConversion, root: Op, listener: Listener) -> No
     ]
     dynamic: dict[OpKind, Callable[[Op], bool | None]] = {}
     if any(isinstance(each, rewriting.ScfRetyping) for each in named):
-        patterns = PatternSet(patterns, retyping)
+        patterns = PatternSet(patterns, scf_retyping)
         dynamic["scf"] = retyping_target(rewriter.types).verdict
     target = ConversionTarget(legal=legal, illegal=illegal, dynamic=dynamic, full=not step.partial_conversion)
     rewriter.convert(root, patterns, target)

@@ -72,4 +72,12 @@ def neutral_of(kind: str, type: Type) -> Attribute:
 def neutral_element(op: Op) -> Attribute | None:
     """The neutral element of a scalar combiner; None for any other op."""
     kind = combining_kind(op)
-    return neutral_of(kind, op.results[0].type) if kind and isinstance(op.results[0].type, NumberType) else None
+    if not kind or not isinstance(type := op.results[0].type, NumberType):
+        return None
+    if isinstance(op, arith.FloatBinary) and isinstance(type, FloatType) and kind.startswith(("min", "max")):
+        # An operand that the op's flags rule out would make its result poison.
+        if "nnan" in op.fastmath:
+            kind = f"{kind[:3]}imumf"
+        if "ninf" in op.fastmath and kind.endswith("imumf"):
+            return FloatAttr(type.format.largest | (type.format.sign_bit if kind == "maximumf" else 0), type)
+    return neutral_of(kind, type)

@@ -158,6 +158,8 @@ def with_simplest_layout(type: MemRefType) -> MemRefType:
     """Without a layout if its elements lie row by row from offset 0; else with its layout as one simplified map."""
     if type.layout is None or not type.shape:
         return type.replace(layout=None) if type.strided and type.strided.offset == 0 else type
+    if type.layout_map.is_identity:
+        return type
     layout = layout_of(type)
     if layout.offset == 0 and layout.is_static and layout.strides == contiguous_strides(type.shape):
         return type.replace(layout=None)

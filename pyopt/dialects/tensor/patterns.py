@@ -56,7 +56,8 @@ def bitcast_of_bitcast(op: tensor.Bitcast, rewriter: Rewriter) -> bool:
 @canonical(DestinationStyle, benefit=2)
 def update_before_cast(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """update(cast(x))  ->  cast(update(x)), where the cast only forgets sizes"""
-    if isinstance(op, LoopLike) or op.ties_sizes_to_types:
+    # A mask has no room for a cast beside the op that it encloses.
+    if isinstance(op, LoopLike) or op.ties_sizes_to_types or (op.parent and op.parent.name == "vector.mask"):
         return False
     operands = tuple(map(before_forgetting, op.operands))
     if operands == op.operands:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects.vector.common import Maskable, MaskVector, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.memory import effect_on, verify_written_result
 from pyopt.dialects.vector.shapes import minor_bits
+from pyopt.interfaces.destination import DestinationStyle
 from pyopt.ir.affine.expr import AffineDim
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute, DictionaryAttr
@@ -187,7 +188,7 @@ class TransferRead(Maskable, name="vector.transfer_read"):
         _print_tail(p, self, [self.base.type, self.result.type])
 
 
-class TransferWrite(Maskable, name="vector.transfer_write"):
+class TransferWrite(Maskable, DestinationStyle, name="vector.transfer_write"):
     value: Operand = operand(AnyVector)
     base: Operand = operand(AnyShaped)
     indices: Operands = operands(Index)
@@ -195,6 +196,10 @@ class TransferWrite(Maskable, name="vector.transfer_write"):
     in_bounds: Property[tuple[bool, ...]] = prop(_BOOL_ARRAY)
     result: OptionalResult = optional_result(AnyRankedTensor, default=None)
     mask: OptionalOperand = optional_operand(MaskVector, default=None)
+
+    @property
+    def destination_positions(self) -> range:
+        return range(1, 2)
 
     @property
     def mask_type(self) -> VectorType:

@@ -258,6 +258,11 @@ def _absence(dialect: str) -> str:
 
 def _with_nearest_op(error: CompileError, name: str) -> CompileError:
     dialect, _, short_name = name.partition(".")
+    if dialect == "transform":
+        # The ops of an extension name the dialect that they are for.
+        for needed in sorted(filter(registry.is_lacking, registry.MLIR_DIALECTS)):
+            if f"_{needed}_" in f"{name}_".replace(".", "_"):
+                return error.hint(f"{_absence(needed)}, and so the transform ops that need it")
     dialects = [dialect] if dialect not in ("", "builtin", "func") else registry.dialect_names()
     known = {op.name.partition(".")[2]: op.name for each in reversed(dialects) for op in registry.ops_of(each)}
     nearest = suggestion(short_name, list(known))

@@ -53,12 +53,16 @@ def _difference(old: Outcome, new: Outcome) -> Difference | None:
     return None
 
 
+def _is_script(op: Op) -> bool:
+    return op.dialect == "transform" or (op.name == "builtin.module" and all(map(_is_script, op.regions[0].entry)))
+
+
 class _Parts:
-    """The ops at the top of a module, by the words that name them."""
+    """The ops at the top of a module, by the words that name them. A transform script is no part of the program."""
 
     def __init__(self, module: Op) -> None:
         self.ops: dict[str, list[Op]] = {}
-        for op in (op for region in module.regions for block in region for op in block):
+        for op in (op for region in module.regions for block in region for op in block if not _is_script(op)):
             if (name := symbol_name(op)) is not None:
                 self.ops[f"@{name}"] = [op]
             elif op.regions:

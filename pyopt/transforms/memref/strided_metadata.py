@@ -13,7 +13,6 @@ from pyopt.dialects.memref import layout_of, type_of
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.mixed import Mixed, mix
 from pyopt.interfaces.slices import without_dims
-from pyopt.interfaces.views import ViewLike
 from pyopt.ir.affine.expr import AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import affine_symbols
 from pyopt.ir.affine.simplify import ONE
@@ -210,9 +209,9 @@ def metadata_of_allocation(op: memref.ExtractStridedMetadata, r: Rewriter) -> bo
 
 @expansions(memref.ExtractAlignedPointerAsIndex)
 def pointer_of_view(op: memref.ExtractAlignedPointerAsIndex, r: Rewriter) -> bool:
-    """pointer(view(m))  ->  pointer(m), except for `memref.view`, which moves the pointer"""
+    """pointer(view(m))  ->  pointer(m), for the views that the other expansions leave"""
     maker = op.source.op
-    if not isinstance(maker, ViewLike) or isinstance(maker, memref.View | memref.Transpose):
+    if not isinstance(maker, memref.SubView | memref.ReinterpretCast):
         return False
     with r.modifying(op):
         op.source = maker.view_source

@@ -59,7 +59,6 @@ def make_independent(
     whole = b.emit(memref.Alloca(op.type.with_shape(static_part(bounds)), dynamic_part(bounds), alignment=op.alignment))
     part = b.insert(memref.SubView.build(whole, *Slice.whole(entries)))
     use_view(op.memref, part.result, b)
-    b.erase(op)
     return part
 
 

@@ -87,8 +87,8 @@ def unroll_and_jam(loop: scf.For, b: Rewriter, factor: int, budget: CopyBudget) 
         return Declined("the bounds of an inner loop are computed inside it")
     if loop.inits:
         return Declined("it carries values")
-    count = iterations_of(loop)
-    if not count or count % min(factor, count):
+    count, stride = iterations_of(loop), constant_integer(loop.step)
+    if not count or not stride or count % min(factor, count):
         return Declined("its number of iterations is not known to be a multiple of the factor")
     factor, step = min(factor, count), loop.step
     if not loop.body.entry.without_terminator():
@@ -97,11 +97,11 @@ def unroll_and_jam(loop: scf.For, b: Rewriter, factor: int, budget: CopyBudget) 
     if len(loop.find_all(scf.For)) > 1:
         warn_unless_independent(loop, "unrolled and jammed")
 
-    def distance(at: Builder, steps: int) -> Value:
-        return at.fold(arith.MulI(step, at.emit(arith.Constant.of(steps, step.type))))
+    def shifted(at: Builder, steps: int) -> Value:
+        return at.fold(arith.AddI(loop.induction_variable, at.emit(arith.Constant.of(steps * stride, step.type))))
 
     b.before(loop)
-    loop.step = distance(b, factor)
-    jam_copies(loop, factor, lambda at, steps: at.fold(arith.AddI(loop.induction_variable, distance(at, steps))))
+    loop.step = b.fold(arith.MulI(step, b.emit(arith.Constant.of(factor, step.type))))
+    jam_copies(loop, factor, shifted)
     inline_if_single(loop, b)
     return None

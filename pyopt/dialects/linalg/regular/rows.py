@@ -23,7 +23,7 @@ from pyopt.ir.core import Value
 from pyopt.ir.declare.fields import Property, prop
 from pyopt.ir.declare.kinds import AFFINE_MAP_ARRAY, INTEGER_ELEMENTS
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.ir.shaped import VectorType
+from pyopt.ir.shaped import TensorType, VectorType
 from pyopt.ir.types import I64
 from pyopt.support.interning import remembered
 
@@ -64,12 +64,12 @@ class RowOp(NamedOp):
 
     def steps_like(self, without: Sequence[int] = ()) -> dict[str, Attribute]:
         """Its strides and dilations, for another op that lacks these dimensions."""
-        kept = {name: without_dims(self.steps(name), without) for name in ("strides", "dilations")}
-        return {
-            name: DenseElementsAttr.of_numbers(VectorType((len(steps),), I64) if without else given.type, steps)
-            for name, steps in kept.items()
-            if isinstance(given := self.properties.get(name), DenseElementsAttr)
-        }
+        made: dict[str, Attribute] = {}
+        for name in ("strides", "dilations"):
+            steps, given = without_dims(self.steps(name), without), self.properties.get(name)
+            type = VectorType((len(steps),), I64) if without else TensorType((len(steps),), I64)
+            made[name] = given if given and not without else DenseElementsAttr.of_numbers(type, steps)
+        return made
 
     @property
     def maps(self) -> tuple[AffineMap, ...]:
