@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from pyopt.conversions.linalg_to_vector import bodies, moves, windows
 from pyopt.conversions.linalg_to_vector.lanes import Lanes
@@ -109,8 +109,10 @@ def _why_not_scalable(op: linalg.StructuredOp, dims: Sequence[Dimension]) -> Dec
 
 
 def vectorizing_patterns(how: Choices) -> PatternSet:
+    def vectorized(op: Vectorizable, b: Rewriter) -> object:
+        return vectorize(op, b, how)
+
     patterns = PatternSet()
-    kinds = linalg.StructuredOp, tensor.Pad, linalg.Pack, linalg.Unpack, tensor.InsertSlice
-    patterns(*kinds)(as_pattern(lambda op, b: vectorize(op, b, how)))
+    patterns(*get_args(Vectorizable))(as_pattern(vectorized))
     patterns(memref.Copy)(moves.vectorize_copy)
     return patterns

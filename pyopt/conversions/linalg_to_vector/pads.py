@@ -97,8 +97,9 @@ def _staging(transfer: Transfer) -> tuple[memref.Copy, list[Op]] | None:
     corners = [user for user in buffer.users if isinstance(user, memref.SubView)]
     if len(corners) != 1 or not corners[0].starts_at_origin or corners[0].dropped_dims:
         return None
-    copy, *others = corners[0].result.users or [None]
-    if others or not isinstance(copy, memref.Copy) or copy.block is not transfer.block:
+    users = corners[0].result.users
+    copy = users[0] if len(users) == 1 else None
+    if not isinstance(copy, memref.Copy) or copy.block is not transfer.block:
         return None
     first, last = in_block_order([copy, transfer])
     between = first.next
