@@ -173,7 +173,8 @@ def _name_in(location: LocationAttr) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _name_from(hint: str) -> str:
-    return f"%{'_' * hint[0].isdigit()}{_UNSAFE.sub(_escape, hint)}"
+    name = _UNSAFE.sub(_escape, hint)
+    return f"%{'_' * name[0].isdigit()}{name}"
 
 
 def _escape(match: re.Match[str]) -> str:

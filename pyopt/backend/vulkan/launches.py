@@ -13,7 +13,7 @@ from pyopt.analysis.aliases import Aliases
 from pyopt.backend.vulkan.device import DeviceError, current_device, device_error
 from pyopt.backend.vulkan.jobs import Buffer, Job
 from pyopt.backend.vulkan.kernel import FAULTS, packed_words
-from pyopt.backend.vulkan.loading import load
+from pyopt.backend.vulkan.loading import check_workgroup, load
 from pyopt.backend.vulkan.memory import Memory, Span, merged, staged_copy
 from pyopt.backend.vulkan.tensors import SHORT_INDEX
 from pyopt.conversions.gpu_to_cpu.host import finish_request, lower_host_ops, replace_launch
@@ -81,6 +81,8 @@ class _Passed(NamedTuple):
 
 class _Variant:
     def __init__(self, kernel: FunctionLike, shape: Shape, index: IntegerType) -> None:
+        # Before the sizes are cut to the 32 bits of SPIR-V.
+        check_workgroup(kernel, shape.block)
         module, assertions, self.prints = launchable(kernel, shape, current_device().limits.subgroup_size, index)
         self.failures = [(op.message, op.loc) for op in assertions]
         self.shader = load(module, [ENTRY], kernel)

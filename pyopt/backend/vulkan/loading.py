@@ -9,13 +9,16 @@ from typing import NamedTuple
 from pyopt.backend.spirv.writer import serialize
 from pyopt.backend.vulkan.device import SPIRV_MINOR, Device, Limits, current_device
 from pyopt.backend.vulkan.jobs import Pipeline
-from pyopt.dialects import arith, spirv
+from pyopt.dialects import spirv
 from pyopt.dialects.spirv.requirements import least_requirements
 from pyopt.dialects.spirv.types import member_count
 from pyopt.ir.core import Op, Value
 from pyopt.ir.symbols import SymbolTables, symbol_name
 from pyopt.ir.types import Type
 from pyopt.transforms.spirv.interface import addresses_reached, erase_unused_variables, make_entry_points
+
+#: Vulkan names no limit, but a driver may crash on more, or take minutes to compile it.
+_MOST_PRIVATE_BYTES = 1 << 15
 
 
 class EntryPoint(NamedTuple):
@@ -83,22 +86,29 @@ def _describe(module: spirv.Module, name: str, limits: Limits, kernel: Op) -> En
                 raise variable.plain_error("a kernel can take only storage buffers of descriptor set 0")
             bindings.add(variable.binding)
             written |= set() if _is_only_read(address.result) else {variable.binding}
-    _check_limits(kernel, limits, sizes[0], sum(shared.values()), len(bindings))
+    check_workgroup(kernel, sizes[0])
+    shared_bytes = sum(shared.values())
+    _require(kernel, shared_bytes, "bytes of workgroup memory", limits.workgroup_bytes, "maxComputeSharedMemorySize")
+    _require(kernel, len(bindings), "buffers for one op", limits.buffers, "maxPerStageDescriptorStorageBuffers")
+    private_bytes = sum(_byte_count(spirv.pointer_type(op.result).pointee) for op in function.find_all(spirv.Variable))
+    if private_bytes > _MOST_PRIVATE_BYTES:
+        excess = f"{private_bytes} bytes of private memory, but pyopt's limit on Vulkan is {_MOST_PRIVATE_BYTES}"
+        raise kernel.plain_error(f"a thread of this kernel needs {excess}").hint("pass it a memref instead")
     return EntryPoint(math.prod(sizes[0]), sorted(bindings), written)
 
 
-def _check_limits(kernel: Op, limits: Limits, size: Sequence[int], shared_bytes: int, buffers: int) -> None:
-    def require(count: int, things: str, limit: int, name: str) -> None:
-        if count > limit:
-            excess = f"{count} {things}, but the Vulkan device's limit is {limit} ({name})"
-            raise kernel.plain_error(f"this kernel needs {excess}")
-
-    most = limits.workgroup_invocations
-    require(math.prod(size), "invocations in a workgroup", most, "maxComputeWorkGroupInvocations")
+def check_workgroup(kernel: Op, size: Sequence[int]) -> None:
+    limits = current_device().limits
+    count, most = math.prod(size), limits.workgroup_invocations
+    _require(kernel, count, "invocations in a workgroup", most, "maxComputeWorkGroupInvocations")
     for side, longest in zip(size, limits.workgroup_size, strict=False):
-        require(side, "invocations along a side of a workgroup", longest, "maxComputeWorkGroupSize")
-    require(shared_bytes, "bytes of workgroup memory", limits.workgroup_bytes, "maxComputeSharedMemorySize")
-    require(buffers, "buffers for one op", limits.buffers, "maxPerStageDescriptorStorageBuffers")
+        _require(kernel, side, "invocations along a side of a workgroup", longest, "maxComputeWorkGroupSize")
+
+
+def _require(kernel: Op, count: int, things: str, limit: int, name: str) -> None:
+    if count > limit:
+        excess = f"{count} {things}, but the Vulkan device's limit is {limit} ({name})"
+        raise kernel.plain_error(f"this kernel needs {excess}")
 
 
 def _is_only_read(pointer: Value) -> bool:
@@ -113,4 +123,4 @@ def _byte_count(type: Type) -> int:
         return type.count * _byte_count(type.element)
     if isinstance(type, spirv.StructType):
         return sum(_byte_count(member) for member, _, _ in type.members)
-    return (member_count(type) or 1) * max(arith.element_bits(type) // 8, 4)
+    return (member_count(type) or 1) * max(spirv.bit_count(type.scalar) // 8, 4)

@@ -271,7 +271,7 @@ class ReferenceOf(SymbolUser, name="spirv.mlir.referenceof"):
     pure = True
 
     def verify(self) -> None:
-        # MLIR reports a bad reference before a missing terminator, and symbols are otherwise checked last.
+        # Only a function that lacks its terminator never gets as far as the check of symbols.
         if not self.next:
             self.verify_symbol_uses(SymbolTables())
 

@@ -141,8 +141,10 @@ class Construct(InFunction, Instruction):
         if p.accept_keyword("control"):
             storage: Any = field.kind.storage
             p.expect("(")
-            case = storage.parse_case(p, ("None", *storage.cases))
-            control[name] = storage(frozenset([case]) - {"None"})
+            cases = [storage.parse_case(p, ("None", *storage.cases))]
+            while p.accept("|"):
+                cases.append(storage.parse_case(p, storage.cases))
+            control[name] = storage(frozenset(cases) - {"None"})
             p.expect(")")
         types = p.types() if p.accept("->") else []
         return cls.create((), types, control, regions=[p.region()])

@@ -96,6 +96,8 @@ class Variable(Instruction, name="spirv.Variable", opcode=59):
             raise self.error("storage class must match result pointer's storage class")
         if self.initializer and not (self.initializer.op and self.initializer.op.name in _INITIALIZERS):
             raise self.error("initializer must be the result of a constant or spirv.GlobalVariable op")
+        if self.initializer and self.initializer.type is not type.pointee:
+            raise self.error(f"initializer has type '{self.initializer.type}', but the variable holds '{type.pointee}'")
         for name in ("descriptor_set", "binding", "built_in"):
             if name in self.attributes:
                 raise self.error(f"cannot have '{name}' attribute (only allowed in spirv.GlobalVariable)")

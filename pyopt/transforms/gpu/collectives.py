@@ -178,7 +178,8 @@ class Subgroups:
             taken_in = b.choose(has_begun, combine(total, value), value)
             return b.choose(is_present, taken_in, total), b.emit(arith.OrI(has_begun, is_present))
 
-        return b.loop(LoopRange(0, count, 1), [op.operands[0], b.emit(arith.Constant.of(0, I1))], step)[0]
+        members = LoopRange(0, b.min(count, b.thread_count()), 1)
+        return b.loop(members, [op.operands[0], b.emit(arith.Constant.of(0, I1))], step)[0]
 
 
 def lanes_needed(function: Op) -> int:

@@ -20,6 +20,7 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.generic.inline import inline_call
 from pyopt.transforms.gpu.outlining import outline_kernels, sink_into
+from pyopt.transforms.growth import CopyBudget
 
 #: Marks the `memref.alloc` of a buffer that all threads of a block share.
 SHARED = "pyopt.shared"
@@ -87,7 +88,7 @@ def standalone(kernel: FunctionLike) -> func.Func:
 
 
 def inline_calls(function: func.Func, is_wanted: Callable[[func.Func], bool]) -> None:
-    symbols = SymbolTables()
+    symbols, budget = SymbolTables(), CopyBudget(function.outermost(), "a kernel's calls are inlined; use a loop")
     pending: list[tuple[func.Call, tuple[func.Func, ...]]] = [
         (call, (function,)) for call in function.find_all(func.Call)
     ]
@@ -96,4 +97,5 @@ def inline_calls(function: func.Func, is_wanted: Callable[[func.Func], bool]) ->
         if isinstance(callee, func.Func) and not callee.is_external and is_wanted(callee):
             if callee in callers:
                 raise call.plain_error(f"a kernel cannot call '{callee.sym_name}' recursively")
+            budget.spend(len(callee.walk()), call, "inlining")
             pending += [(op, (*callers, callee)) for op in inline_call(call, callee) if isinstance(op, func.Call)]

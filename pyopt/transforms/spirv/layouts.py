@@ -76,6 +76,8 @@ def decorate_layouts(root: Op) -> None:
             if _lacks_layout(variable.type):
                 if (layout := laid_out(variable.type.pointee)) is None:
                     raise _refusal(variable)
+                if layout.size >> 31:
+                    raise variable.error(f"takes {layout.size} bytes, but offsets in SPIR-V have 32 bits")
                 variable.type = changed[variable.sym_name] = variable.type.replace(pointee=layout.type)
         for address in module.find_all(spirv.AddressOf):
             if address.variable in changed:

@@ -5,6 +5,7 @@ import pytest
 
 import pyopt
 from pyopt.backend.vulkan import jobs
+from pyopt.transforms import growth
 
 pytestmark = pytest.mark.usefixtures("device")
 random = np.random.default_rng(0)
@@ -51,10 +52,35 @@ def test_a_refusal_names_the_limit(device):
         function(limits.grid[0] + 1, 1, 1, out)
     with pytest.raises(pyopt.RunError, match="maxComputeWorkGroupInvocations"):
         function(1, limits.workgroup_size[0], 2, out)
+    with pytest.raises(pyopt.RunError, match="maxComputeWorkGroupInvocations"):
+        function(1, 1 << 32, 1, out)
     tile = f"memref<{limits.workgroup_bytes}xi32, 3>"
     function = on_device(launch_of(f"%result = memref.load %tile[%tx] : {tile}", f"workgroup(%tile: {tile})"))
     with pytest.raises(pyopt.RunError, match="maxComputeSharedMemorySize"):
         function(1, 1, 1, out)
+
+
+def test_private_memory_is_limited():
+    own = "memref<100000xi32>"
+    body = f"memref.store %own, %mine[%tx] : {own}  %result = memref.load %mine[%bx] : {own}"
+    with pytest.raises(pyopt.RunError, match="400000 bytes of private memory"):
+        on_device(launch_of(body, f"private(%mine: {own})"))(1, 1, 1, np.zeros(1, np.int32))
+
+
+def test_the_calls_of_a_kernel_cannot_double_for_ever(monkeypatch):
+    monkeypatch.setattr(growth, "BASE_ALLOWANCE", 100)
+    callees = "func.func private @f0() { gpu.barrier  return }" + "".join(
+        f"func.func private @f{n + 1}() {{ call @f{n}() : () -> ()  call @f{n}() : () -> ()  return }}"
+        for n in range(40)
+    )
+    with pytest.raises(pyopt.CompileError, match="inlining would copy too many ops"):
+        pyopt.compile(callees + launch_of("func.call @f40() : () -> ()  %result = arith.addi %own, %own : i32"))
+
+
+def test_a_cluster_wider_than_its_block_takes_no_longer():
+    text = launch_of("%result = gpu.subgroup_reduce add %own cluster(size = 1073741824) : (i32) -> i32")
+    pyopt.compile(text, opt_level=0).f(1, 50, 1, out := np.zeros(50, np.int32))
+    assert (out == sum(range(50))).all()
 
 
 def test_a_kernel_reports_a_division_by_zero():

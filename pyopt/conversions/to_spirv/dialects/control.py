@@ -53,8 +53,9 @@ def call(op: func.Call, b: SPIRVRewriter) -> Lowered:
 
 @branch_patterns.of(cf.Br, cf.CondBr)
 def branch(op: cf.Br | cf.CondBr, b: SPIRVRewriter) -> Lowered:
+    b.require_variables(b.type_of(argument) for block in op.successors for argument in block.arguments)
     for block in op.successors:
-        required(b.convert_block_types(block) or None)
+        b.convert_block_types(block)
     if isinstance(op, cf.Br):
         return b.insert(spirv.Branch(op.destination, b.converted_all(op.arguments))).results
     taken, other = b.converted_all(op.true_arguments), b.converted_all(op.false_arguments)
