@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+import builtins
+import cmath
 import math
 
 from pyopt.dialects import arith, complex
+from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr
+from pyopt.ir.core import Value
 from pyopt.ir.types import ComplexType
 from pyopt.rewrite.folding import Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.support import float_arithmetic as ieee
+
+
+def _floats(constant: Attribute | None) -> list[FloatAttr]:
+    parts = constant.elements if isinstance(constant, ArrayAttr) else ()
+    return [part for part in parts if isinstance(part, FloatAttr)]
 
 
 def _parts(constant: Attribute | None) -> list[float]:
-    parts = constant.elements if isinstance(constant, ArrayAttr) else ()
-    return [part.value for part in parts if isinstance(part, FloatAttr)]
+    return [part.value for part in _floats(constant)]
 
 
 def _is_negative(number: float) -> bool:
@@ -46,7 +55,51 @@ def involution(op: complex.Function, constants: Constants) -> Folded:
 
 
 @folds(complex.Add, complex.Sub)
-def plus_zero(op: complex.Binary, constants: Constants) -> Folded:
+def sum_or_difference(op: complex.Binary, constants: Constants) -> Folded:
+    return _plus_zero(op, constants) or _undone_sum(op)
+
+
+def _undone_sum(op: complex.Binary) -> Value | None:
+    """(a - b) + b,  b + (a - b),  (a + b) - b  ->  a,  for constants that rounding gives back"""
+    is_sum = isinstance(op, complex.Add)
+    first, second = (ieee.subtract, ieee.add) if is_sum else (ieee.add, ieee.subtract)
+    for total, b in [(op.lhs, op.rhs), (op.rhs, op.lhs)][: 1 + is_sum]:
+        inner = total.op
+        if not isinstance(inner, complex.Sub if is_sum else complex.Add) or inner.rhs is not b:
+            continue
+        pairs = list(zip(_floats(constant_of(inner.lhs)), _floats(constant_of(b)), strict=False))
+        if pairs and all(
+            second(x.type.format, first(x.type.format, x.bits, y.bits), y.bits) == x.bits for x, y in pairs
+        ):
+            return inner.lhs
+    return None
+
+
+@folds(complex.Exp, complex.Log)
+def undone_function(op: complex.Function, constants: Constants) -> Folded:
+    """exp(log(a)),  log(exp(a))  ->  a,  for a constant that comes back within the last place of each part
+
+    That is as exact as either function is, and rules out overflow, cancellation and the branch cut.
+    """
+    first, second = (cmath.log, cmath.exp) if isinstance(op, complex.Exp) else (cmath.exp, cmath.log)
+    inner = op.input.op
+    if not isinstance(inner, complex.Log if isinstance(op, complex.Exp) else complex.Exp):
+        return None
+    parts = _floats(constant_of(inner.input))
+    if not parts or (format := parts[0].type.format).width > 64:
+        return None
+    bits = [part.bits for part in parts]
+    try:
+        for function in (first, second):
+            result = function(builtins.complex(*map(format.to_float, bits)))
+            bits = [format.from_float(result.real), format.from_float(result.imag)]
+    except (OverflowError, ValueError):
+        return None
+    is_back = all(format.is_finite(new) and abs(new - old.bits) <= 1 for new, old in zip(bits, parts, strict=True))
+    return inner.input if is_back else None
+
+
+def _plus_zero(op: complex.Binary, constants: Constants) -> Value | None:
     """z + -0,  z - 0  ->  z;  and with the other zero, which would turn a part that is -0 into 0, if none can be"""
     if (zeros := _parts(constants[1])) != [0, 0]:
         return None

@@ -58,3 +58,38 @@ func.func @exact_identities(%z: complex<f32>) -> (complex<f32>, complex<f32>, co
   %3 = complex.mul %z, %one fastmath<fast> : complex<f32>
   return %0, %1, %2, %3 : complex<f32>, complex<f32>, complex<f32>, complex<f32>
 }
+
+!z = complex<f32>
+
+// CHECK-LABEL: @constants_that_come_back
+// CHECK-NEXT: %[[A:.*]] = complex.constant [2.000000e+00 : f32, 0.000000e+00 : f32]
+// CHECK-NEXT: return %[[A]], %[[A]], %[[A]], %[[A]]
+func.func @constants_that_come_back() -> (!z, !z, !z, !z) {
+  %a = complex.constant [2.0 : f32, 0.0 : f32] : !z
+  %b = complex.constant [0.5 : f32, 8.0 : f32] : !z
+  %difference = complex.sub %a, %b : !z
+  %0 = complex.add %b, %difference : !z
+  %sum = complex.add %a, %b : !z
+  %1 = complex.sub %sum, %b : !z
+  %power = complex.exp %a : !z
+  %2 = complex.log %power : !z
+  %logarithm = complex.log %a : !z
+  %3 = complex.exp %logarithm : !z
+  return %0, %1, %2, %3 : !z, !z, !z, !z
+}
+
+// The sum swallows `a`, its angle is past the branch cut, and the power of `b` overflows.
+// CHECK-LABEL: @constants_that_do_not
+// CHECK: complex.sub
+// CHECK-COUNT-2: complex.log
+func.func @constants_that_do_not() -> (!z, !z, !z) {
+  %a = complex.constant [1.0 : f32, 4.0 : f32] : !z
+  %b = complex.constant [1.0e10 : f32, 0.0 : f32] : !z
+  %sum = complex.add %a, %b : !z
+  %0 = complex.sub %sum, %b : !z
+  %turned = complex.exp %a : !z
+  %1 = complex.log %turned : !z
+  %huge = complex.exp %b : !z
+  %2 = complex.log %huge : !z
+  return %0, %1, %2 : !z, !z, !z
+}

@@ -60,8 +60,9 @@ def _start(b: LLVMRewriter, op: vector.Reduction) -> Value:
     if op.kind == "add" and not b.options.complete:
         return b.constant(0, type)
     neutral = neutral_of(op.kind, type)
-    if op.kind == "minnumf" and isinstance(neutral, FloatAttr):
-        neutral = FloatAttr(neutral.bits | 1 << arith.element_bits(type) - 1, neutral.type)
+    if op.kind in ("minnumf", "maxnumf") and isinstance(neutral, FloatAttr):
+        # Here MLIR gives the NaN the other sign.
+        neutral = FloatAttr(neutral.bits ^ neutral.type.format.sign_bit, neutral.type)
     return b.emit(llvm.Constant(neutral, type))
 
 
