@@ -213,6 +213,7 @@ FAMILIES: dict[str, dict[str, str]] = {
         "lower-vector-mask": "transforms.vector.masks",
         "lower-vector-multi-reduction": "transforms.vector.multi_reductions",
         "lower-vector-to-from-elements-to-shuffle-tree": "transforms.vector.shuffle_trees",
+        "vector-unroll": "conversions.vector.tiles",
     },
     "GPU and OpenMP": {
         "convert-affine-for-to-gpu": "conversions.to_gpu.affine_loops",

@@ -9,7 +9,7 @@ from pyopt.dialects.transform import gpu, rewriting
 from pyopt.ir.core import Op
 from pyopt.rewrite.patterns import PatternSet
 
-_PROGRESSIVE = "conversions.vector.progressive"
+_VECTOR = "conversions.vector"
 #: By the op's name. Each names a set, or a function that makes one.
 _WITHOUT_OPTIONS = {
     "canonicalization": ["rewrite.patterns:canonical"],
@@ -40,18 +40,18 @@ _WITHOUT_OPTIONS = {
     "vector.drop_unit_dims_with_shape_cast": ["transforms.vector.unit_dims:by_shape_casts"],
     "vector.elementwise_to_vector": ["transforms.vector.contracts:forming_outer_products"],
     "vector.fold_arith_extension": ["transforms.vector.contracts:absorbing_extensions"],
-    "vector.interleave_to_shuffle": [f"{_PROGRESSIVE}.unrolling:interleaves_to_shuffles"],
-    "vector.lower_bitcast": [f"{_PROGRESSIVE}.unrolling:bitcasts"],
-    "vector.lower_broadcast": [f"{_PROGRESSIVE}.unrolling:broadcasts"],
-    "vector.lower_create_mask": [f"{_PROGRESSIVE}.masks:unrolling"],
-    "vector.lower_gather": [f"{_PROGRESSIVE}.unrolling:gathers"],
-    "vector.lower_interleave": [f"{_PROGRESSIVE}.unrolling:interleaves"],
+    "vector.interleave_to_shuffle": [f"{_VECTOR}.unrolling:interleaves_to_shuffles"],
+    "vector.lower_bitcast": [f"{_VECTOR}.unrolling:bitcasts"],
+    "vector.lower_broadcast": [f"{_VECTOR}.unrolling:broadcasts"],
+    "vector.lower_create_mask": [f"{_VECTOR}.masks:unrolling"],
+    "vector.lower_gather": [f"{_VECTOR}.unrolling:gathers"],
+    "vector.lower_interleave": [f"{_VECTOR}.unrolling:interleaves"],
     "vector.lower_masked_transfers": ["transforms.vector.masks:mask_lowerings"],
-    "vector.lower_masks": [f"{_PROGRESSIVE}.masks:unrolling"],
-    "vector.lower_outerproduct": [f"{_PROGRESSIVE}.contractions:outer_products"],
-    "vector.lower_scan": [f"{_PROGRESSIVE}.unrolling:scans"],
-    "vector.lower_shape_cast": [f"{_PROGRESSIVE}.reshaping:shape_casts"],
-    "vector.materialize_masks": [f"{_PROGRESSIVE}.masks:materialization"],
+    "vector.lower_masks": [f"{_VECTOR}.masks:unrolling"],
+    "vector.lower_outerproduct": [f"{_VECTOR}.contractions:outer_products"],
+    "vector.lower_scan": [f"{_VECTOR}.unrolling:scans"],
+    "vector.lower_shape_cast": [f"{_VECTOR}.reshaping:shape_casts"],
+    "vector.materialize_masks": [f"{_VECTOR}.masks:materialization"],
     "vector.rank_reducing_subview_patterns": ["transforms.vector.unit_dims:by_subviews"],
     "vector.reduction_to_contract": [
         "transforms.vector.contracts:forming",
@@ -60,9 +60,9 @@ _WITHOUT_OPTIONS = {
     "vector.rewrite_narrow_types": ["transforms.vector.narrow_types:patterns"],
     "vector.sink_mem_ops": ["transforms.vector.sinking:past_memory"],
     "vector.sink_ops": ["transforms.vector.sinking:past_elementwise"],
-    "vector.transfer_permutation_patterns": [f"{_PROGRESSIVE}.permutations:permutations"],
-    "vector.unroll_from_elements": [f"{_PROGRESSIVE}.unrolling:packing"],
-    "vector.unroll_to_elements": [f"{_PROGRESSIVE}.unrolling:unpacking"],
+    "vector.transfer_permutation_patterns": [f"{_VECTOR}.permutations:permutations"],
+    "vector.unroll_from_elements": [f"{_VECTOR}.unrolling:packing"],
+    "vector.unroll_to_elements": [f"{_VECTOR}.unrolling:unpacking"],
 }
 
 
@@ -87,7 +87,7 @@ def patterns_named(name: str) -> PatternSet:
 def patterns_of(op: Op, target: Op) -> PatternSet:
     match op:
         case gpu.MatrixTiles():
-            return _set_at("conversions.to_gpu.matrix_tiles:tile_patterns", m=op.m, n=op.n, k=op.k)
+            return _set_at("conversions.vector.tiles:matrix_patterns", m=op.m, n=op.n, k=op.k)
         case rewriting.AllocToAlloca():
             return _set_at("transforms.memref.lifetimes:stack_patterns", size_limit=op.size_limit)
         case rewriting.FoldTensorEmpty():
@@ -97,7 +97,7 @@ def patterns_of(op: Op, target: Op) -> PatternSet:
         case rewriting.RewriteAsConstant():
             return _set_at("transforms.tensor.constructions:constant_patterns", copies_shared=op.aggressive)
         case rewriting.LowerContraction():
-            return PatternSet(_member(f"{_PROGRESSIVE}.contractions:BY_STRATEGY")[op.lowering_strategy])
+            return PatternSet(_member(f"{_VECTOR}.contractions:BY_STRATEGY")[op.lowering_strategy])
         case rewriting.LowerMultiReduction():
             reduces_rows = op.lowering_strategy == "innerreduction"
             _member("transforms.vector.multi_reductions:limit_unrolling")(target, reduces_rows=reduces_rows)
@@ -105,10 +105,10 @@ def patterns_of(op: Op, target: Op) -> PatternSet:
         case rewriting.LowerTranspose():
             if op.avx2_lowering_strategy:
                 raise op.error("needs the x86vector dialect for avx2_lowering_strategy, which pyopt lacks")
-            by_strategy = _member(f"{_PROGRESSIVE}.reshaping:TRANSPOSES_BY_STRATEGY")
+            by_strategy = _member(f"{_VECTOR}.reshaping:TRANSPOSES_BY_STRATEGY")
             return PatternSet(by_strategy[op.lowering_strategy.replace("_", "")])
         case rewriting.LowerTransfer():
-            return _set_at(f"{_PROGRESSIVE}.transfers:to_loads_and_stores", max_rank=op.max_transfer_rank)
+            return _set_at(f"{_VECTOR}.transfers:to_loads_and_stores", max_rank=op.max_transfer_rank)
         case rewriting.TransferToScf():
             options = {"full_unroll": op.full_unroll, "target_rank": max(op.max_transfer_rank, 0)}
             return _set_at("conversions.vector.to_scf.conversion:loop_patterns", **options)

@@ -74,9 +74,9 @@ def convert_std_to_llvm(
     options = Options(index_width, pointer_size(root), memrefs, use_bare_ptr_memref_call_conv)
     options = options._replace(complete=True, guarded=GUARDED in root.attributes, checked=CHECKED in root.attributes)
     if "vector" in dialects_in(root):
-        from pyopt.conversions.vector.transfers import lower_transfers_and_prints
+        from pyopt.conversions.vector.complete import break_into_rows
 
-        lower_transfers_and_prints(root)
+        break_into_rows(root)
     symbols, functions = SymbolTables(), root.find_all(func.Func)
     if any(BARE_POINTERS in function.attributes for function in functions):
         # Any buffer may pass through that function, and come out as one pointer to both read and free.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.conversions.linalg_to_vector import conversion, pads
-from pyopt.conversions.vector.progressive.unrolling import steps_as_constants
+from pyopt.conversions.vector.unrolling import steps_as_constants
 from pyopt.dialects import func, linalg, memref, tensor, vector
 from pyopt.dialects.linalg.roles import is_elementwise
 from pyopt.dialects.transform import structured

@@ -49,6 +49,14 @@ def multi_reduction_patterns(*, reduces_rows: bool) -> PatternSet:
     return patterns
 
 
+def in_place_patterns() -> PatternSet:
+    """These move no element to another lane, but take the dimensions as they come."""
+    patterns = PatternSet()
+    for pattern in (_of_one_row, _combine_rows, _reduce_each_row, _peel_dimension):
+        patterns(vector.MultiReduction)(pattern)
+    return patterns
+
+
 def _reduction(
     b: Rewriter, like: vector.MultiReduction, source: Value, acc: Value, dims: Sequence[int], mask: Value | None
 ) -> Value:
@@ -135,3 +143,22 @@ def _reduce_each_row(op: vector.MultiReduction, b: Rewriter) -> bool:
         total = masked(b, vector.Reduction(op.kind, row, acc.type, acc), lanes)
         totals = b.emit(vector.Insert.build(total, totals, [number]))
     return replace(root, totals, b)
+
+
+def _peel_dimension(op: vector.MultiReduction, b: Rewriter) -> bool:
+    """One reduction for each part along the first dimension."""
+    type = vector_type(op.source)
+    if type.scalable[0]:
+        return False
+    (root, mask), total = outside_mask(op, b), op.acc
+    dims = [dim - 1 for dim in op.reduction_dims if dim]
+    for number in range(type.shape[0]):
+        part, lanes = b.emit(vector.Extract.build(op.source, [number])), None
+        if mask:
+            lanes = b.emit(vector.Extract.build(mask, [number]))
+        if 0 in op.reduction_dims:
+            total = _reduction(b, op, part, total, dims, lanes)
+        else:
+            acc = b.emit(vector.Extract.build(op.acc, [number]))
+            total = b.emit(vector.Insert.build(_reduction(b, op, part, acc, dims, lanes), total, [number]))
+    return replace(root, total, b)

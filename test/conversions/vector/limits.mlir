@@ -13,3 +13,11 @@ func.func @too_many_pieces(%v: vector<128x128xf32>) -> vector<128x128xf32> {
   %turned = vector.transpose %v, [1, 0] : vector<128x128xf32> to vector<128x128xf32>
   return %turned : vector<128x128xf32>
 }
+
+// -----
+
+func.func @too_long_shuffles(%v: vector<1024x64xi8>) -> vector<65536xi8> {
+  // expected-error @+1 {{its shuffles would move more than 2097152 elements}}
+  %flat = vector.shape_cast %v : vector<1024x64xi8> to vector<65536xi8>
+  return %flat : vector<65536xi8>
+}

@@ -44,9 +44,8 @@ func.func @few_rows_are_unrolled(%v: vector<2x4xf32>, %m: memref<?x?xf32>, %i: i
 }
 
 // CHECK-LABEL: @many_rows_take_a_loop
-// CHECK: llvm.call @malloc
+// CHECK: llvm.alloca
 // CHECK: llvm.cond_br
-// CHECK: llvm.call @free
 func.func @many_rows_take_a_loop(%v: vector<100x4xf32>, %m: memref<?x?xf32>, %i: index) {
   vector.transfer_write %v, %m[%i, %i] {in_bounds = [true, true]} : vector<100x4xf32>, memref<?x?xf32>
   return

@@ -138,6 +138,23 @@ def test_vector_op(name):
     np.testing.assert_array_equal(output, expected)
 
 
+def test_transfers_of_a_memref_of_vectors():
+    rows, tile = "memref<2xvector<4xf32>>", "vector<3x4xf32>"
+    kernel = pyopt.compile(f"""func.func @f(%in: memref<2x4xf32>, %out: memref<3x4xf32>) {{
+      %c0 = arith.constant 0 : index
+      %pad = arith.constant dense<-1.0> : vector<4xf32>
+      %given = vector.load %in[%c0, %c0] : memref<2x4xf32>, vector<2x4xf32>
+      %rows = memref.alloca() : {rows}
+      vector.transfer_write %given, %rows[%c0] : vector<2x4xf32>, {rows}
+      %read = vector.transfer_read %rows[%c0], %pad : {rows}, {tile}
+      vector.store %read, %out[%c0, %c0] : memref<3x4xf32>, {tile}
+      return
+    }}""")
+    output = np.zeros((3, 4), np.float32)
+    kernel.f(A[:2], output)
+    np.testing.assert_array_equal(output, padded(A[:2], (3, 4)))
+
+
 def test_printing_a_vector(run):
     program = """func.func @main() {
       %v = arith.constant dense<[[1, -2], [3, 4]]> : vector<2x2xi8>

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from pyopt.conversions.to_llvm.vector import elements, memory, printing, reductions
-from pyopt.conversions.vector.contracting import contractions
-from pyopt.conversions.vector.rearranging import rearrangements
+from pyopt.conversions.to_llvm.vector import elements, memory, printing, reductions, rows
 from pyopt.rewrite.patterns import PatternSet
 
 patterns = PatternSet(elements.patterns, memory.patterns, printing.patterns, reductions.patterns)
-complete_patterns = PatternSet(rearrangements, contractions)
+complete_patterns = PatternSet(rows.patterns, reductions.unmasking)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.conversions.to_llvm.passes import lower_dialect
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.conversions.to_llvm.vector import matrices
-from pyopt.conversions.vector.progressive import contractions, masks, reshaping, transfers, unrolling
+from pyopt.conversions.vector import contractions, masks, reshaping, transfers, unrolling
 from pyopt.ir.core import Op
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from pyopt.conversions.to_llvm.arith import has_only_llvm_floats
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
-from pyopt.conversions.vector.lanes import can_unroll, positions
+from pyopt.conversions.vector.limits import can_unroll
+from pyopt.conversions.vector.pieces import positions
 from pyopt.dialects import arith, llvm, vector
 from pyopt.dialects.vector import vector_type
 from pyopt.dialects.vector.rewrites.queries import shape_of
@@ -229,7 +230,7 @@ def multiply_add(op: vector.Fma, b: LLVMRewriter) -> bool:
 
 @patterns(vector.Step)
 def step(op: vector.Step, b: LLVMRewriter) -> bool:
-    if convertible := b.options.complete or vector_type(op.result).is_scalable:
+    if convertible := vector_type(op.result).is_scalable:
         b.replace_with(op, llvm.StepVector(b.types[op.result.type]))
     return convertible
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from pyopt.conversions.vector.lanes import can_unroll
+from pyopt.conversions.vector.limits import can_unroll
 from pyopt.dialects import llvm, vector
 from pyopt.dialects.vector.masking import accumulated
 from pyopt.dialects.vector.rewrites.queries import replace, shape_of

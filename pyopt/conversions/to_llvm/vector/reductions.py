@@ -16,7 +16,7 @@ from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I32, FloatType
 from pyopt.rewrite.patterns import PatternSet
 
-patterns = PatternSet()
+patterns, unmasking = PatternSet(), PatternSet()
 
 
 class _Intrinsics(NamedTuple):
@@ -108,4 +108,16 @@ def masked_reduction(op: vector.Mask, b: LLVMRewriter) -> bool:
     else:
         neutral = b.emit(llvm.Constant(neutral_of(inner.kind, row.type), row.type))
         b.replace(op, _reduce(b, inner, b.select(mask, row, neutral)))
+    return True
+
+
+@unmasking(vector.Mask)
+def neutral_where_off(op: vector.Mask, b: LLVMRewriter) -> bool:
+    """This also serves floats that LLVM lacks, and keeps the flags that a reduction under a mask cannot have."""
+    inner = op.masked
+    if not isinstance(inner, vector.Reduction):
+        return False
+    neutral = b.emit(arith.Constant(neutral_of(inner.kind, inner.source.type)))
+    row = b.emit(arith.Select(op.mask, inner.source, neutral))
+    b.replace_with(op, vector.Reduction(inner.kind, row, inner.result.type, inner.acc, inner.fastmath))
     return True

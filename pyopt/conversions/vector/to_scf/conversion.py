@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.conversions.vector.progressive.permutations import permutations
+from pyopt.conversions.vector.permutations import permutations
 from pyopt.conversions.vector.to_scf import elements, printing
 from pyopt.conversions.vector.to_scf.parts import ByLoops, ByUnrolling
 from pyopt.dialects import vector

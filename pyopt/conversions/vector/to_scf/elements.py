@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.conversions.vector.progressive.pieces import part, places_in
+from pyopt.conversions.vector.pieces import part, places_in
 from pyopt.conversions.vector.to_scf.steps import (
     Transfer,
     Values,

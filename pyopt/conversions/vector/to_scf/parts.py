@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 
-from pyopt.conversions.vector.progressive.pieces import check_size, part
+from pyopt.conversions.vector.limits import check_size
+from pyopt.conversions.vector.pieces import part
 from pyopt.conversions.vector.to_scf.steps import (
     Transfer,
     Values,

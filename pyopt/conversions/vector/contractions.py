@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pyopt.conversions.vector.contracting import extended
-from pyopt.conversions.vector.lanes import Position, positions
-from pyopt.conversions.vector.progressive.pieces import (
-    check_size,
+from pyopt.conversions.vector.limits import check_size
+from pyopt.conversions.vector.pieces import (
+    Position,
     filled,
     outer_places,
     part,
+    positions,
     with_part,
     without_dimension,
     zeros,
@@ -35,6 +35,9 @@ BY_STRATEGY = {
     "outerproduct": _by_outer_products,
     "parallelarith": _by_elements,
 }
+
+#: For every kind and width of contraction, of which each strategy of MLIR's leaves some.
+any_contraction = PatternSet(outer_products)
 
 #: The loop along which each dimension of an operand runs.
 Loops = Sequence[int | None]
@@ -75,6 +78,19 @@ def _loops(op: vector.Contract) -> list[Loops]:
 
 def _is_plain_sum(op: vector.Contract) -> bool:
     return op.kind == "add" and op.lhs.type.scalar is op.acc.type.scalar
+
+
+def _can_widen(op: vector.Contract) -> bool:
+    """Whether the factors have the elements of the accumulator, or narrower ones of that sort."""
+    narrow, wide = op.lhs.type.scalar, op.acc.type.scalar
+    return narrow is wide or (type(narrow) is type(wide) and arith.element_bits(narrow) < arith.element_bits(wide))
+
+
+def _widened(b: Rewriter, value: Value, like: Value) -> Value:
+    type = value.type.with_element(like.type.scalar)
+    if type is value.type:
+        return value
+    return b.emit((arith.ExtF if isinstance(type.scalar, FloatType) else arith.ExtSI)(value, type))
 
 
 def _arranged(b: Rewriter, value: Value, loops: Loops, wanted: Loops) -> Value:
@@ -120,7 +136,7 @@ def as_dot_products(op: vector.Contract, b: Rewriter) -> bool:
 
 @_by_outer_products(vector.Contract)
 def as_outer_products(op: vector.Contract, b: Rewriter) -> bool:
-    if not (product := _as_matrix_product(op)):
+    if not (_can_widen(op) and (product := _as_matrix_product(op))):
         return False
     reduced, factors = product
     count, is_scalable = op.extents[reduced]
@@ -133,7 +149,7 @@ def as_outer_products(op: vector.Contract, b: Rewriter) -> bool:
     total = op.acc
     for step in range(count):
         taken = [part(b, factor, step) for factor in arranged]
-        lhs, rhs = (extended(b, factor, total.type.scalar) for factor in taken)
+        lhs, rhs = (_widened(b, factor, total) for factor in taken)
         step_mask = mask and part(b, mask, step)
         total = masked(b, vector.OuterProduct(lhs, rhs, total.type, total, op.kind), step_mask)
     return replace(whole, total, b)
@@ -188,13 +204,24 @@ def _loop_to_peel(op: vector.Contract) -> int | None:
 
 
 @_by_peeling(vector.Contract)
-def peel_loop(op: vector.Contract, b: Rewriter) -> bool:
+def peel_sum(op: vector.Contract, b: Rewriter) -> bool:
+    return _is_plain_sum(op) and _peel_loop(op, b)
+
+
+@any_contraction(vector.Contract)
+def along_rows(op: vector.Contract, b: Rewriter) -> bool:
+    """Dot products if the rows of both factors run along a reduction; else outer products, which transpose least."""
+    lhs, rhs, result = _loops(op)
+    has_dots = lhs[-1] == rhs[-1] and lhs[-1] not in result
+    return _can_widen(op) and ((not has_dots and as_outer_products(op, b)) or _peel_loop(op, b))
+
+
+def _peel_loop(op: vector.Contract, b: Rewriter) -> bool:
     """One contraction for each step of one loop."""
-    if not _is_plain_sum(op):
-        return False
     whole, mask = outside_mask(op, b)
     if len(op.iterator_types) == 1 and not shape_of(op.result):
-        total = vector.Reduction("add", b.emit(_multiply(op.lhs, op.rhs)), op.result.type, op.acc)
+        product = b.emit(_multiply(_widened(b, op.lhs, op.acc), _widened(b, op.rhs, op.acc)))
+        total = vector.Reduction(op.kind, product, op.result.type, op.acc)
         return replace(whole, masked(b, total, mask), b)
     loop, all_loops = _loop_to_peel(op), _loops(op)
     assert loop is not None
@@ -212,6 +239,6 @@ def peel_loop(op: vector.Contract, b: Rewriter) -> bool:
     for step in range(op.extents[loop][0]):
         lhs, rhs, acc = (_at_step(b, value, dim, step) for value, dim in zip(op.operands, dims, strict=True))
         step_mask = mask and _at_step(b, mask, loop, step)
-        inner = vector.Contract(lhs, rhs, result if is_reduced else acc, maps, iterators, acc.type)
+        inner = vector.Contract(lhs, rhs, result if is_reduced else acc, maps, iterators, acc.type, op.kind)
         result = _with_step(b, result, masked(b, inner, step_mask), dims[2], step)
     return replace(whole, result, b)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from pyopt.conversions.vector.lanes import can_unroll
-from pyopt.conversions.vector.progressive.pieces import (
+from pyopt.conversions.vector.limits import can_unroll, check_size
+from pyopt.conversions.vector.pieces import (
     filled,
     outer_places,
     part,
@@ -159,6 +159,8 @@ def scan(op: vector.Scan, b: Rewriter) -> bool:
     type, dim = vector_type(op.source), op.reduction_dim
     if type.scalable[dim]:
         return False
+    if dim == type.rank - 1:
+        check_size(op, type.element_count, shuffled_length=type.shape[dim])
     sizes = tuple(1 if each == dim else size for each, size in enumerate(type.shape))
     result, previous, total = zeros(b, type), op.source, op.source
     for (index,) in places_in(op, [type.shape[dim]]):

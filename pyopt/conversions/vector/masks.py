@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from pyopt.conversions.vector.lanes import can_unroll
-from pyopt.conversions.vector.progressive.pieces import filled, outer_places, without_dimension, zeros
+from pyopt.conversions.vector.limits import can_unroll
+from pyopt.conversions.vector.pieces import filled, outer_places, without_dimension, zeros
 from pyopt.dialects import arith, vector
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.sizes import size_of
@@ -28,7 +28,7 @@ simplifications(vector.Gather, vector.Scatter)(masks.access_of_no_lanes)
 simplifications(vector.ExtractStridedSlice)(slices.slice_of_mask)
 simplifications(vector.Transpose)(shapes.transposed_source)
 
-unrolling = PatternSet()
+unrolling, at_the_end = PatternSet(), PatternSet()
 
 
 @unrolling(vector.CreateMask)
@@ -61,9 +61,8 @@ def constant_rows(op: vector.ConstantMask, b: Rewriter) -> bool:
 
 def materialization(*, narrow: bool = False) -> PatternSet:
     """With `narrow`, lanes are numbered in 32 bits."""
-    patterns = PatternSet()
+    patterns = PatternSet(at_the_end)
     patterns(vector.CreateMask)(partial(_compare_lanes, number_type=I32 if narrow else I64))
-    patterns(vector.TransferRead, vector.TransferWrite)(_mask_the_end)
     patterns(arith.Select)(_one_lane_mask)
     return patterns
 
@@ -78,7 +77,8 @@ def _compare_lanes(op: vector.CreateMask, b: Rewriter, number_type: Type) -> boo
     return replace(op, arith.CmpI("slt", lanes, bounds), b)
 
 
-def _mask_the_end(op: vector.TransferRead | vector.TransferWrite, b: Rewriter) -> bool:
+@at_the_end(vector.TransferRead, vector.TransferWrite)
+def mask_the_end(op: vector.TransferRead | vector.TransferWrite, b: Rewriter) -> bool:
     type = vector_type(op.result if isinstance(op, vector.TransferRead) else op.value)
     if all(op.in_bounds) or type.rank > 1 or isinstance(op.parent, vector.Mask):
         return False

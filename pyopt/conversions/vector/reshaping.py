@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 
-from pyopt.conversions.vector.lanes import Position, can_unroll, positions
-from pyopt.conversions.vector.progressive.pieces import (
-    check_size,
+from pyopt.conversions.vector.limits import can_unroll, check_size
+from pyopt.conversions.vector.pieces import (
+    Position,
     filled,
     part,
     places_in,
     poison,
+    positions,
     slice_of,
     with_part,
     with_slice,
@@ -50,7 +51,7 @@ def fixed_shape_cast(op: vector.ShapeCast, b: Rewriter) -> bool:
             value = op.source if is_whole else part(b, op.source, *origin)
             result = with_part(b, result, value, *place)
         return replace(op, result, b)
-    check_size(op, math.prod(old) // run)
+    check_size(op, math.prod(old) // run, shuffled_length=0 if suffix else new[-1])
     blank, rest = poison(b, VectorType((new[-1], *suffix), op.result.type.scalar)), (0,) * len(suffix)
     taken, built = op.source, blank
     for start in range(0, math.prod(old), run):

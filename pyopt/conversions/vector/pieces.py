@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 
-from pyopt.conversions.vector.lanes import MAX_PIECES, Position, can_unroll, positions, too_large
+from pyopt.conversions.vector.limits import check_size
 from pyopt.dialects import arith, ub, vector
 from pyopt.dialects.vector.common import dimensions, vector_or_scalar, vector_with
 from pyopt.dialects.vector.rewrites.queries import shape_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
+
+Position = tuple[int, ...]
+
+
+def positions(shape: Sequence[int]) -> Iterator[Position]:
+    return product(*map(range, shape))
 
 
 def part(b: Builder, whole: Value, *position: int) -> Value:
@@ -55,13 +62,6 @@ def outer_places(op: Op, type: Type, depth: int = 1) -> list[Position]:
 def places_in(op: Op, shape: Sequence[int]) -> list[Position]:
     check_size(op, math.prod(shape))
     return list(positions(shape))
-
-
-def check_size(op: Op, parts: int) -> None:
-    """Refuse to unroll `op` into so many parts, each of which is taken out and put back."""
-    can_unroll(op)
-    if 2 * parts > MAX_PIECES:
-        raise too_large(op.loc, f"it takes more than {MAX_PIECES} ops on single rows and elements")
 
 
 def slice_of(b: Builder, source: Value, offsets: Position, sizes: Position) -> Value:
