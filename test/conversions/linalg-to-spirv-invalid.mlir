@@ -77,3 +77,10 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
     return
   }
 }
+
+// -----
+
+// expected-error @+1 {{a workgroup cannot have the size [0, 1, 1]}}
+func.func @k() attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [0, 1, 1]>} {
+  return
+}

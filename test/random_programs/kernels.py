@@ -8,13 +8,13 @@ import numpy
 
 import pyopt
 
-from .generator import THEMES, generate
+from .generator import generate
 from .program import BUFFER, SCALARS, SIDE
 from .writer import random_number
 
 _THREADS = 12
 _DTYPES = dict(zip(SCALARS, ("bool", "int8", "int32", "int64", "int64", "float32", "float64"), strict=True))
-_THEMES = [theme for theme in THEMES if theme != "tensors"]
+_THEMES = ("arith", "scf", "cf", "calls", "affine", "memref", "linalg", "math")
 #: What a device may refuse, by docs/gpu.md.
 _KNOWN_LIMITS = ("has no heap", "lacks the capability", "may round 'math.fma'")
 

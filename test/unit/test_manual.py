@@ -31,6 +31,7 @@ NEEDS = {
     "clang ": shutil.which("clang-22"),
     "guided.py": find_spec("atheris"),
     "vulkan": find_library("vulkan"),
+    "random_programs.kernels": find_library("vulkan"),
     "random_linalg": find_library("vulkan"),
 }
 

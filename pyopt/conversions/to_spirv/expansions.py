@@ -104,6 +104,9 @@ def _expansion_of(op: Op) -> Callable[..., Number] | None:
         return None
     if op.__class__ in _EXACT:
         return _EXACT[op.__class__]
+    if isinstance(op, arith.SIToFP) and type.scalar is I1:
+        # As a selection, whose zero `identities` keeps from turning negative.
+        return lambda flag: flag.result_of(arith.Constant.of(0, op.results[0].type)).unless(flag, -1)
     if isinstance(op, arith.FloatExtremum):
         return lambda lhs, rhs: _extremum(op, lhs, rhs)
     if isinstance(op, arith.RemF) and type in (F16, F32, F64):

@@ -86,6 +86,8 @@ def _abi_of(function: func.Func, default_size: int, target: spirv.TargetAttr) ->
     abi = function.attributes.get(spirv.ENTRY_POINT_ABI)
     abi = abi if isinstance(abi, spirv.EntryPointABIAttr) else spirv.EntryPointABIAttr()
     size, limits = abi.workgroup_size or (default_size, 1, 1), target.limits
+    if min(size) < 1 or len(size) > 3:
+        raise function.plain_error(f"a workgroup cannot have the size {list(size)}")
     if (invocations := math.prod(size)) > (limit := limits.max_compute_workgroup_invocations):
         error = function.plain_error(f"a workgroup of {invocations} invocations is over the target's limit of {limit}")
         raise error.hint("raise max_compute_workgroup_invocations in the spirv.target_env, if the device allows it")

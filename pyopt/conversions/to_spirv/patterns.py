@@ -12,19 +12,20 @@ from pyopt.conversions.to_spirv.dialects.functions import GL_APPROXIMATE, GL_EXA
 from pyopt.conversions.to_spirv.dialects.kernels import thread_patterns
 from pyopt.conversions.to_spirv.dialects.rewriter import Lowerings, SPIRVRewriter
 from pyopt.conversions.to_spirv.dialects.types import SPIRVTypes
-from pyopt.conversions.to_spirv.dialects.values import ub_patterns
+from pyopt.conversions.to_spirv.dialects.values import complex_patterns, ub_patterns
 from pyopt.conversions.to_spirv.dialects.vectors import vector_patterns
 from pyopt.dialects import arith, math, scf, spirv
 from pyopt.ir.attributes import UNIT, IntegerAttr
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.diagnostics import CompileError
+from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import F64, I1, INDEX, IntegerType, Type
 from pyopt.rewrite.regions import erase_dead_values
 from pyopt.rewrite.targets import ConversionTarget
 from pyopt.transforms.arith.expand import rounded_divisions
 from pyopt.transforms.generic.cse import eliminate_common_subexpressions
 
-patterns = Lowerings(rounded_divisions, index_patterns, vector_patterns, thread_patterns, ub_patterns)
+patterns = Lowerings(rounded_divisions, index_patterns, vector_patterns, thread_patterns, complex_patterns, ub_patterns)
 patterns.of(arith.CmpI)(arithmetic.compare_integers)
 patterns.of(arith.CmpF)(arithmetic.compare_floats)
 patterns.of(arith.AddUIExtended, arith.ExtendedMultiplication)(arithmetic.extended)
@@ -74,6 +75,8 @@ def direct(op: Op, b: KernelRewriter) -> bool:
 
 @patterns(arith.Constant)
 def constant(op: arith.Constant, b: KernelRewriter) -> bool:
+    if isinstance(op.result.type, VectorType):
+        return b.attempt(arithmetic.constant, op)
     value, index = op.value, b.types.index
     bound = 1 << index.width - 1
     if isinstance(value, IntegerAttr) and value.type is INDEX and -bound <= value.value < bound:

@@ -59,17 +59,48 @@ func.func private @half_adder(%x: i32) -> i32 {
   return %r : i32
 }
 
+// The sum of three elements from `x` on, with 100 for each that lies beyond the row.
+func.func private @window(%x: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %row = memref.alloca() : memref<4xi32>
+  %numbers = arith.constant dense<[1, 2, 3, 4]> : vector<4xi32>
+  vector.transfer_write %numbers, %row[%c0] : vector<4xi32>, memref<4xi32>
+  vector.transfer_write %numbers, %row[%x] : vector<4xi32>, memref<4xi32>
+  %padding = arith.constant 100 : i32
+  %part = vector.transfer_read %row[%x], %padding : memref<4xi32>, vector<3xi32>
+  %r = vector.reduction <add>, %part : vector<3xi32> into i32
+  return %r : i32
+}
+
+// The sign of twice 0 or -1. The zero must not turn negative on the way.
+func.func private @sign(%x: i32) -> i32 {
+  %odd = arith.trunci %x : i32 to i1
+  %real = arith.sitofp %odd : i1 to f64
+  %zero = arith.constant 0.0 : f64
+  %z = complex.create %real, %zero : complex<f64>
+  %twice = complex.add %z, %z : complex<f64>
+  %part = complex.re %twice : complex<f64>
+  %bits = arith.bitcast %part : f64 to i64
+  %c63 = arith.constant 63 : i64
+  %top = arith.shrui %bits, %c63 : i64
+  %r = arith.trunci %top : i64 to i32
+  return %r : i32
+}
+
 // CHECK: [7, 1, 8, 3]
 // CHECK-NEXT: [0, 0, 1, 3]
 // CHECK-NEXT: [0, 0, 1, 2]
 // CHECK-NEXT: [0, 1, 1, 10]
+// CHECK-NEXT: [6, 6, 103, 201]
+// CHECK-NEXT: [0, 1, 0, 1]
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
   %c3 = arith.constant 3 : index
   %c4 = arith.constant 4 : index
-  %rows = memref.alloca() : memref<4x4xi32>
+  %c5 = arith.constant 5 : index
+  %rows = memref.alloca() : memref<6x4xi32>
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
     %x = arith.index_cast %tx : index to i32
@@ -77,13 +108,17 @@ func.func @main() {
     %1 = func.call @sum_below(%tx) : (index) -> i32
     %2 = func.call @high_half(%x) : (i32) -> i32
     %3 = func.call @half_adder(%x) : (i32) -> i32
-    memref.store %0, %rows[%c0, %tx] : memref<4x4xi32>
-    memref.store %1, %rows[%c1, %tx] : memref<4x4xi32>
-    memref.store %2, %rows[%c2, %tx] : memref<4x4xi32>
-    memref.store %3, %rows[%c3, %tx] : memref<4x4xi32>
+    %4 = func.call @window(%tx) : (index) -> i32
+    %5 = func.call @sign(%x) : (i32) -> i32
+    memref.store %0, %rows[%c0, %tx] : memref<6x4xi32>
+    memref.store %1, %rows[%c1, %tx] : memref<6x4xi32>
+    memref.store %2, %rows[%c2, %tx] : memref<6x4xi32>
+    memref.store %3, %rows[%c3, %tx] : memref<6x4xi32>
+    memref.store %4, %rows[%c4, %tx] : memref<6x4xi32>
+    memref.store %5, %rows[%c5, %tx] : memref<6x4xi32>
     gpu.terminator
   }
-  %any = memref.cast %rows : memref<4x4xi32> to memref<*xi32>
+  %any = memref.cast %rows : memref<6x4xi32> to memref<*xi32>
   call @printMemrefI32(%any) : (memref<*xi32>) -> ()
   return
 }

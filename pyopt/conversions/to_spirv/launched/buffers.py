@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from math import prod
 from typing import NamedTuple
 
@@ -121,14 +121,33 @@ class BufferBuilder(ReportingBuilder):
             return [self._update(op, array)]
         if isinstance(op, memref.GenericAtomicRMW):
             return [self._exchange(op, array, op.indices, lambda old: self._run_body(op.body, old))]
-        type = (op.result if isinstance(op, vector.Load) else op.operands[0]).type
-        if not (isinstance(op, vector.Load | vector.Store) and spirv.is_vector(type)):
-            raise op.plain_error(f"a kernel on Vulkan cannot use '{op.name}' on a memref")
-        places = [self._address(array, op.indices, lane) for lane in range(spirv.member_count(type))]
+        if isinstance(op, vector.Load | vector.MaskedLoad) and spirv.is_vector(op.result.type):
+            return [self._load_lanes(op, array)]
+        if isinstance(op, vector.Store | vector.MaskedStore) and spirv.is_vector(op.value.type):
+            return self._store_lanes(op, array)
+        raise op.plain_error(f"a kernel on Vulkan cannot use '{op.name}' on a memref")
+
+    def _lanes_of(self, value: Value) -> Sequence[Value]:
+        return self.insert(vector.ToElements(value)).results
+
+    def _load_lanes(self, op: vector.Load | vector.MaskedLoad, array: Array) -> Value:
+        type = op.result.type
+
+        def load(lane: int) -> list[Value]:
+            return [self._load(self._address(array, op.indices, lane), type.scalar)]
+
         if isinstance(op, vector.Load):
-            return [self.emit(vector.FromElements([self._load(place, type.scalar) for place in places], type))]
-        for place, lane in zip(places, self.insert(vector.ToElements(op.value)).results, strict=True):
-            self._store(place, lane)
+            lanes = [load(lane)[0] for lane in range(spirv.member_count(type))]
+        else:
+            pairs = enumerate(zip(self._lanes_of(op.mask), self._lanes_of(op.pass_thru), strict=True))
+            lanes = [self.guarded(is_set, partial(load, lane), [other])[0] for lane, (is_set, other) in pairs]
+        return self.emit(vector.FromElements(lanes, type))
+
+    def _store_lanes(self, op: vector.Store | vector.MaskedStore, array: Array) -> Sequence[Value]:
+        mask = self._lanes_of(op.mask) if isinstance(op, vector.MaskedStore) else None
+        for lane, value in enumerate(self._lanes_of(op.value)):
+            store = partial(self._store, self._address(array, op.indices, lane), value)
+            self.guarded(mask[lane] if mask else None, store)
         return ()
 
     def _variable(self, element: Type, count: int, storage: str, start: Value | None = None) -> Value:
