@@ -18,7 +18,7 @@ from pyopt.conversions.to_spirv.launched.buffers import Array, BufferBuilder, st
 from pyopt.conversions.to_spirv.matching import iterations_of
 from pyopt.conversions.to_spirv.patterns import finish_kernel
 from pyopt.conversions.to_spirv.plan import FAULT, MOST_ITERATIONS, Fault
-from pyopt.conversions.vector.transfers import lower_transfers_and_prints
+from pyopt.conversions.vector.complete import break_into_rows
 from pyopt.dialects import arith, cf, func, gpu, memref, scf, spirv
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Block, Op, Region
@@ -119,7 +119,7 @@ def _prepare(kernel: func.Func, shape: Shape, subgroup_size: int) -> None:
     inline_calls(kernel, lambda _: True)
     for copy in kernel.find_all(memref.Copy):
         copy_by_linalg(copy)
-    lower_transfers_and_prints(kernel)
+    break_into_rows(kernel)
     run_passes(kernel, "convert-linalg-to-loops,scf-forall-to-for,convert-complex-to-standard")
     run_passes(kernel, "lower-affine,expand-strided-metadata,lower-affine")
     for loop in kernel.find_all(scf.Parallel):
