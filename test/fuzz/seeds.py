@@ -58,6 +58,8 @@ def _programs(chunk):
             root = read(chunk, strict=True)
     except CompileError:
         return [re.sub(r"(?m)^\s*//.*\n", "", chunk)]
+    if "transform.named_sequence" in chunk:  # A script is of no use without its payload.
+        return [print_file(root, form) for form in _FORMS]
     programs = []
     for form in _FORMS:
         ops = _TOP_LEVEL_OP.findall(print_file(root, form))
