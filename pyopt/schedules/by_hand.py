@@ -17,7 +17,18 @@ from pyopt.transforms.scf import peeling, unrolling
 from pyopt.transforms.tiling import fusion, nests
 from pyopt.transforms.tiling.nests import Cuts
 
-__all__ = ["Declined", "Nest", "interchange", "pad", "peel", "tile", "tile_and_fuse", "unroll", "vectorize"]
+__all__ = [
+    "Declined",
+    "Nest",
+    "fuse_consumer",
+    "interchange",
+    "pad",
+    "peel",
+    "tile",
+    "tile_and_fuse",
+    "unroll",
+    "vectorize",
+]
 
 _NOT_STRUCTURED = Declined("it is no structured op of linalg")
 _NOT_A_LOOP = Declined("it is no scf.for over signed indices")
@@ -45,6 +56,14 @@ def tile_and_fuse(
     """As `tile`; each tile also computes the parts that it needs of the tensors before it."""
     nest = fusion.tile_and_fuse(op, Rewriter(op.loc), Cuts(sizes, order=order, is_parallel=parallel))
     return nest if isinstance(nest, Declined) else Nest(nest.consumer, nest.loops, nest.producers)
+
+
+def fuse_consumer(consumer: Op, loop: Op) -> Nest | Declined:
+    """Let the `scf.forall` whose result `consumer` reads compute that op's tiles too."""
+    if not isinstance(loop, scf.Forall):
+        return Declined("the loop is no scf.forall")
+    fused = fusion.fuse_consumer(consumer, Rewriter(consumer.loc), loop)
+    return fused if isinstance(fused, Declined) else Nest(fused.ops[-1], [fused.container])
 
 
 def interchange(op: Op, order: Sequence[int]) -> Op | Declined:

@@ -41,6 +41,21 @@ def test_a_schedule_keeps_the_product(apply, sign):
     assert np.array_equal(pyopt.compile(str(module), opt_level=0).f(a, b, c.copy()), c + a @ b)
 
 
+def test_a_consumer_joins_the_loop_of_its_operand():
+    module = pyopt.parse("""func.func @f(%a: tensor<7x5xf32>, %t: tensor<5x7xf32>) -> tensor<5x7xf32> {
+      %b = linalg.abs ins(%a : tensor<7x5xf32>) outs(%a : tensor<7x5xf32>) -> tensor<7x5xf32>
+      %r = linalg.transpose ins(%b : tensor<7x5xf32>) outs(%t : tensor<5x7xf32>) permutation = [1, 0]
+      return %r : tensor<5x7xf32>
+    }""")
+    producer, consumer = module.op.find_all(linalg.StructuredOp)
+    (loop,) = schedule.tile(producer, [3, 2], parallel=True).loops
+    nest = schedule.fuse_consumer(consumer, loop)
+    assert [op.parent for op in module.op.find_all(linalg.StructuredOp)] == [*nest.loops] * 2
+    a = np.arange(-20, 15, dtype=np.float32).reshape(7, 5)
+    result = pyopt.compile(str(module), opt_level=0).f(a.copy(), np.zeros((5, 7), np.float32))
+    assert np.array_equal(result, abs(a).T)
+
+
 @pytest.mark.parametrize(
     ("kind", "name", "arguments"),
     [
