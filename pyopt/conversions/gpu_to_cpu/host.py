@@ -14,7 +14,7 @@ from pyopt.ir.attributes import StringAttr, SymbolRefAttr
 from pyopt.ir.core import Op, Region
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.symbols import Symbol, SymbolTables, nearest_symbol_table, symbol_name
-from pyopt.ir.types import F64, I1, I8, I32, I64, INDEX, FloatType
+from pyopt.ir.types import F64, I1, I8, I32, I64, INDEX, IntegerType
 from pyopt.ir.values import Value
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
@@ -40,8 +40,20 @@ def replace_launch(launch: gpu.LaunchFunc, emit: Callable[[LoopBuilder, Sequence
     finish_request(b, launch)
 
 
-def _print(op: gpu.Printf, symbols: SymbolTables) -> None:
+def _promoted(b: Rewriter, value: Value) -> Value:
     """C passes no float narrower than a double, and no integer narrower than an int."""
+    type = value.type
+    if type is INDEX:
+        return b.emit(arith.IndexCast(value, I64))
+    if not isinstance(type, IntegerType):
+        return b.emit(arith.ExtF(value, F64)) if arith.element_bits(type) < 64 else value
+    if type.signedness:
+        value = b.emit(builtin.UnrealizedCast([value], [IntegerType(type.width)]))
+    extension = arith.ExtUI if type is I1 or type.signedness == "u" else arith.ExtSI
+    return b.emit(extension(value, I32)) if type.width < 32 else value
+
+
+def _print(op: gpu.Printf, symbols: SymbolTables) -> None:
     b, module = Rewriter.preceding(op), nearest_symbol_table(op)
     assert module
     name, text = symbols.unused_name(module, "printf_format"), op.format + "\0"
@@ -51,14 +63,7 @@ def _print(op: gpu.Printf, symbols: SymbolTables) -> None:
         if "printf" not in symbols.symbols_in(module):
             symbols.insert(module, b.insert(llvm.Func("printf", _PRINTF, Region())))
     passed = [b.emit(llvm.AddressOf(name))]
-    for value in op.arguments:
-        if value.type is INDEX:
-            value = b.emit(arith.IndexCast(value, I64))
-        elif isinstance(value.type, FloatType) and value.type is not F64:
-            value = b.emit(arith.ExtF(value, F64))
-        elif arith.element_bits(value.type) < 32:
-            value = b.emit((arith.ExtUI if value.type is I1 else arith.ExtSI)(value, I32))
-        passed.append(value)
+    passed += [_promoted(b, value) for value in op.arguments]
     b.insert(llvm.Call("printf", passed, I32, variadic_type=_PRINTF))
     b.erase(op)
 
