@@ -59,7 +59,10 @@ def _after(module, target, step):
 
 
 def is_right(text, payload):
-    result = pyopt.compile(text, opt_level=0, threads=1).f(*[each.copy() for each in payload.arguments])
+    try:
+        result = pyopt.compile(text, opt_level=0, threads=1).f(*[each.copy() for each in payload.arguments])
+    except pyopt.RunError:
+        return False
     return np.array_equal(result, payload.result)
 
 

@@ -72,3 +72,29 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK: error: expected a target that shares no tensor with the ops around it
+func.func @same(%t: tensor<4xf32>) -> tensor<4xf32> {
+  return %t : tensor<4xf32>
+}
+!op = !transform.any_op
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %return = transform.structured.match ops{["func.return"]} in %root : (!op) -> !op
+    transform.structured.eliminate_empty_tensors %return : !op
+    transform.yield
+  }
+}
+
+// -----
+
+// A malformed step, about which its sequence asks first.
+// CHECK: error: 'transform.structured.tile_using_forall' op
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    "transform.structured.tile_using_forall"(%root) : (!transform.any_op) -> ()
+    transform.yield
+  }
+}

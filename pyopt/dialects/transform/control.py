@@ -28,6 +28,7 @@ from pyopt.ir.declare.fields import (
     result,
     results,
 )
+from pyopt.ir.declare.invariants import verify_fields
 from pyopt.ir.declare.kinds import DICTIONARY_ARRAY, FLAG, STRING, SYMBOL, ArrayKind, AttributeKind
 from pyopt.ir.diagnostics import CompileError, Diagnostic, report
 from pyopt.ir.effects import Effect
@@ -57,10 +58,11 @@ class Yield(Op, name="transform.yield"):
 
 
 def consumers_of(handle: Value) -> list[tuple[Op, int]]:
-    uses = reversed(handle.uses)
-    return [
-        (user, position) for user, position in uses if isinstance(user, Step) and position in user.consumed_positions
-    ]
+    uses = [(user, position) for user, position in reversed(handle.uses) if isinstance(user, Step)]
+    # The verifier asks before it has come to the users.
+    for user, _ in uses:
+        verify_fields(user)
+    return [(user, position) for user, position in uses if position in user.consumed_positions]
 
 
 def _sorts(values: Iterable[Value]) -> list[Sort | None]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 
+from pyopt.analysis.captures import captured_values
 from pyopt.dialects import bufferization, linalg, memref, scf, tensor
 from pyopt.dialects.transform import memory
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.control_flow import LoopLike
+from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.builtin import Module
 from pyopt.ir.core import Op
@@ -68,12 +70,22 @@ def hoist_buffers(step: Op, target: Op, run: Interpreter) -> None:
 
 @runs_on_each(memory.EliminateEmpty)
 def eliminate_empty(step: Op, target: Op, run: Interpreter) -> None:
-    empty_tensors.eliminate_empty_tensors(target)
+    empty_tensors.eliminate_empty_tensors(_with_its_tensors(step, target))
 
 
 @runs_on_each(memory.EliminateEmptyInputs)
 def eliminate_empty_inputs(step: Op, target: Op, run: Interpreter) -> None:
-    empty_tensors.compute_inputs_in_outputs(target)
+    empty_tensors.compute_inputs_in_outputs(_with_its_tensors(step, target))
+
+
+def _with_its_tensors(step: Op, target: Op) -> Op:
+    """The analysis must see every use of each tensor."""
+    outer = [value for region in target.regions for value in captured_values(region)]
+    if any(is_tensor(value.type) for value in (*target.operands, *target.results, *outer)):
+        raise step.plain_error("expected a target that shares no tensor with the ops around it").note(
+            "target", target.loc
+        )
+    return target
 
 
 @runs_on_each(memory.EmptyToAlloc, tensor.Empty)

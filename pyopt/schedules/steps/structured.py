@@ -9,7 +9,7 @@ from pyopt.dialects.linalg.roles import is_elementwise
 from pyopt.dialects.transform import structured
 from pyopt.dialects.transform.base import children_of
 from pyopt.interfaces.destination import is_buffer
-from pyopt.ir.core import Op
+from pyopt.ir.core import Op, types_of
 from pyopt.rewrite.outcomes import Declined
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.schedules.failures import Outputs, applied, silenceable, surely_applied, unless_declined
@@ -136,7 +136,7 @@ def replace(step: structured.Replace, run: Interpreter) -> Outputs:
             raise step.plain_error("expected target without operands")
         if target.regions and not target.isolated:
             raise step.plain_error("expected target that is isolated from above")
-        if len(target.results) != len(model.results) or target.block is None or target.contains(step):
+        if types_of(target.results) != types_of(model.results) or target.block is None or target.contains(step):
             raise step.plain_error("expected a target in a block of the payload, with the results of its replacement")
     return [[run.at(target).rewriter.replace_with(target, model.clone()) for target in targets]]
 

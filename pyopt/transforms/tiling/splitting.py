@@ -7,7 +7,20 @@ from functools import partial
 from math import gcd, prod
 
 from pyopt.dialects import arith, cf, linalg, tensor
-from pyopt.dialects.affine.compose import D0, D1, D2, S0, S1, S2, S3, composed_apply, folded_apply, folded_min, sum_of
+from pyopt.dialects.affine.compose import (
+    D0,
+    D1,
+    D2,
+    S0,
+    S1,
+    S2,
+    S3,
+    composed_apply,
+    folded_apply,
+    folded_max,
+    folded_min,
+    sum_of,
+)
 from pyopt.dialects.arith.indices import index_value
 from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.tiling import Tile
@@ -34,6 +47,8 @@ def split(op: linalg.StructuredOp, b: Rewriter, loop: int, point: Mixed) -> tupl
         return op, None
 
     def part(offset: Mixed, size: Mixed) -> tuple[Op, list[Value]]:
+        if not isinstance(size, int) and not all(map.is_projected_permutation() for map in op.maps):
+            size = folded_max(b, [0, size])
         offsets: list[Mixed] = [offset if each == loop else 0 for each in range(len(counts))]
         tile = Tile(offsets, [size if each == loop else count for each, count in enumerate(counts)])
         tiled = model.tiled(b, tile)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from pyopt.dialects import linalg
-from pyopt.dialects.affine.compose import D0, S0, folded_apply, sum_of
+from pyopt.dialects import affine, linalg
+from pyopt.dialects.affine.compose import D0, S0, folded_apply, folded_max, sum_of
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.linalg.structured import shape_of
 from pyopt.dialects.tensor.sizes import size_of, sizes_of
@@ -59,8 +59,15 @@ def reached(b: Builder, value: Value, map: AffineMap, tile: Tile, last: Sequence
         # The copy keeps the constant of its subscript, so the part starts that much earlier.
         start = index.substitute([AffineConstant(0)] * map.dim_count)
         offsets.append(folded_apply(b, map.replace(results=(index - start,)), tile.offsets))
-        sizes.append(folded_apply(b, S0 + 1, [folded_apply(b, map.replace(results=(index,)), last)]))
+        size = folded_apply(b, S0 + 1, [folded_apply(b, map.replace(results=(index,)), last)])
+        sizes.append(folded_max(b, [0, size]) if _may_fall_below_zero(index, tile) else size)
     return Tile(offsets, sizes)
+
+
+def _may_fall_below_zero(index: AffineExpr, tile: Tile) -> bool:
+    """The extent of a strided subscript does so in an empty tile. A size that may be 0 is a `max` with that."""
+    may_be_empty = [not isinstance(size, int) and isinstance(size.op, affine.Max) for size in tile.sizes]
+    return (index.substitute([AffineConstant(-int(each)) for each in may_be_empty]).constant or 0) < -1
 
 
 def tiled_operands(b: Builder, op: linalg.StructuredOp, count: int, tile: Tile) -> tuple[list[Value], list[Op]]:
