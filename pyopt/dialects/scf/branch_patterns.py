@@ -42,10 +42,25 @@ def _set_yielded(region: Region, values: Sequence[Value], rewriter: Rewriter) ->
 
 def _uses_within(value: Value, regions: Sequence[Region]) -> list[Use]:
     """The uses of `value` inside `regions`, newest first."""
-    if len(value.uses) <= _FEW_USES:
-        return [use for use in reversed(value.uses) if any(region.contains(use[0].region) for region in regions)]
-    ops = [op for region in regions for op in region.walk()]
-    return [(op, index) for op in reversed(ops) for index, operand in enumerate(op.operands) if operand is value]
+    if len(value.uses) > _FEW_USES and not _hold_more_than(regions, len(value.uses) // _FEW_USES + _FEW_USES):
+        ops = [op for region in regions for op in region.walk()]
+        return [(op, index) for op in reversed(ops) for index, operand in enumerate(op.operands) if operand is value]
+    blocks = {user.block for user, _ in value.uses}
+    inside = {block for block in blocks if block and any(region.contains(block.region) for region in regions)}
+    return [use for use in reversed(value.uses) if use[0].block in inside] if inside else []
+
+
+def _hold_more_than(regions: Sequence[Region], count: int) -> bool:
+    pending = list(regions)
+    while pending:
+        for block in pending.pop():
+            op = block.first
+            while op:
+                if (count := count - 1) < 0:
+                    return True
+                pending += op.regions
+                op = op.next
+    return False
 
 
 def replace_within(region: Region, old: Value, new: Value, rewriter: Rewriter) -> None:

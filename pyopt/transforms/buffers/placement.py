@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Hashable
 from functools import reduce
 from operator import or_
 
@@ -38,6 +38,8 @@ class _Hoisting:
 
     def __init__(self, function: Op) -> None:
         self.dominance, self.repetition = Dominance(), Repetition()
+        #: Where a climb towards some goal ends, from each block that one has passed.
+        self._tops: dict[tuple[Block, Hashable], Block] = {}
         flow = BufferFlow(function)
         self._freed, self._stored = flow.summarize(_is_freed, or_), flow.summarize(_is_stored, or_)
         #: For each buffer, the nearest block that dominates all its aliases and their uses.
@@ -47,11 +49,21 @@ class _Hoisting:
         return reduce(self._common_dominator, [user.block for user in buffer.users], buffer.block)
 
     def _common_dominator(self, first: Block | None, second: Block | None) -> Block | None:
-        if first and second and self._dominates(second, first):
+        if not (first and second):
+            return None
+        if self._dominates(second, first):
             return second
-        while first and not self._dominates(first, second):
-            first = self._above(first)
-        return first
+        top = self._climb(first, second, lambda block: None if self._dominates(block, second) else self._above(block))
+        return top if self._dominates(top, second) else None
+
+    def _climb(self, block: Block, goal: Hashable, step: Callable[[Block], Block | None]) -> Block:
+        """The block from which there is no further `step`. Climbs with one `goal` take the same steps."""
+        passed = [block]
+        while (block, goal) not in self._tops and (above := step(block)):
+            passed.append(block := above)
+        top = self._tops.get((block, goal), block)
+        self._tops.update({(each, goal): top for each in passed})
+        return top
 
     def _above(self, block: Block) -> Block | None:
         """Its immediate dominator, or else the block around it."""
@@ -67,36 +79,34 @@ class _Hoisting:
             return False
         return second is first or self.dominance.tree(first.region).dominates(first, second)
 
-    def _steps(self, op: memref.AllocLike) -> Iterator[tuple[Block, Block]]:
-        """Each block on the way up with the one above it, for as long as that has the operands."""
-        block, homes = op.block, {value.block for value in op.operands}
-        while block and block not in homes and (above := self._above(block)):
-            if block.is_entry and not isinstance(block.parent, LoopLike | RegionBranch):
-                return
-            yield block, above
-            block = above
+    def _next_up(self, block: Block, homes: Collection[Block | None]) -> Block | None:
+        """The block above, if an allocation whose operands are defined in `homes` can stand there."""
+        is_closed = block.is_entry and not isinstance(block.parent, LoopLike | RegionBranch)
+        return None if is_closed or block in homes else self._above(block)
 
     def to_common_dominator(self, op: memref.Alloc) -> None:
-        span, target = self._spans[op.memref], op.block
-        for block, above in () if self._freed[op.memref] else self._steps(op):
+        span, homes = self._spans[op.memref], frozenset(value.block for value in op.operands)
+
+        def step(block: Block) -> Block | None:
             repeats = isinstance(block.parent, LoopLike) if block.is_entry else self._is_on_cycle(block)
-            if repeats or self._dominates(block, span):
-                break
-            target = above
-        _move_up(op, target)
+            return None if repeats or self._dominates(block, span) else self._next_up(block, homes)
+
+        if op.block and not self._freed[op.memref]:
+            _move_up(op, self._climb(op.block, (span, homes), step))
 
     def _is_on_cycle(self, block: Block) -> bool:
         return next(self.repetition.loops_around(block.terminator), None) is block
 
     def out_of_loops(self, op: memref.AllocLike) -> None:
-        span, target = self._spans[op.memref], op.block
-        for block, above in () if self._freed[op.memref] or self._stored[op.memref] else self._steps(op):
-            if not block.is_entry:
-                continue
-            loop = block.parent
-            is_sequential = isinstance(loop, LoopLike) and not _is_parallel(loop)
+        if self._freed[op.memref] or self._stored[op.memref]:
+            return
+        span, homes, target = self._spans[op.memref], frozenset(value.block for value in op.operands), op.block
+        while target:
+            entry = self._climb(target, homes, lambda block: None if block.is_entry else self._next_up(block, homes))
+            loop, above = entry.parent, self._next_up(entry, homes)
+            is_sequential = entry.is_entry and isinstance(loop, LoopLike) and not _is_parallel(loop)
             # A buffer that goes on to the next iteration is also a result of the loop.
-            if not (is_sequential and self._dominates(block, span)):
+            if not (above and is_sequential and self._dominates(entry, span)):
                 break
             target = above
         _move_up(op, target)

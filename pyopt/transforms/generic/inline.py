@@ -25,6 +25,8 @@ from pyopt.transforms.growth import CopyBudget
 _USUAL_ROUNDS = 4
 #: Besides its ops, a further round takes about as long as copying this many.
 _ROUND_COST = 100
+#: So many ops are copied up a chain of calls only so many times, before they wait for its top.
+_LARGE_BODY = _MAX_COPIES = 32
 
 
 @declare_pass("inline", title="Inliner", takes_cycles="unreachable")
@@ -42,7 +44,8 @@ def inline(
     pipelines = {step.anchor: step for step in parse_steps(op_pipelines) if isinstance(step, Pipeline)}
     default = Pipeline(ANY_OP, parse_steps(default_pipeline))
     inliner, manager = _Inliner(root, inlining_threshold), PassManager(verify_each=False)
-    for component in components(inliner.callees):
+
+    def work_on(component: list[FunctionLike]) -> None:
         for number in range(max(max_iterations, 1)):
             if number >= _USUAL_ROUNDS:
                 # Functions that call each other never run out of calls, and each round goes over them anew.
@@ -53,6 +56,13 @@ def inline(
                     inliner.recount(function)
             if not inliner.inline_calls_in(component):
                 break
+
+    for component in components(inliner.callees):
+        work_on(component)
+    inliner.may_wait = False
+    for function in reversed(inliner.waiting):
+        if function not in inliner.dead:
+            work_on([function])
     for function in inliner.dead:
         function.erase()
 
@@ -66,6 +76,11 @@ class _Inliner:
         self.budget = CopyBudget(root, "mark some calls or functions no_inline, or set inlining-threshold")
         #: The number of ops in each function into which calls are being inlined.
         self.sizes: dict[FunctionLike, int] = {}
+        #: How often the most copied ops of each function have been inlined.
+        self.depths: Counter[Op] = Counter()
+        #: The functions with a call that was left for their own caller to inline.
+        self.waiting: dict[FunctionLike, None] = {}
+        self.may_wait = threshold < 0
         functions = [op for op in root.find_all(FunctionLike) if not op.is_external]
         self.callees = {function: [callee for _, callee in self.calls_in(function.walk())] for function in functions}
         #: How often each symbol is referred to, in all and by each function.
@@ -107,8 +122,14 @@ class _Inliner:
         ]
         inlined = False
         for caller, call, callee, history in calls:
-            if caller in self.dead or callee in history or not self.should_inline(caller, call, callee):
+            if caller in self.dead or callee in history:
                 continue
+            if len(component) == 1 and self.should_wait(caller, callee):
+                self.waiting[caller] = None
+                continue
+            if not self.should_inline(caller, call, callee):
+                continue
+            self.depths[caller] = max(self.depths[caller], self.depths[callee] + 1)
             change = self.references_in(callee.function_body.walk())
             change.subtract(self.references_in([call]))
             self.uses.update(change)
@@ -121,6 +142,12 @@ class _Inliner:
                 self.recount(callee)
             inlined = True
         return inlined
+
+    def should_wait(self, caller: FunctionLike, callee: FunctionLike) -> bool:
+        """A body that grows along a chain of single calls would be copied and simplified anew at each link."""
+        if not (self.may_wait and self.depths[callee] >= _MAX_COPIES and self.uses[caller] == self.uses[callee] == 1):
+            return False
+        return is_discardable(caller, self.root) and len(callee.function_body.walk()) >= _LARGE_BODY
 
     def should_inline(self, caller: FunctionLike, call: CallLike, callee: FunctionLike) -> bool:
         host, body = call.parent, callee.function_body

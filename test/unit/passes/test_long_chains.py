@@ -95,6 +95,23 @@ def test_many_calls_of_a_function_with_branches_are_inlined():
     assert after("inline", text).count("call @work") == 3000
 
 
+@pytest.mark.parametrize(("attributes", "functions"), [("", 1), ("{no_inline}", 2)])
+def test_a_body_that_grows_along_a_chain_of_calls_is_inlined(attributes, functions):
+    """At each link anew, it would pass the allowance. With `no_inline`, the top of the chain is a private function."""
+    link = "func.func private @f{}(%a: f32) -> f32 {{ %b = call @f{}(%a) : (f32) -> f32 %c = math.sin %b : f32"
+    links = "\n".join(link.format(n + 1, n) + " return %c : f32 }" for n in range(700))
+    text = f"""func.func private @f0(%a: f32) -> f32 {{ return %a : f32 }} {links}
+    func.func @top(%a: f32) -> f32 {{ %b = call @f700(%a) {attributes} : (f32) -> f32 return %b : f32 }}"""
+    inlined = after("inline", text)
+    assert (inlined.count("math.sin"), inlined.count("func.func")) == (700, functions)
+
+
+def test_allocations_before_many_exits_are_hoisted():
+    step = "%this = memref.alloc() : memref<f32> cf.cond_br %c, ^b#, ^exit(%this : memref<f32>) ^b#:"
+    text = f"func.func @f(%c: i1) {{ {chain(step, 2000)} return ^exit(%last: memref<f32>): return }}"
+    assert after("func.func(buffer-hoisting)", text).partition("cf.cond_br")[0].count("memref.alloc") == 2000
+
+
 def test_inlining_past_the_allowance_is_refused(monkeypatch):
     monkeypatch.setattr("pyopt.transforms.growth.BASE_ALLOWANCE", 1000)
     leaf = f"func.func @f0() {{ {chain('call @work() : () -> ()', 100)} return }}"

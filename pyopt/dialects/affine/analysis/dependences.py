@@ -21,7 +21,7 @@ from pyopt.analysis.presburger.rows import (
 from pyopt.analysis.presburger.system import System
 from pyopt.dialects import affine
 from pyopt.dialects.affine.analysis.loops import enclosing_ops, induction_variables
-from pyopt.dialects.affine.analysis.touches import Memory, Touch
+from pyopt.dialects.affine.analysis.touches import Memory, Touch, without_repeats
 from pyopt.dialects.affine.validity import is_symbol
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.ir.core import Op, Value
@@ -163,7 +163,8 @@ def shared_touches(root: Op, memory: Memory) -> list[Touch]:
 def carried_dependence(loop: affine.For, memory: Memory) -> Dependence | None:
     """One that joins two iterations of `loop`, if any may."""
     depth = len(induction_variables(loop)) + 1
-    return next((each for each in conflicts(shared_touches(loop, memory), memory) if each.at_depth(depth)), None)
+    touches = without_repeats(shared_touches(loop, memory))
+    return next((each for each in conflicts(touches, memory) if each.at_depth(depth)), None)
 
 
 def dependence_against(nest: Sequence[affine.For], memory: Memory, schedule: Sequence[Row]) -> Dependence | None:
@@ -171,7 +172,7 @@ def dependence_against(nest: Sequence[affine.For], memory: Memory, schedule: Seq
     outer_count = len(induction_variables(nest[0]))
     names: dict[Variable, Variable] = {loop.induction_variable: Primed(loop.induction_variable) for loop in nest}
     leads = [difference(row, renamed(row, names)) for row in schedule]
-    for dependence in conflicts(shared_touches(nest[-1], memory), memory):
+    for dependence in conflicts(without_repeats(shared_touches(nest[-1], memory)), memory):
         for pairs in filter(None, map(dependence.at_depth, range(outer_count + 1, outer_count + len(nest)))):
             cases = (pairs.where(leads[:level], [shifted(lead, -1)]) for level, lead in enumerate(leads))
             if any(map(may_be_satisfied, cases)):

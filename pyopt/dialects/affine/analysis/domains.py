@@ -32,7 +32,9 @@ class Domain(System):
 
     def rows(self, function: AffineFunction, inputs: Sequence[Value]) -> list[Row]:
         """Its results, with the `affine.apply` ops behind `inputs` absorbed. Their loops join the domain."""
-        map, values = compose(AffineMap(function.dim_count, function.symbol_count, function.results), inputs)
+        map, values = AffineMap(function.dim_count, function.symbol_count, function.results), inputs
+        if inputs:
+            map, values = compose(map, inputs)
         self.add_values(values)
         return rows_of(map, values)
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -85,6 +86,18 @@ def place_key(access: Access) -> Hashable:
         return access.memref, *[frozenset(row.items()) for row in rows_of(map, inputs)]
     except UndecidedError:
         return access.memref, map, *inputs
+
+
+def without_repeats(touches: Iterable[Touch], keeping: int = 1) -> list[Touch]:
+    """The first of those that do the same in the same iterations: all that a question about iterations needs."""
+    counts, kept = Counter[Hashable](), []
+    for touch in touches:
+        op = touch.op
+        key = (op.block, touch.is_write, moved_value(op).type, op.map, *op.inputs) if isinstance(op, Access) else touch
+        counts[touch.memref, key] += 1
+        if counts[touch.memref, key] <= keeping:
+            kept.append(touch)
+    return kept
 
 
 def is_in_bounds(access: Access) -> bool:

@@ -11,7 +11,7 @@ from pyopt.dialects.affine.access import Access, Dma
 from pyopt.dialects.affine.analysis.dependences import conflicts, dependence_against_order
 from pyopt.dialects.affine.analysis.loops import common_loops, enclosing_loops, induction_variables, perfect_nest
 from pyopt.dialects.affine.analysis.regions import element_bytes
-from pyopt.dialects.affine.analysis.touches import Memory, Touch
+from pyopt.dialects.affine.analysis.touches import Memory, Touch, without_repeats
 from pyopt.dialects.memref.layouts import type_of
 from pyopt.ir.core import Block, Op, Value
 from pyopt.passes.declaration import declare_pass
@@ -90,7 +90,7 @@ class _Fuser:
         if len(nest) < 2:
             return
         variables, sequential = [loop.induction_variable for loop in nest], set()
-        for each in conflicts([touch for touch in node.touches if isinstance(touch.op, Access)], self.memory):
+        for each in conflicts(without_repeats(_affine(node.touches)), self.memory):
             for pairs in filter(None, map(each.at_depth, range(1, len(nest) + 1))):
                 for position, variable in enumerate(each.common[: len(nest)]):
                     if position not in sequential and any(each.may_go(pairs, variable, way) for way in ("<", ">")):
@@ -153,7 +153,7 @@ class _Fuser:
     def _depth_free_of_dependences(self, touches: Sequence[Touch]) -> int:
         """How many loops are around all `touches` and carry no dependence between them."""
         depth = len(common_loops([touch.op for touch in touches]))
-        for each in conflicts(touches, self.memory):
+        for each in conflicts(without_repeats(touches), self.memory):
             depth = next((carrier - 1 for carrier in range(1, depth + 1) if each.at_depth(carrier)), depth)
         return depth
 
@@ -211,7 +211,8 @@ class _Fuser:
         """Those that exist, the deepest first."""
         if any(each.op.find_all(affine.If) for each in (source, node)):
             return []
-        sinks, depths = _affine(node.touches), range(deepest, self.outer_count, -1)
+        # As in MLIR, the union of two equal slices may fail where one would do.
+        sinks, depths = without_repeats(_affine(node.touches), keeping=2), range(deepest, self.outer_count, -1)
         return [each for depth in depths if (each := slice_for(touches, sinks, self.outer_count, depth, self.memory))]
 
     def _choose(self, source: Node, accesses: Sequence[Access], node: Node, slices: Sequence[Slice]) -> Slice | None:

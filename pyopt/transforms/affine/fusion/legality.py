@@ -7,8 +7,7 @@ slice has there. Instances run in the order of their hosts, and within one slice
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from pyopt.analysis.presburger.rows import (
@@ -24,7 +23,7 @@ from pyopt.dialects import affine
 from pyopt.dialects.affine.analysis.dependences import Primed, comes_before, may_be_satisfied, primes
 from pyopt.dialects.affine.analysis.domains import Domain
 from pyopt.dialects.affine.analysis.loops import common_loops, enclosing_loops, enclosing_ops, induction_variables
-from pyopt.dialects.affine.analysis.touches import Memory, Touch
+from pyopt.dialects.affine.analysis.touches import Memory, Touch, without_repeats
 from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Op, Value
 from pyopt.transforms.affine.fusion.graph import ops_between
@@ -182,13 +181,11 @@ class Checker:
     def _may_meet(self, touch: Touch, other: Touch) -> bool:
         return may_be_satisfied(self._meeting(self._original(touch, 1), self._original(other, 2)))
 
-    @cached_property
-    def _later(self) -> list[Touch]:
-        ops: list[Op] = []
-        op = self.plan.source
-        while following := (ops[-1] if ops else op).next:
-            ops.append(following)
-        return self.memory.touches_in(*[each for each in ops if each is not self.plan.host])
+    def _later(self) -> Iterator[Touch]:
+        """Those after the source, but for the host's."""
+        op: Op | None = self.plan.source
+        while op and (op := op.next):
+            yield from () if op is self.plan.host else self.memory.touches_in(op)
 
     def _is_seen_later(self, write: Touch) -> bool:
         """Whether anything but the host may read what it writes."""
@@ -198,8 +195,9 @@ class Checker:
             return True
         if self.plan.source.contains(memref.op):
             return False
-        inside = [user for user in memref.users if self.plan.source.contains(user) or self.plan.host.contains(user)]
-        others = [user for user in memref.users if user not in inside]
+        others = [
+            user for user in memref.users if not (self.plan.source.contains(user) or self.plan.host.contains(user))
+        ]
         if any(not isinstance(user, affine.Load | affine.Store) and not _only_frees(user) for user in others):
             return True
         loads = [user for user in others if isinstance(user, affine.Load)]
@@ -209,7 +207,9 @@ class Checker:
         foreign = [load for load in loads if not (is_here and block and block.ancestor_of(load))]
         if not all(map(self._is_rewritten_before, foreign)):
             return True
-        return any(each.op in loads and self._may_meet(write, each) for each in self._later)
+        nests = [(load, block and block.ancestor_of(load)) for load in loads]
+        later = [load for load, nest in nests if nest and self.plan.source.is_before(nest)]
+        return any(self._may_meet(write, each) for each in self.memory.touches_in(*later))
 
     def _is_rewritten_before(self, load: affine.Load) -> bool:
         """Whether the nests before it in another block write all that it reads."""
@@ -240,7 +240,7 @@ class Checker:
             yield touch, touch
         is_needed = touch.is_write and self.plan.is_source_removed and self._is_seen_later(touch)
         if is_needed and (touch.memref in self.plan.private or not self._is_run_at_all([original.points], original)):
-            yield touch, next((each for each in self._later if self.memory.may_meet(touch, each)), touch)
+            yield touch, next((each for each in self._later() if self.memory.may_meet(touch, each)), touch)
         for sink in self.own:
             if self.memory.may_conflict(touch, sink) and not self._keeps_order(touch, sink):
                 yield touch, sink
@@ -297,9 +297,12 @@ class Checker:
     # The source against the host
 
     def _against_host(self, touch: Touch) -> Iterator[Hazard]:
-        for other in self.theirs:
-            if self.memory.may_conflict(touch, other) and not self._stays_apart(touch, other):
-                yield (touch, other) if self.is_source_first else (other, touch)
+        end = self.plan.slice.hosts[-1].body.entry.terminator
+        others = [other for other in self.theirs if self.memory.may_conflict(touch, other)]
+        for _, side in groupby(others, lambda other: comes_before(other.op, end)):
+            for other in without_repeats(side):
+                if not self._stays_apart(touch, other):
+                    yield (touch, other) if self.is_source_first else (other, touch)
 
     def _stays_apart(self, own: Touch, theirs: Touch) -> bool:
         instance, original, other = self._instances(own, 1), self._original(own, 1), self._original(theirs, 2)
