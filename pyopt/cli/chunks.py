@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pyopt.cli.reporting import Reporter
 from pyopt.cli.shared_options import SharedOptions
@@ -33,17 +33,21 @@ class Chunks:
             printing=options.printing,
         )
 
-    def output(self, work: Work, separator: str) -> bytes:
-        """That of all chunks, with a line of `separator` between them. A chunk that fails has none."""
+    def outputs(self, work: Work, separator: str) -> Iterator[bytes]:
+        """That of each chunk in turn, with a line of `separator` between them. A chunk that fails has none."""
         chunks = [self._source]
         if marker := self._options.split_input_file:
             self._warn_of_near_misses(marker)
             chunks = self._source.split(marker)
-        earlier = noting_stacks.set(self._options.mlir_print_stacktrace_on_diagnostic)
-        try:
-            return to_bytes(f"{separator}\n").join([self._timed(work, chunk) for chunk in chunks])
-        finally:
-            noting_stacks.reset(earlier)
+        for number, chunk in enumerate(chunks):
+            if number:
+                yield to_bytes(f"{separator}\n")
+            earlier = noting_stacks.set(self._options.mlir_print_stacktrace_on_diagnostic)
+            try:
+                output = self._timed(work, chunk)
+            finally:
+                noting_stacks.reset(earlier)
+            yield output
 
     def _warn_of_near_misses(self, marker: str) -> None:
         start, end = marker[:-2], marker[-2:]

@@ -113,6 +113,7 @@ def write_text(path: str, text: str) -> None:
 def write_output(path: str, data: bytes) -> None:
     """Write to standard output for `-`. A regular file is replaced whole, or not at all."""
     if path == "-":
+        sys.stdout.flush()
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
         return

@@ -121,13 +121,17 @@ def _optimize(options: Options, source: Source) -> int:
             from pyopt.cli.tracing import observing_actions
 
             stack.enter_context(observing_actions(options))
-        output = chunks.output(partial(_process, options, driver), separator)
+        pieces = []
+        for piece in chunks.outputs(partial(_process, options, driver), separator):
+            # What a script prints comes beside its own chunk. A golden file stands for standard output.
+            if options.output == "-" and not options.golden:
+                write_output("-", piece)
+            else:
+                pieces.append(piece)
     if options.golden and chunks.succeeded:
-        _compare_with_golden(options, options.golden, from_bytes(output), separator)
-    # A file is written only if all went well. Standard output gets what there is, unless a golden file stands for it.
-    should_write = not options.golden if options.output == "-" else chunks.succeeded
-    if should_write:
-        write_output(options.output, output)
+        _compare_with_golden(options, options.golden, from_bytes(b"".join(pieces)), separator)
+    if options.output != "-" and chunks.succeeded:
+        write_output(options.output, b"".join(pieces))
     return 0 if chunks.succeeded else 1
 
 

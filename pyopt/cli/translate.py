@@ -74,7 +74,7 @@ def command(**flags: Any) -> int:
         options.mlir_diagnostic_verbosity_level = "errors"
     chunks = Chunks(options, _read(options))
     action = _import if options.import_llvm else _translate
-    data = chunks.output(partial(action, options), options.output_split_marker or "")
+    data = b"".join(chunks.outputs(partial(action, options), options.output_split_marker or ""))
     if chunks.succeeded or options.output == "-":
         write_output(options.output, data)
     if chunks.succeeded and options.emit in ("shared", "exe") and os.path.isfile(options.output):

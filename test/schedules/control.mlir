@@ -158,20 +158,19 @@ module attributes {transform.with_named_sequence} {
 }
 
 // -----
-// CHECK-NEXT:  module {
+// CHECK-NEXT:  {{^ *}}{{\[}}{{\[}}[ IR printer: here ]]]{{ *$}}
 // CHECK-NOT:   {{[^[:space:]]}}
 
 // An op is printed on the way.
 // CHECK-LABEL: func.func @shown() {
 // CHECK-NEXT:  return{{ *$}}
 // CHECK-NEXT:  }{{ *$}}
-// CHECK-NEXT:  module attributes {transform.with_named_sequence} {
-// CHECK-NEXT:  }{{ *$}}
-// CHECK-NEXT:  }{{ *$}}
-// CHECK-EMPTY:
-// CHECK-NEXT:  {{^ *}}{{\[}}{{\[}}[ IR printer: here ]]]{{ *$}}
+// CHECK-NEXT:  module {
 // CHECK-NEXT:  func.func @shown() {
 // CHECK-NEXT:  return{{ *$}}
+// CHECK-NEXT:  }{{ *$}}
+// CHECK-NEXT:  module attributes {transform.with_named_sequence} {
+// CHECK-NEXT:  }{{ *$}}
 // CHECK-NEXT:  }{{ *$}}
 // CHECK-NOT:   {{[^[:space:]]}}
 func.func @shown() {

@@ -38,6 +38,8 @@ def broadcast(op: vector.Broadcast, b: Rewriter) -> bool:
     source, type = op.source, vector_type(op.result)
     if not isinstance(source.type, VectorType):
         return False
+    if source.type is type:
+        return replace(op, source, b)
     if type.rank == 1:
         return replace(op, vector.Broadcast(part(b, source, *[0] * source.type.rank), type), b)
     if not (places := outer_places(op, type)):
