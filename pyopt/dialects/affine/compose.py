@@ -10,7 +10,7 @@ from pyopt.dialects.affine.indexing import Apply, DelinearizeIndex, Extremum, Ma
 from pyopt.dialects.affine.validity import is_dim, is_symbol
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import Mixed
-from pyopt.ir.affine.expr import AffineAdd, AffineConstant, AffineDim, AffineExpr, AffineSymbol
+from pyopt.ir.affine.expr import AffineAdd, AffineBinary, AffineConstant, AffineDim, AffineExpr, AffineMul, AffineSymbol
 from pyopt.ir.affine.map import AffineFunction, AffineMap, affine_dims, affine_symbols
 from pyopt.ir.affine.simplify import node_count, simplify_map, summands
 from pyopt.ir.attributes import IntegerAttr
@@ -123,10 +123,18 @@ def _absorb_producers(map: AffineMap, values: Sequence[Value]) -> tuple[AffineMa
             if all(node_count(each) + growth * _occurrences(input, each) <= MAX_COMPOSED_SIZE for each in results):
                 (expr,) = inputs.absorb(*canonicalize_inputs(producer.map, producer.inputs))
                 change: dict[AffineExpr, AffineExpr] = {input: expr}
-                results = [result.rewrite(change.get) for result in results]
+                changed = [result.rewrite(change.get) for result in results]
+                if not input.is_symbolic or expr.is_symbolic or all(_is_semi_affine(each) for each in changed):
+                    results = changed
         elif isinstance(producer, DelinearizeIndex) and inputs[input] is producer.digits[-1]:
             results = _undo_delinearization(producer, results, inputs)
     return inputs.bind(map, results)
+
+
+def _is_semi_affine(expr: AffineExpr) -> bool:
+    """Whether it never multiplies two dimensions or divides by one, which no parser accepts."""
+    products = [part for part in expr.walk() if isinstance(part, AffineBinary) and not isinstance(part, AffineAdd)]
+    return all(part.rhs.is_symbolic or (isinstance(part, AffineMul) and part.lhs.is_symbolic) for part in products)
 
 
 def _occurrences(part: AffineExpr, whole: AffineExpr) -> int:

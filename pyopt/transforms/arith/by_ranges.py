@@ -162,7 +162,9 @@ class _Narrower:
         results = [
             _cast(b, each, old.type, is_signed) for old, each in zip(op.results, b.insert(new).results, strict=True)
         ]
-        self._ranges.facts.update(zip(results, [self._ranges.facts[old] for old in op.results], strict=True))
+        # Nothing is known of a comparison that the analysis did not reach.
+        facts = self._ranges.facts
+        facts.update({new: facts[old] for old, new in zip(op.results, results, strict=True) if old in facts})
         b.replace(op, results)
 
     def drop_round_trip(self, op: arith.IndexConversion, b: Rewriter) -> bool:

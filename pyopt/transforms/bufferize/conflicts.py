@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from operator import attrgetter
 
-from pyopt.dialects import linalg, scf, tensor
+from pyopt.dialects import bufferization, linalg, scf, tensor
 from pyopt.interfaces.casts import CastLike
 from pyopt.interfaces.control_flow import LoopLike, RegionBranch
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.dominance import Dominance
+from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.transforms.bufferize.model import Alias, operand_at, owner_of, tensor_positions
 from pyopt.transforms.bufferize.queries import Queries
 
@@ -75,6 +76,19 @@ def _are_exclusive(first: Op, second: Op) -> bool:
     return False
 
 
+def _readers(op: Op) -> list[Op]:
+    """The op, and if it gives its tensor away as a buffer, all that use that buffer or a view of it."""
+    readers = [op]
+    if isinstance(op, bufferization.ToBuffer):
+        seen = {op}
+        for reader in readers:
+            buffers = [result for result in reader.results if isinstance(result.type, MemRefType | UnrankedMemRefType)]
+            for user in (user for buffer in buffers for user in buffer.users if user not in seen):
+                seen.add(user)
+                readers.append(user)
+    return readers
+
+
 class Conflicts:
     def __init__(self, queries: Queries) -> None:
         self.q = queries
@@ -99,9 +113,9 @@ class Conflicts:
         return [(first, last), *[(position, position) for position in loops if position > last]]
 
     def _reach(self, read: Use) -> tuple[int, int]:
-        reader = read[0]
-        spans = [self._spans[reader]]
-        for definition in self.q.definitions(operand_at(read)):
+        readers = _readers(read[0])
+        spans = [self._spans[reader] for reader in readers]
+        for reader, definition in product(readers, self.q.definitions(operand_at(read))):
             if blocks := _live_range(definition, reader):
                 spans += [self._spans[op] for block in blocks for op in (block.first, block.last) if op]
                 continue
@@ -170,7 +184,8 @@ class Conflicts:
         (reader, _), (writer, _) = read, write
         definitions = self.q.definitions(operand_at(read))
         is_ordered = not any(self._may_come_around(reader, writer, definition) for definition in definitions)
-        if is_ordered and (read == write or self._happens_before(reader, writer) or _are_exclusive(reader, writer)):
+        is_over = all(self._happens_before(each, writer) or _are_exclusive(each, writer) for each in _readers(reader))
+        if is_ordered and (read == write or is_over):
             return None
         disturbed = next((each for each in definitions if self._may_overwrite(write, each, reader)), None)
         if disturbed is None or (is_ordered and reader is writer and self._is_elementwise_update(read, write)):
