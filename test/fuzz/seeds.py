@@ -47,6 +47,18 @@ def load_llvm_seeds(folder=TESTS):
     return [Seed(re.sub(r"(?m)^\s*(;.*)?\n", "", chunk), []) for chunk in chunks]
 
 
+def load_irdl_seeds(folder=TESTS):
+    """Each file of definitions, with the chunks in its folder that name one of its dialects."""
+    pairs = []
+    for place in sorted({path.parent for path in folder.rglob("*.mlir") if b"irdl.dialect" in path.read_bytes()}):
+        texts = [path.read_text(encoding="utf-8") for path in sorted(place.glob("*.mlir"))]
+        chunks = [re.sub(r"//.*", "", chunk) for text in texts for chunk in re.split(r"// -----|//--- .*", text)]
+        for chunk in chunks:
+            for name in re.findall(r"irdl.dialect @(\w+)", chunk):
+                pairs += [(chunk, user) for user in chunks if f"{name}." in user]
+    return pairs
+
+
 def _passes_in(line):
     return [f"{name}={''.join(options)}" for name, *options in _FLAG.findall(line) if find_pass(name)]
 

@@ -4,6 +4,7 @@ import re
 import subprocess
 from contextlib import redirect_stderr
 from io import BytesIO, TextIOWrapper
+from unittest.mock import patch
 
 from pyopt import upgrade
 from pyopt.backend.codegen.compiler import llvm_ir
@@ -16,7 +17,9 @@ from pyopt.bytecode import Bytecode
 from pyopt.bytecode.writer import write_bytecode
 from pyopt.conversions.to_spirv.launched.module import Shape
 from pyopt.dialects import spirv
+from pyopt.dialects.irdl.loading import load_dialects
 from pyopt.importers.llvm_ir import ImportOptions, import_module
+from pyopt.ir import registry
 from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.locations import Source
 from pyopt.ir.symbols import SymbolTables
@@ -109,6 +112,14 @@ def compile_launches(text):
         command = ["spirv-val", "--target-env", "vulkan1.1", "-"]
         if complaint := subprocess.run(command, input=binary, capture_output=True).stderr:
             raise BrokenOutput(f"spirv-val: {complaint.decode(errors='replace')}")
+
+
+def use_defined_dialect(definitions, uses):
+    """What `pyopt --irdl-file` does. The dialects are forgotten afterwards."""
+    root = read(definitions, strict=True)
+    with patch.dict(registry._dialects), patch.dict(registry._ops), patch.dict(registry._values):
+        load_dialects(root)
+        optimize(uses, strict=True)
 
 
 def read_pipeline(text):

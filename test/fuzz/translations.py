@@ -16,15 +16,17 @@ from bytecode import damaged
 from llvmlite import binding
 from mutate import CPU_SECONDS, MEMORY_BYTES, Hang, give_up, kind_of
 from mutations import LLVMMutator, Mutator
-from seeds import TESTS, load_llvm_seeds, load_seeds, seeds_with
+from seeds import TESTS, Seed, load_irdl_seeds, load_llvm_seeds, load_seeds, seeds_with
 from targets import (
     BrokenOutput,
     compile_launches,
     exchange_bytecode,
     import_llvm,
     is_accepted,
+    optimize,
     read_spirv,
     show,
+    use_defined_dialect,
     write_cpp,
     write_spirv,
 )
@@ -32,6 +34,7 @@ from targets import (
 from pyopt.bytecode import Bytecode
 from pyopt.ir.diagnostics import CompileError, reporting_to
 from pyopt.ir.locations import Source
+from pyopt.ir.registry import BUILT_IN_DIALECTS
 from pyopt.support.text import to_bytes
 
 
@@ -102,6 +105,26 @@ def launches(folder, random):
         yield to_bytes(text), compile_launches, text
 
 
+def dialect_syntax(folder, random):
+    """Each dialect gets as many inputs, however many tests it has."""
+    seeds = load_seeds(folder)
+    by_dialect = {name: [seed for seed in seeds if f"{name}." in seed.text] for name in BUILT_IN_DIALECTS}
+    mutators = [Mutator(own, random) for own in by_dialect.values() if own]
+    while True:
+        mutator = random.choice(mutators)
+        text = mutator.mutated(random.choice(mutator.seeds).text)
+        yield to_bytes(text), optimize, text, (), random.random() < 0.9
+
+
+def irdl(folder, random):
+    pairs = load_irdl_seeds(folder)
+    mutator = Mutator([Seed(text, []) for pair in pairs for text in pair], random)
+    while True:
+        texts, changed = list(random.choice(pairs)), random.randrange(2)
+        texts[changed] = mutator.mutated(texts[changed])
+        yield to_bytes("\n// -----\n".join(texts)), use_defined_dialect, *texts
+
+
 #: Each yields the input as a file, the function to call, and its arguments.
 TRANSLATIONS = {
     "ll": llvm_text,
@@ -111,6 +134,8 @@ TRANSLATIONS = {
     "to-spirv": spirv_writer,
     "spv": spirv_binary,
     "launch": launches,
+    "syntax": dialect_syntax,
+    "irdl": irdl,
 }
 
 
