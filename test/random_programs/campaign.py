@@ -13,8 +13,9 @@ from .shrinking import shrink
 Checker = Callable[[Sequence[Program], str], str | None]
 
 #: Programs that share a module and a pipeline, which spreads the cost of starting the compiler.
-BATCH_SIZE = 10
-_MOST_PASSES = 8
+BATCH_SIZE = 5
+#: The most passes that a pipeline takes from those of its themes, and from those for any.
+_OWN_PASSES, _GENERAL_PASSES = 8, 4
 
 #: Each pass, with a theme that gives it work; None stands for any.
 PASSES = {
@@ -24,7 +25,7 @@ PASSES = {
     "sccp": None,
     "inline": "calls",
     "symbol-dce": "calls",
-    "loop-invariant-code-motion": "scf",
+    "loop-invariant-code-motion": None,
     "affine-loop-fusion{maximal}": "affine",
     "affine-loop-tile{tile-size=2}": "affine",
     "affine-loop-normalize": "affine",
@@ -37,16 +38,16 @@ PASSES = {
     "affine-simplify-min-max": "affine",
     "affine-expand-index-ops": "affine",
     "affine-expand-index-ops-as-affine": "affine",
-    "arith-expand": "arith",
-    "int-range-optimizations": "scf",
-    "arith-unsigned-when-equivalent": "arith",
+    "arith-expand": None,
+    "int-range-optimizations": None,
+    "arith-unsigned-when-equivalent": None,
     "arith-int-range-narrowing{int-bitwidths-supported=1,4,8,16,32}": "arith",
-    "math-uplift-to-fma": "arith",
-    "math-sincos-fusion": "arith",
-    "convert-math-to-funcs{convert-ctlz}": "arith",
+    "math-uplift-to-fma": "math",
+    "math-sincos-fusion": "math",
+    "convert-math-to-funcs{convert-ctlz}": "math",
     "remove-dead-values": "calls",
     "duplicate-function-elimination": "calls",
-    "control-flow-sink": "scf",
+    "control-flow-sink": None,
     "canonicalize,lift-cf-to-scf": "cf",
     "scf-for-to-while": "scf",
     "scf-for-loop-peeling": "scf",
@@ -109,9 +110,11 @@ PASSES = {
     "math-expand-ops": "math",
     "convert-complex-to-standard": "math",
     "convert-index-to-llvm": "math",
-    "convert-arith-to-llvm": "llvm",
+    "lower-affine,convert-arith-to-llvm": "llvm",
     "sroa,mem2reg": "llvm",
 }
+#: A theme with many passes gets a second turn.
+_TURNS = [*THEMES, "scf", "affine", "memref", "tensors"]
 
 
 class Batch(NamedTuple):
@@ -130,18 +133,27 @@ class Failure(NamedTuple):
         return "".join(f"// {line}\n" for line in header.splitlines()) + str(self.program)
 
 
+def _pipeline(random: Random, themes: Sequence[str]) -> list[str]:
+    passes = []
+    for wanted, most in ((themes, _OWN_PASSES), ([None], _GENERAL_PASSES)):
+        fitting = [name for name, theme in PASSES.items() if theme in wanted]
+        passes += random.sample(fitting, min(len(fitting), random.randint(1, most)))
+    # A module is bufferized once, and deallocation refuses loops that are made of branches.
+    for refused in [name for name in passes if "one-shot-bufferize" in name][1:]:
+        passes.remove(refused)
+    passes = [name for name in passes if not ("deallocation" in name and "cf" in themes)]
+    passes += ["canonicalize"] * (random.random() < 0.7)
+    random.shuffle(passes)
+    return passes
+
+
 def batches(seeds: range) -> Iterator[Batch]:
-    """A seed always gets the same program and pipeline. Every fourth batch tries the next pass by itself."""
+    """A seed always gets the same program and pipeline. The themes take turns, and half the batches mix in another."""
     for number in range(seeds.start // BATCH_SIZE, -(-seeds.stop // BATCH_SIZE)):
         random = Random(f"batch {number}")
-        themes = random.sample(list(THEMES), random.randint(1, 3))
-        if number % 4 == 0:
-            passes = [list(PASSES)[number // 4 % len(PASSES)]]
-            themes = list(dict.fromkeys(filter(None, [PASSES[passes[0]], *themes[1:]]))) or themes
-        else:
-            fitting = [name for name, theme in PASSES.items() if theme in (None, *themes)]
-            passes = [*random.sample(fitting, random.randint(1, _MOST_PASSES - 1)), "canonicalize"]
-            random.shuffle(passes)
+        themes = [_TURNS[number % len(_TURNS)], *random.sample(list(THEMES), random.randrange(2))]
+        themes = sorted(dict.fromkeys(themes), key=lambda theme: THEMES[theme].size)
+        passes = _pipeline(random, themes)
         own_seeds = range(number * BATCH_SIZE, (number + 1) * BATCH_SIZE)
         yield Batch([generate(seed, tuple(themes)) for seed in own_seeds if seed in seeds], passes)
 

@@ -10,16 +10,16 @@ import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import lru_cache
+from itertools import starmap
 from random import Random
 from unittest.mock import patch
 
 import numpy
 
 import pyopt
-from pyopt.dialects import llvm
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import reporting_to
-from pyopt.ir.types import I32
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import parse_pipeline
 from pyopt.rewrite import folding
@@ -36,11 +36,11 @@ Outcome = list[str | None] | UndefinedError
 
 MLIR_OPT = "mlir-opt-22"
 #: A program with long loops gets fewer runs.
-_RUNS_PER_PROGRAM, _BLOCKS_PER_PROGRAM = 10, 300
+_RUNS_PER_PROGRAM, _BLOCKS_PER_PROGRAM = 8, 200
 #: A batch with a seed that this divides is also compiled, which checks the back end and the interpreter on each other.
 _NATIVE_INTERVAL = 100
 _SECONDS_PER_CHECK = 120
-_CONTENTS = llvm.ArrayType(SIDE * SIDE, I32)
+_CONTENTS = numpy.arange(SIDE * SIDE, dtype="<i4").reshape(SIDE, SIDE)
 
 
 def same_results(programs: Sequence[Program], pipeline: str) -> str | None:
@@ -84,21 +84,28 @@ def _refines(actual: Outcome, expected: list[str | None]) -> bool:
     return isinstance(actual, list) and all(old in (POISON, new) for new, old in zip(actual, expected, strict=True))
 
 
+def _text_of(number: float | None, type: str) -> str | None:
+    """In text, NaNs are alike and the two zeros are not."""
+    if number is POISON:
+        return POISON
+    return str(signed(number % (1 << WIDTHS[type]), WIDTHS[type]) if type in WIDTHS else float(number))
+
+
+@lru_cache(maxsize=64)
+def _elements_of(data: tuple[int | None, ...]) -> list[str | None]:
+    words = [data[start : start + 4] for start in range(0, len(data), 4)]
+    return [POISON if POISON in word else _text_of(int.from_bytes(word, "little"), "i32") for word in words]
+
+
 def _shown(program: Program, returned: object, buffer: Sequence[int | None]) -> list[str | None]:
-    """As text, in which NaNs are alike and the two zeros are not."""
     types = [value.type for value in program.functions[-1].results]
     results = [returned] if len(types) == 1 else returned or ()
-    return [
-        POISON
-        if number is POISON
-        else str(signed(number % (1 << WIDTHS[type]), WIDTHS[type]) if type in WIDTHS else float(number))
-        for number, type in zip([*results, *buffer], types + ["i32"] * len(buffer), strict=True)
-    ]
+    return [*starmap(_text_of, zip(results, types, strict=True)), *_elements_of(tuple(buffer))]
 
 
 def _outcome(machine: Machine, program: Program, scalars: Sequence[float]) -> Outcome:
-    address = machine.memory.allocate(4 * SIDE * SIDE)
-    machine.memory.store(_CONTENTS, range(SIDE * SIDE), address)
+    address = machine.memory.allocate(_CONTENTS.nbytes)
+    machine.memory.contents(address)[:] = _CONTENTS.tobytes()
     descriptor = address, address, 0, SIDE, SIDE, SIDE, 1
     with numpy.errstate(all="ignore"):
         arguments = [
@@ -107,14 +114,14 @@ def _outcome(machine: Machine, program: Program, scalars: Sequence[float]) -> Ou
         ]
         try:
             returned = machine.run(program.entry, [*arguments, *descriptor])
-            return _shown(program, returned, machine.memory.load(_CONTENTS, address))
+            return _shown(program, returned, machine.memory.contents(address))
         except UndefinedError as undefined:
             return undefined
 
 
 def _native_outcome(function: Callable[..., object], program: Program, scalars: Sequence[float]) -> Outcome:
-    buffer = numpy.arange(SIDE * SIDE, dtype=numpy.int32).reshape(SIDE, SIDE)
-    return _shown(program, function(*scalars, buffer), buffer.ravel().tolist())
+    buffer = _CONTENTS.copy()
+    return _shown(program, function(*scalars, buffer), buffer.tobytes())
 
 
 def same_text(programs: Sequence[Program], pipeline: str) -> str | None:

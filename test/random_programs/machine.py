@@ -47,6 +47,10 @@ class Memory:
         self._allocations.append([POISON] * size)
         return len(self._allocations) - 1 << _OFFSET_BITS
 
+    def contents(self, address):
+        """The bytes of the allocation, which may be changed."""
+        return self._span(address, 0)[0]
+
     def release(self, address):
         self._allocations[address >> _OFFSET_BITS] = None
 

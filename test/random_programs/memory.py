@@ -26,6 +26,16 @@ def access(w):
 
 
 @_uses_memory
+def reload(w):
+    """Two loads of one element, around a store that may change it."""
+    buffer, row = w.value(BUFFER), w.index_below(SIDE)
+    here, near = (f"{buffer}[{row}, {w.index_below(2)}] : {BUFFER}" for _ in range(2))
+    first = w.op("i32", f"memref.load {here}")
+    w.line(f"memref.store {w.value('i32')}, {near}")
+    return [first, w.op("i32", f"memref.load {here}")]
+
+
+@_uses_memory
 def access_through_subviews(w):
     view, shape = w.value(BUFFER), [SIDE, SIDE]
     strides = [SIDE, 1]
@@ -147,5 +157,5 @@ def linalg_on_tensors(w):
     return [w.op("i32", f"tensor.extract {tensors[-1]}[{w.index_below(SIDE)}, {w.index_below(SIDE)}] : {_TENSOR}")]
 
 
-FLAT = (access, access, access, access_through_subviews, access_through_reshapes)
+FLAT = (access, access, reload, access_through_subviews, access_through_subviews, access_through_reshapes)
 NESTING = (scalar_slot, parallel_updates, heap_buffer)

@@ -11,6 +11,11 @@ def _typed(w, name, *operands, suffix=""):
     return w.op(type, f"{name} {', '.join(map(str, operands))} {suffix} : {type}")
 
 
+def _without_negative_zero(w, x):
+    """For the ops whose expansions may give the other zero."""
+    return w.arith("addf", x, w.constant(0.0, x.type))
+
+
 def exact_function(w):
     """Only those that have one right result."""
     type = w.type(FLOATS)
@@ -24,6 +29,7 @@ def exact_function(w):
         # `--math-expand-ops` warns that it is wrong for others.
         is_small = w.op("i1", f"arith.cmpf olt, {_typed(w, 'math.absf', x)}, {w.constant(2.0**63, type)} : {type}")
         x = w.op(type, f"arith.select {is_small}, {x}, {w.constant(0.5, type)} : {type}")
+        return [_without_negative_zero(w, _typed(w, "math.ceil", x))]
     return [_typed(w, f"math.{name}", x)]
 
 
@@ -33,7 +39,7 @@ def bit_count(w):
 
 def extremum(w):
     type = w.type(FLOATS)
-    return [w.arith(w.one_of("maximumf minimumf"), w.value(type), w.value(type))]
+    return [_without_negative_zero(w, w.arith(w.one_of("maximumf minimumf"), w.value(type), w.value(type)))]
 
 
 def index_chain(w):

@@ -6,12 +6,14 @@ INTEGERS = tuple(WIDTHS)
 SIZED = ("i1", "i8", "i32", "i64")
 WIDE = ("i8", "i32", "i64", "index")
 FLOATS = ("f32", "f64")
+_FAMILIES = ("addi subi", "addi subi muli", "muli", "andi ori xori", "minsi maxsi minui maxui")
+_DIVISIONS = "divsi divui remsi remui ceildivsi ceildivui floordivsi"
 
 
 def integer_chain(w):
     """One to three related ops, since most patterns span two."""
     type = w.type(INTEGERS)
-    family = w.random.choice(("addi subi", "addi subi muli", "andi ori xori", "minsi maxsi minui maxui"))
+    family = w.random.choice(_FAMILIES)
     results = [w.value(type)]
     for _ in range(w.random.randint(1, 3)):
         operands = w.random.sample([results[-1], w.value(type)], 2)
@@ -31,7 +33,7 @@ def sum_without_overflow(w):
 
 
 def division(w):
-    type, name = w.type(WIDE), w.one_of("divsi divui remsi remui ceildivsi ceildivui floordivsi")
+    type, name = w.type(WIDE), w.one_of(_DIVISIONS)
     if w.chance(0.6):
         divisor = w.constant(w.random.choice((1, 1, 2, 3, 8, 127, -2, -7, -128)), type)
     else:
@@ -49,6 +51,30 @@ def extended(w):
     type, name = w.type(SIZED), w.one_of("addui_extended mulsi_extended mului_extended")
     text = f"arith.{name} {w.value(type)}, {w.value(type)} : {type}"
     return w.ops((type, "i1"), f"{text}, i1") if name == "addui_extended" else w.ops((type, type), text)
+
+
+def on_constants(w):
+    """Each fold, on numbers that are seldom special."""
+    type, results = w.type(WIDE), []
+    for _ in range(3):
+        lhs, rhs = w.constant(w.random.randint(-127, 127), type), w.random.choice((-7, -3, -2, 2, 3, 5, 64))
+        name = w.one_of(f"{_DIVISIONS} {' '.join(_FAMILIES[1:])}")
+        results.append(w.arith(name, lhs, w.constant(rhs, type)))
+    return results
+
+
+def in_known_ranges(w):
+    """A comparison that the ranges of two values may or may not decide."""
+    type, operands = w.type(WIDE), []
+    for _ in range(2):
+        lowest, highest = (w.constant(bound, type) for bound in sorted(w.random.sample(range(-9, 10), 2)))
+        operands.append(w.arith("minsi", w.arith("maxsi", w.value(type), lowest), highest))
+    result = w.arith(w.one_of(w.random.choice(_FAMILIES)), *operands)
+    predicate, limit = w.one_of("slt sgt ult"), w.constant(w.random.randint(-20, 20), type)
+    return [
+        w.op("i1", f"arith.cmpi {predicate}, {result}, {limit} : {type}"),
+        w.arith("divsi", result, w.constant(3, type)),
+    ]
 
 
 def float_arithmetic(w):
@@ -96,6 +122,8 @@ def _casts_from(type):
 FLAT = (
     *[integer_chain] * 4,
     *[cast_chain, comparison, selection, float_arithmetic] * 2,
+    on_constants,
+    in_known_ranges,
     sum_without_overflow,
     division,
     shift,

@@ -11,6 +11,8 @@ from random import Random
 from .program import BUFFER, PARAMETERS, SCALARS, WIDTHS, Function, Statement, Value, names
 
 Recipe = Callable[["Writer"], Sequence[Value]]
+#: Those of each theme.
+Groups = Sequence[Sequence[Recipe]]
 
 _FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.1, -7.25, 16777217.0, 3e38, 1e-40, float("inf"), float("nan"))
 _MAX_DEPTH = 2
@@ -29,14 +31,14 @@ def random_number(random: Random, type: str) -> int | float:
 
 class Writer:
     def __init__(
-        self, random: Random, flat: Sequence[Recipe], nesting: Sequence[Recipe], callees: Sequence[Function]
+        self, random: Random, plain: Sequence[Recipe], flat: Groups, nesting: Groups, callees: Sequence[Function]
     ) -> None:
         self.random = random
         self.callees = callees
         self.visible = list(PARAMETERS)
         #: False inside a parallel loop, whose iterations must not race.
         self.may_use_memory = True
-        self._flat, self._nesting = flat, nesting
+        self._plain, self._flat, self._nesting = plain, flat, nesting
         self._favourite = random.choice(SCALARS)
         # Folds need many constants, and patterns few.
         self._share_of_constants = random.choice((0.1, 0.3, 0.3, 0.8))
@@ -98,12 +100,19 @@ class Writer:
             return self.constant(self.random.randrange(limit), "index")
         return self.arith("remui", self.value("index"), self.constant(limit, "index"))
 
+    def _recipes(self) -> Sequence[Recipe]:
+        """Most statements at the top are a theme's own; most of those in bodies are plain, and so cheap."""
+        if self._nesting and self._depth < _MAX_DEPTH and self.chance(0.1 if self._depth else 0.4):
+            return self.random.choice(self._nesting)
+        if self._flat and self.chance(0.3 if self._depth else 0.85):
+            return self.random.choice(self._flat)
+        return self._plain
+
     def statements(self, count: int) -> list[Statement]:
         outer, body = self._statement, []
         for _ in range(count):
-            nests = self._nesting and self._depth < _MAX_DEPTH and self.chance(0.3 / (1 + self._depth))
             self._statement = statement = Statement()
-            statement.results += self.random.choice(self._nesting if nests else self._flat)(self)
+            statement.results += self.random.choice(self._recipes())(self)
             self.visible += statement.results
             body.append(statement)
         self._statement = outer
@@ -116,7 +125,7 @@ class Writer:
         self.visible += arguments
         self.may_use_memory &= not is_parallel
         self._depth += 1
-        self._statement.parts.append(self.statements(self.random.randrange(4)))
+        self._statement.parts.append(self.statements(self.random.randrange(3)))
         yield
         self._depth -= 1
         self.may_use_memory = may_use_memory

@@ -82,7 +82,7 @@ def _truncated(x: Term) -> Term:
 
 
 def _ceil(x: Term) -> Term:
-    _warn(x, "what is not a number below 2^63 in size")
+    _warn(x, "what is not a number below 2^63 in size, and gives no -0.0")
     whole = _truncated(x)
     zero, one = x.like(0), x.like(1)
     return whole + x.compare("ogt", whole).select(one, zero)

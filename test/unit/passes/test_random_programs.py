@@ -32,8 +32,8 @@ def test_a_broken_fold_is_caught_and_shrunk(monkeypatch):
 
 
 def test_a_seed_is_enough_to_repeat_a_case():
-    [whole], [single] = batches(range(20, 30)), batches(range(27, 28))
-    assert (str(single.programs[0]), single.passes) == (str(whole.programs[7]), whole.passes)
+    [whole], [single] = batches(range(25, 30)), batches(range(27, 28))
+    assert (str(single.programs[0]), single.passes) == (str(whole.programs[2]), whole.passes)
 
 
 def crash(programs, pipeline):
@@ -49,4 +49,4 @@ def test_the_worker_outlives_a_crash():
 @pytest.mark.skipif(not shutil.which(MLIR_OPT), reason=f"needs {MLIR_OPT}")
 @pytest.mark.parametrize("pipeline", ["cse", "loop-invariant-code-motion", "lower-affine"])
 def test_the_text_is_that_of_mlir_opt(pipeline):
-    assert same_text([generate(seed, ("scf", "affine", "memref")) for seed in range(BATCH_SIZE)], pipeline) is None
+    assert same_text([generate(seed, ("scf", "affine", "memref")) for seed in range(2 * BATCH_SIZE)], pipeline) is None
