@@ -15,7 +15,7 @@ Checker = Callable[[Sequence[Program], str], str | None]
 #: Programs that share a module and a pipeline, which spreads the cost of starting the compiler.
 BATCH_SIZE = 5
 #: The most passes that a pipeline takes from those of its themes, and from those for any.
-_OWN_PASSES, _GENERAL_PASSES = 8, 4
+_OWN_PASSES, _GENERAL_PASSES = 8, 6
 
 #: Each pass, with a theme that gives it work; None stands for any.
 PASSES = {

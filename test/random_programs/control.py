@@ -22,12 +22,14 @@ def results_like(w, like, text):
 
 
 def _range(w):
-    lower = w.constant(w.random.randint(-2, 2), "index")
+    lower = w.constant(w.random.randint(-2, 3), "index")
     return lower, w.index_below(6), w.constant(w.random.randint(1, 3), "index")
 
 
 def conditional(w):
     like, condition, results = carried(w), w.value("i1"), []
+    if w.chance(0.3):
+        condition = w.arith("xori", condition, w.constant(1, "i1"))
     # Neighbours on one condition are merged.
     for _ in range(w.random.choice((1, 1, 2))):
         results += results_like(w, like, f"scf.if {condition} -> ({types(like)}) {{")
@@ -104,14 +106,15 @@ def branches(w):
         return f"{blocks[position][0]}({typed(w.values(blocks[position][1]))})"
 
     def jump(first):
-        kind = w.one_of("br cond_br cond_br switch")
+        kind = w.one_of("br cond_br cond_br switch switch")
         if kind == "br":
             w.line(f"cf.br {target(first)}")
         elif kind == "cond_br":
             w.line(f"cf.cond_br {w.value('i1')}, {target(first)}, {target(first)}")
         else:
             cases = ", ".join(f"{case}: {target(first)}" for case in w.random.sample((-1, 0, 1), 2))
-            w.line(f"cf.switch {w.value('i8')} : i8, [default: {target(first)}, {cases}]")
+            flag = w.constant(w.random.randint(-1, 2), "i8") if w.chance(0.4) else w.value("i8")
+            w.line(f"cf.switch {flag} : i8, [default: {target(first)}, {cases}]")
 
     results = results_like(w, last_arguments, f"scf.execute_region -> ({types(last_arguments)}) {{")
     jump(0)

@@ -114,6 +114,20 @@ def parallel_updates(w):
     return []
 
 
+@_uses_memory
+def parallel_stages(w):
+    """Each loop fills a row of its own from the row before, which it may read in another order."""
+    type = f"memref<{SIDE}xi32>"
+    zero, one, side = (w.constant(number, "index") for number in (0, 1, SIDE))
+    first, second = (w.op(type, f"memref.alloca() : {type}") for _ in range(2))
+    for row in (first, second):
+        w.line(f"scf.parallel ({(index := w.fresh('index'))}) = ({zero}) to ({side}) step ({one}) {{")
+        place = w.arith("xori", index, one) if w.chance(0.5) else index
+        source = f"{first}[{place}] : {type}" if row is second else f"{w.value(BUFFER)}[{place}, {one}] : {BUFFER}"
+        w.line(f"memref.store {w.op('i32', f'memref.load {source}')}, {row}[{index}] : {type} }}")
+    return [w.op("i32", f"memref.load {second}[{w.index_below(SIDE)}] : {type}")]
+
+
 def _generic(w, inputs, output):
     maps = [w.one_of("i,j i,j j,i i,0") for _ in inputs] + [w.one_of("i,j i,j j,i")]
     attributes = ", ".join(f"affine_map<(i, j) -> ({each})>" for each in maps)
@@ -158,4 +172,4 @@ def linalg_on_tensors(w):
 
 
 FLAT = (access, access, reload, access_through_subviews, access_through_subviews, access_through_reshapes)
-NESTING = (scalar_slot, parallel_updates, heap_buffer)
+NESTING = (scalar_slot, parallel_updates, parallel_stages, heap_buffer)

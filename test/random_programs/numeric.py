@@ -1,4 +1,4 @@
-"""Statements of math, index, complex and llvm, and those that may give poison or be undefined."""
+"""Statements of math, index, complex and llvm, and those that may give poison."""
 
 from .program import WIDTHS
 from .scalars import FLOATS, INTEGERS, SIZED, WIDE
@@ -147,21 +147,6 @@ def chosen_poison(w):
     return [w.op(type, f"arith.select {w.value('i1')}, {sides[0]}, {sides[1]} : {type}")]
 
 
-def division_under_guard(w):
-    """It is undefined wherever a pass runs it without its guard."""
-    type = w.type(WIDE)
-    dividend, divisor, zero = w.value(type), w.value(type), w.constant(0, type)
-    is_safe = w.op("i1", f"arith.cmpi sgt, {divisor}, {zero} : {type}")
-    if in_loop := w.chance(0.5):
-        start, step = w.constant(0, "index"), w.constant(1, "index")
-        trips = w.op("index", f"arith.index_castui {is_safe} : i1 to index")
-        header = f"scf.for {w.fresh('index')} = {start} to {trips} step {step} iter_args({w.fresh(type)} = {zero})"
-    result = w.op(type, f"{header if in_loop else f'scf.if {is_safe}'} -> {type} {{")
-    w.line(f"scf.yield {w.arith(w.one_of('divsi divui remsi remui ceildivsi'), dividend, divisor)} : {type}")
-    w.line("}" if in_loop else f"}} else {{ scf.yield {zero} : {type} }}")
-    return [result]
-
-
 MATH = (exact_function, exact_function, bit_count, extremum, index_chain, index_chain, complex_chain)
 LLVM = (llvm_chain, llvm_chain, llvm_slot)
-POISON = (*[flagged_chain] * 3, twins, any_shift, lossy_cast, chosen_poison, division_under_guard, division_under_guard)
+POISON = (*[flagged_chain] * 3, twins, any_shift, lossy_cast, chosen_poison)

@@ -33,7 +33,7 @@ BUGS = {
         "condition, op.else_region, op.then_region",
         "condition, op.then_region, op.else_region",
     ),
-    "peeled-empty-loop": ("transforms.scf.peeling", "split if _is_in_order(loop) else", "split if True else"),
+    "peeled-empty-loop": ("transforms.scf.peeling", "split if is_in_order(loop) else", "split if True else"),
     "parallel-fusion": (
         "transforms.scf.parallel_fusion",
         "(first.writes or second.writes)",
@@ -44,7 +44,7 @@ BUGS = {
         "if lhs.known_divisor % modulus == 0:",
         "if modulus % max(lhs.known_divisor, 1) == 0 and lhs.known_divisor > 1:",
     ),
-    "unrolled-step": ("transforms.affine.unroll", "+ copy * loop.step", "+ copy"),
+    "unrolled-step": ("transforms.affine.loops", "+ steps * loop.step", "+ steps"),
     "subview-stride": (
         "transforms.memref.fold_aliases",
         "[offset, given.get(dim, 0), stride]",

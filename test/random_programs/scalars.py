@@ -41,6 +41,21 @@ def division(w):
     return [w.arith(name, w.value(type), divisor)]
 
 
+def division_under_guard(w):
+    """It is undefined wherever a pass runs it without its guard."""
+    type = w.type(WIDE)
+    dividend, divisor, zero = w.value(type), w.value(type), w.constant(0, type)
+    is_safe = w.op("i1", f"arith.cmpi sgt, {divisor}, {zero} : {type}")
+    if in_loop := w.chance(0.5):
+        start, step = w.constant(0, "index"), w.constant(1, "index")
+        trips = w.op("index", f"arith.index_castui {is_safe} : i1 to index")
+        header = f"scf.for {w.fresh('index')} = {start} to {trips} step {step} iter_args({w.fresh(type)} = {zero})"
+    result = w.op(type, f"{header if in_loop else f'scf.if {is_safe}'} -> {type} {{")
+    w.line(f"scf.yield {w.arith(w.one_of('divsi divui remsi remui ceildivsi'), dividend, divisor)} : {type}")
+    w.line("}" if in_loop else f"}} else {{ scf.yield {zero} : {type} }}")
+    return [result]
+
+
 def shift(w):
     type = w.type(WIDE)
     amount = w.arith("andi", w.value(type), w.constant(WIDTHS[type] - 1, type))
@@ -126,6 +141,7 @@ FLAT = (
     in_known_ranges,
     sum_without_overflow,
     division,
+    division_under_guard,
     shift,
     extended,
 )

@@ -37,8 +37,11 @@ def chain(w, source, steps):
         earlier = [value for value in made if shape_of(value) == list(shape)]
         return w.random.choice(earlier) if earlier and w.chance(0.6) else source(w, shape)
 
+    step = w.random.choice(steps)
     for _ in range(w.random.randint(2, 4)):
-        result = w.random.choice(steps)(w, made[-1] if w.chance(0.8) else w.random.choice(made), other)
+        # Many patterns merge two ops of one kind.
+        step = step if w.chance(0.3) else w.random.choice(steps)
+        result = step(w, made[-1] if w.chance(0.8) else w.random.choice(made), other)
         if result and prod(shape_of(result)) <= _MOST_ELEMENTS:
             made.append(result)
     return made

@@ -1,5 +1,6 @@
 """Statements on tensors of many shapes. Earlier tensors are read last, which shows a wrong update in place."""
 
+from functools import partial
 from math import prod
 
 from .program import names, typed
@@ -113,9 +114,9 @@ def _loop(w, t, other):
     return result
 
 
-def _tosa(w, t, other):
+def _tosa(kind, w, t, other):
     shape = shape_of(t)
-    kind, axis = w.one_of("binary binary clamp reverse reduce transpose"), w.random.randrange(len(shape))
+    axis = w.random.randrange(len(shape))
     if kind == "binary":
         rhs = other([1 if w.chance(0.2) else size for size in shape])
         name = w.one_of("add sub maximum minimum bitwise_xor")
@@ -152,4 +153,5 @@ def tensor_chain(w):
 
 
 def model_chain(w):
-    return _elements(w, (*[_tosa] * 6, _sort, _reshape))
+    steps = [partial(_tosa, kind) for kind in "binary binary clamp reverse reduce transpose".split()]
+    return _elements(w, (*steps, _sort, _reshape))

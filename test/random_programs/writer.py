@@ -102,7 +102,8 @@ class Writer:
 
     def _recipes(self) -> Sequence[Recipe]:
         """Most statements at the top are a theme's own; most of those in bodies are plain, and so cheap."""
-        if self._nesting and self._depth < _MAX_DEPTH and self.chance(0.1 if self._depth else 0.4):
+        nests = 0.1 if self._depth else 0.4 if self._flat else 0.6
+        if self._nesting and self._depth < _MAX_DEPTH and self.chance(nests):
             return self.random.choice(self._nesting)
         if self._flat and self.chance(0.3 if self._depth else 0.85):
             return self.random.choice(self._flat)

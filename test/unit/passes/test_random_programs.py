@@ -6,6 +6,7 @@ import pytest
 from random_programs.campaign import BATCH_SIZE, PASSES, Batch, batches, failures_in, reduce
 from random_programs.checks import MLIR_OPT, Worker, same_results, same_text
 from random_programs.generator import THEMES, generate
+from random_programs.planted import BUGS, source_with
 from random_programs.program import statements_in
 
 from pyopt.dialects.arith.evaluation import INTEGER_FUNCTIONS
@@ -29,6 +30,11 @@ def test_a_broken_fold_is_caught_and_shrunk(monkeypatch):
     assert len(failure.passes) == 1
     assert "arith.maxui" in str(failure.program)
     assert len(list(statements_in(failure.program.functions[-1].body))) <= 2
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_each_planted_bug_has_its_place(bug):
+    compile(source_with(bug), bug, "exec")
 
 
 def test_a_seed_is_enough_to_repeat_a_case():
