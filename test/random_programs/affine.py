@@ -1,6 +1,6 @@
 """Statements of affine, on indices too small to overflow."""
 
-from .control import assignments, carried, results_like, yielding
+from .control import assignments, carried, loop_arguments, loop_body, results_like, yielding
 from .program import BUFFER, SIDE, types
 
 
@@ -53,7 +53,7 @@ def access(w):
 
 
 def loop(w):
-    arguments, index = carried(w), w.fresh("index", is_dimension=True)
+    arguments, index = loop_arguments(w), w.fresh("index", is_dimension=True)
     lower, upper = str(w.random.randint(-2, 2)), str(w.random.randint(0, 9))
     if w.chance(0.25):
         lower = f"max {_applied(w, _expression(w), lower)}"
@@ -63,7 +63,7 @@ def loop(w):
         upper = _applied(w, f"{_expression(w)} mod 9")
     header = f"affine.for {index} = {lower} to {upper} step {w.one_of('1 1 2 3')}"
     results = results_like(w, arguments, f"{header} iter_args({assignments(w, arguments)}) -> ({types(arguments)}) {{")
-    yielding(w, arguments, index, *arguments, dialect="affine")
+    loop_body(w, arguments, index, dialect="affine")
     w.line("}")
     return results
 

@@ -14,8 +14,6 @@ Checker = Callable[[Sequence[Program], str], str | None]
 
 #: Programs that share a module and a pipeline, which spreads the cost of starting the compiler.
 BATCH_SIZE = 5
-#: The most passes that a pipeline takes from those of its themes, and from those for any.
-_OWN_PASSES, _GENERAL_PASSES = 8, 6
 
 #: Each pass, with a theme that gives it work; None stands for any.
 PASSES = {
@@ -133,18 +131,19 @@ class Failure(NamedTuple):
         return "".join(f"// {line}\n" for line in header.splitlines()) + str(self.program)
 
 
+def _chance_of(name: str) -> float:
+    """One that lowers leaves no work for many of those after it."""
+    if name.startswith("convert-") or name == "lower-affine":
+        return 0.2
+    return 0.5 if PASSES[name] or name == "canonicalize" else 0.3
+
+
 def _pipeline(random: Random, themes: Sequence[str]) -> list[str]:
-    passes = []
-    for wanted, most in ((themes, _OWN_PASSES), ([None], _GENERAL_PASSES)):
-        fitting = [name for name, theme in PASSES.items() if theme in wanted]
-        passes += random.sample(fitting, min(len(fitting), random.randint(1, most)))
+    passes = [name for name, theme in PASSES.items() if theme in (None, *themes) and random.random() < _chance_of(name)]
     # A module is bufferized once, and deallocation refuses loops that are made of branches.
-    for refused in [name for name in passes if "one-shot-bufferize" in name][1:]:
-        passes.remove(refused)
-    passes = [name for name in passes if not ("deallocation" in name and "cf" in themes)]
-    passes += ["canonicalize"] * (random.random() < 0.7)
-    random.shuffle(passes)
-    return passes
+    refused = [name for name in passes if "one-shot-bufferize" in name][1:]
+    passes = [name for name in passes if name not in refused and not ("deallocation" in name and "cf" in themes)]
+    return random.sample(passes, len(passes)) or ["canonicalize"]
 
 
 def batches(seeds: range) -> Iterator[Batch]:

@@ -12,9 +12,22 @@ def assignments(w, arguments):
     return ", ".join(f"{argument} = {w.value(argument.type)}" for argument in arguments)
 
 
-def yielding(w, like, *arguments, dialect="scf"):
-    with w.body(*arguments):
+def yielding(w, like, dialect="scf"):
+    with w.body():
         w.line(f"{dialect}.yield {typed(w.values(like))}")
+
+
+def loop_body(w, arguments, index, dialect="scf"):
+    """A first argument that is an index tells which iterations ran, and in what order."""
+    with w.body(index, *arguments):
+        values = w.values(arguments)
+        if arguments[0].type == "index":
+            values[0] = w.arith("addi", w.arith("muli", arguments[0], w.constant(31, "index")), index)
+        w.line(f"{dialect}.yield {typed(values)}")
+
+
+def loop_arguments(w):
+    return [w.fresh("index"), *carried(w)[1:]] if w.chance(0.7) else carried(w)
 
 
 def results_like(w, like, text):
@@ -51,10 +64,10 @@ def index_switch(w):
 
 
 def for_loop(w):
-    arguments, index, (lower, upper, step) = carried(w), w.fresh("index"), _range(w)
+    arguments, index, (lower, upper, step) = loop_arguments(w), w.fresh("index"), _range(w)
     header = f"scf.for {index} = {lower} to {upper} step {step} iter_args({assignments(w, arguments)})"
     results = results_like(w, arguments, f"{header} -> ({types(arguments)}) {{")
-    yielding(w, arguments, index, *arguments)
+    loop_body(w, arguments, index)
     w.line("}")
     return results
 

@@ -24,7 +24,7 @@ class Theme(NamedTuple):
 THEMES = {
     "arith": Theme(size=8),
     "scf": Theme((), control.SCF, 4),
-    "cf": Theme((), (control.branches,), 2),
+    "cf": Theme((), (control.branches,), 3),
     "calls": Theme((control.call,), (control.conditional, affine.loop), 3),
     "affine": Theme(affine.FLAT, affine.NESTING, 4),
     "memref": Theme(memory.FLAT, memory.NESTING, 4),

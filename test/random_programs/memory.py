@@ -83,6 +83,8 @@ def heap_buffer(w):
         made = w.op(BUFFER, f"memref.alloc() : {BUFFER}")
         w.line(f"memref.copy {source}, {made} : {BUFFER} to {BUFFER}")
         w.line(f"memref.store {w.value('i32')}, {made}[{w.index_below(SIDE)}, {w.index_below(SIDE)}] : {BUFFER}")
+        if w.chance(0.4):
+            return w.op(BUFFER, f"arith.select {w.value('i1')}, {made}, {source} : {BUFFER}")
         return made
 
     first = copy_of(w.value(BUFFER))

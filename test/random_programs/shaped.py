@@ -41,7 +41,7 @@ def chain(w, source, steps):
     for _ in range(w.random.randint(2, 4)):
         # Many patterns merge two ops of one kind.
         step = step if w.chance(0.3) else w.random.choice(steps)
-        result = step(w, made[-1] if w.chance(0.8) else w.random.choice(made), other)
+        result = step(w, made[-1] if w.chance(0.7) else w.random.choice(made), other)
         if result and prod(shape_of(result)) <= _MOST_ELEMENTS:
             made.append(result)
     return made
