@@ -90,7 +90,7 @@ PASSES = {
     "affine-loop-unroll-jam{unroll-jam-factor=2}": "affine",
     "affine-data-copy-generate{generate-dma=false fast-mem-space=0}": "affine",
     "affine-schedule-nests": "affine",
-    "convert-elementwise-to-linalg,one-shot-bufferize{allow-unknown-ops}": "tensors",
+    "convert-elementwise-to-linalg,one-shot-bufferize{allow-unknown-ops allow-return-allocs-from-loops}": "tensors",
     "one-shot-bufferize{allow-unknown-ops analysis-heuristic=top-down allow-return-allocs-from-loops}": "tensors",
     "convert-tensor-to-linalg": "tensors",
     "convert-elementwise-to-linalg": "tensors",
@@ -143,7 +143,11 @@ def _pipeline(random: Random, themes: Sequence[str]) -> list[str]:
     # A module is bufferized once, and deallocation refuses loops that are made of branches.
     refused = [name for name in passes if "one-shot-bufferize" in name][1:]
     passes = [name for name in passes if name not in refused and not ("deallocation" in name and "cf" in themes)]
-    return random.sample(passes, len(passes)) or ["canonicalize"]
+    passes = random.sample(passes, len(passes))
+    # Its analysis refuses the tensors that a partial bufferization leaves.
+    if "eliminate-empty-tensors" in passes:
+        passes.sort(key=lambda name: "one-shot-bufferize" in name)
+    return passes or ["canonicalize"]
 
 
 def batches(seeds: range) -> Iterator[Batch]:

@@ -22,6 +22,7 @@ from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import reporting_to
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import parse_pipeline
+from pyopt.pipelines import lower_to_llvm
 from pyopt.rewrite import folding
 from pyopt.support.hosting import working
 
@@ -46,8 +47,9 @@ _CONTENTS = numpy.arange(SIDE * SIDE, dtype="<i4").reshape(SIDE, SIDE)
 def same_results(programs: Sequence[Program], pipeline: str) -> str | None:
     """Where a program is defined, it stays so, and its results change only where they were poison."""
     module = pyopt.parse("".join(map(str, programs)))
-    # Lowering folds too, and would repeat a wrong fold in the results that it is judged by.
-    with patch.object(folding, "_fold_of", lambda op_class: None):
+    # Lowering folds and bufferizes too, and would repeat a mistake in the results that it is judged by.
+    cautious = lower_to_llvm.BUFFERIZE.replace("{", "{copy-before-write ")
+    with patch.object(folding, "_fold_of", lambda op_class: None), patch.object(lower_to_llvm, "BUFFERIZE", cautious):
         before = _interpreted(module.op.clone())
     pyopt.run_pipeline(module, pipeline)
     is_native = any(program.seed % _NATIVE_INTERVAL == 0 for program in programs)

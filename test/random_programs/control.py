@@ -1,6 +1,7 @@
 """Statements of scf, cf and func. Every loop ends within a few iterations."""
 
 from .program import PARAMETERS, names, typed, types
+from .writer import random_number
 
 
 def carried(w):
@@ -35,8 +36,9 @@ def results_like(w, like, text):
 
 
 def _range(w):
-    lower = w.constant(w.random.randint(-2, 3), "index")
-    return lower, w.index_below(6), w.constant(w.random.randint(1, 3), "index")
+    lower, step = (w.constant(w.random.randint(*bounds), "index") for bounds in ((-2, 3), (1, 4)))
+    unknown = f"arith.remui %index, {w.constant(6, 'index')} : index"
+    return lower, w.index_below(6) if w.chance(0.5) else w.op("index", unknown), step
 
 
 def conditional(w):
@@ -112,11 +114,18 @@ def branches(w):
     blocks = [(f"^block{number}", carried(w)) for number in range(w.random.randint(1, 3))]
     last_arguments, counter = carried(w), w.fresh("index")
 
+    def passed(like):
+        """Constants of an edge's own show which one was taken."""
+        return [
+            w.constant(random_number(w.random, each.type), each.type) if w.chance(0.6) else w.value(each.type)
+            for each in like
+        ]
+
     def target(first):
         position = w.random.randint(first, len(blocks))
         if position == len(blocks):
-            return f"^last({typed([w.index_below(3), *w.values(last_arguments)])})"
-        return f"{blocks[position][0]}({typed(w.values(blocks[position][1]))})"
+            return f"^last({typed([w.index_below(3), *passed(last_arguments)])})"
+        return f"{blocks[position][0]}({typed(passed(blocks[position][1]))})"
 
     def jump(first):
         kind = w.one_of("br cond_br cond_br switch switch")
@@ -137,11 +146,12 @@ def branches(w):
             jump(position + 1)
     w.line(_label("^last", [counter, *last_arguments]))
     with w.body(counter, *last_arguments):
-        goes_on = w.op("i1", f"arith.cmpi ne, {counter}, {w.constant(0, 'index')} : index")
-        remaining = w.arith("subi", counter, w.constant(1, "index"))
-        w.line(f"cf.cond_br {goes_on}, ^last({typed([remaining, *w.values(last_arguments)])}), ^exit")
-        w.line("^exit:")
-        w.line(f"scf.yield {typed(w.values(last_arguments))}")
+        if w.chance(0.5):
+            goes_on = w.op("i1", f"arith.cmpi ne, {counter}, {w.constant(0, 'index')} : index")
+            remaining = w.arith("subi", counter, w.constant(1, "index"))
+            w.line(f"cf.cond_br {goes_on}, ^last({typed([remaining, *w.values(last_arguments)])}), ^exit")
+            w.line("^exit:")
+        w.line(f"scf.yield {typed([last_arguments[0], *w.values(last_arguments[1:])])}")
     w.line("}")
     return results
 

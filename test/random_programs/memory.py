@@ -131,7 +131,7 @@ def parallel_stages(w):
 
 
 def _generic(w, inputs, output):
-    maps = [w.one_of("i,j i,j j,i i,0") for _ in inputs] + [w.one_of("i,j i,j j,i")]
+    maps = [w.one_of("i,j i,j j,i i,0") for _ in inputs] + [w.one_of("i,j j,i")]
     attributes = ", ".join(f"affine_map<(i, j) -> ({each})>" for each in maps)
     attributes = f'{{indexing_maps = [{attributes}], iterator_types = ["parallel", "parallel"]}}'
     on_tensors = output.type == _TENSOR
@@ -165,12 +165,14 @@ def linalg_on_tensors(w):
     empty = w.op(_TENSOR, f"tensor.empty() : {_TENSOR}")
     rows = [[w.random.randint(-9, 9) for _ in range(SIDE)] for _ in range(SIDE)]
     tensors = [
-        w.op(_TENSOR, f"arith.constant dense<{rows}> : {_TENSOR}"),
         w.op(_TENSOR, f"linalg.fill ins({w.value('i32')} : i32) outs({typed([empty])}) -> {_TENSOR}"),
+        w.op(_TENSOR, f"arith.constant dense<{rows}> : {_TENSOR}"),
     ]
-    for _ in range(2):
-        tensors += _generic(w, [tensors[-1], w.random.choice(tensors)], w.random.choice(tensors))
-    return [w.op("i32", f"tensor.extract {tensors[-1]}[{w.index_below(SIDE)}, {w.index_below(SIDE)}] : {_TENSOR}")]
+    for _ in range(w.random.randint(2, 3)):
+        others = tensors if w.chance(0.3) else tensors[:2]
+        tensors += _generic(w, [tensors[-1], w.random.choice(others)], w.random.choice(others))
+    places = [f"[{w.index_below(SIDE)}, {w.index_below(SIDE)}]" for _ in range(2)]
+    return [w.op("i32", f"tensor.extract {tensors[-1]}{place} : {_TENSOR}") for place in places]
 
 
 FLAT = (access, access, reload, access_through_subviews, access_through_subviews, access_through_reshapes)

@@ -21,7 +21,9 @@ def exact_function(w):
     type = w.type(FLOATS)
     kind, x = w.one_of("unary unary unary fma test"), w.value(type)
     if kind == "fma":
-        return [_typed(w, "math.fma", x, w.value(type), w.value(type))]
+        # The product is exact, since an expansion rounds it.
+        factors = [w.op(type, f"arith.sitofp {w.value('i8')} : i8 to {type}") for _ in range(2)]
+        return [_typed(w, "math.fma", *factors, x)]
     if kind == "test":
         return [w.op("i1", f"math.{w.one_of('isnan isinf isfinite isnormal')} {x} : {type}")]
     name = w.one_of("absf floor ceil ceil round roundeven trunc sqrt")
@@ -50,6 +52,9 @@ def index_chain(w):
         )
         is_guarded = name.startswith(("sh", "rem")) or "div" in name
         other = w.constant(w.random.randint(1, 9), "index") if is_guarded else w.value("index")
+        if name in ("ceildivs", "floordivs"):
+            # `--convert-index-to-llvm` overflows at the ends of the range, as mlir-opt's does.
+            value = w.op("index", f"index.shrs {value}, {w.constant(1, 'index')}")
         value = w.op("index", f"index.{name} {value}, {other}")
     if w.chance(0.3):
         return [w.op("i1", f"index.cmp {w.one_of('eq ne slt sge ult uge')}({value}, {w.value('index')})")]

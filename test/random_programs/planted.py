@@ -65,6 +65,8 @@ BUGS = {
     ),
     "merged-clamps": ("dialects.tosa.patterns", "inner if inner_low > low else op", "inner if inner_low < low else op"),
 }
+#: No bug at all. A complaint about it would be counted for every bug.
+CONTROL = "nothing"
 
 
 def source_with(bug):
@@ -92,7 +94,8 @@ class _Planter:
 
 
 def _is_found(bug, count):
-    sys.meta_path.insert(0, _Planter(bug))
+    if bug != CONTROL:
+        sys.meta_path.insert(0, _Planter(bug))
     from .campaign import batches
     from .checks import Worker, same_results
 
@@ -107,13 +110,15 @@ def _is_found(bug, count):
 
 
 @click.command(help=__doc__)
-@click.argument("bugs", nargs=-1, type=click.Choice(list(BUGS)))
+@click.argument("bugs", nargs=-1, type=click.Choice([*BUGS, CONTROL]))
 @click.option("--count", type=click.IntRange(1), default=1000, help="How many programs each bug gets.")
 def main(bugs, count):
     if len(bugs) == 1:
         sys.exit(not _is_found(bugs[0], count))
     # Each needs a process that has not imported pyopt.
     command = [sys.executable, "-m", __spec__.name, f"--count={count}"]
+    if subprocess.run([*command, CONTROL]).returncode == 0:
+        raise click.ClickException("the tester complains with no bug planted")
     found = [subprocess.run([*command, bug]).returncode == 0 for bug in bugs or BUGS]
     click.echo(f"{sum(found)} of {len(found)} found")
 

@@ -145,9 +145,7 @@ def _elements(w, steps):
     if not w.may_use_memory:
         return []
     made = chain(w, _source, steps)
-    return [
-        w.op("i32", f"tensor.extract {_indices(w, t)}") for t in (made[-1], *w.random.sample(made, min(3, len(made))))
-    ]
+    return [w.op("i32", f"tensor.extract {_indices(w, t)}") for t in (made[-1], *w.random.choices(made, k=2))]
 
 
 def tensor_chain(w):
