@@ -11,13 +11,13 @@ from math import inf, nan
 
 from pyopt.conversions.to_spirv.dialects.arithmetic import ON_BOOLS
 from pyopt.conversions.to_spirv.elementary import ELEMENTARY, is_nan, with_sign_of
-from pyopt.conversions.to_spirv.formulas import Number
 from pyopt.conversions.to_spirv.patterns import has_instruction
 from pyopt.dialects import arith, math, scf, spirv, ub
 from pyopt.interfaces.control_flow import LoopRange
 from pyopt.ir.core import Block, Op, Region, Value, types_of
 from pyopt.ir.types import F16, F32, F64, I1, I32, I64, INDEX, FloatType, Type
 from pyopt.rewrite.regions import erase_dead_values
+from pyopt.transforms.arith.terms import Formula, Term
 from pyopt.transforms.kernels.elementary import approximate
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
@@ -54,7 +54,7 @@ def expand_inexact_ops(kernel: spirv.Func) -> None:
         if expansion := _expansion_of(op):
             b.before(op)
             b.loc = op.loc
-            b.replace(op, expansion(*[Number(b, value) for value in op.operands]).value)
+            b.replace(op, expansion(*[Formula(b).term(value) for value in op.operands]).value)
 
 
 def _test_each_case(op: scf.IndexSwitch) -> None:
@@ -79,9 +79,9 @@ def _counts_with_bools(op: Op) -> bool:
 def _compute_in_words(op: Op) -> None:
     """SPIR-V's bools are no numbers. The second result of an extended op is the next bit of the first."""
     b, extension = LoopBuilder.preceding(op), arith.ExtSI if isinstance(op, _SIGNED) else arith.ExtUI
-    words = [Number(b, value).cast(extension, I32).value for value in op.operands]
+    words = [Formula(b).term(value).cast(extension, I32).value for value in op.operands]
     plain = type(op) if len(op.results) == 1 else arith.AddI if isinstance(op, arith.AddUIExtended) else arith.MulI
-    word = Number(b, b.emit(plain.create(words, [words[0].type])))
+    word = Formula(b).term(b.emit(plain.create(words, [words[0].type])))
     b.replace(op, [(word >> bit).cast(arith.TruncI, I1).value for bit in range(len(op.results))])
 
 
@@ -95,7 +95,7 @@ def _refuse_if_inexact(op: Op) -> None:
             raise error.hint(f"allow that with fastmath<afn>{', or give the target Float64' * is_single}")
 
 
-def _expansion_of(op: Op) -> Callable[..., Number] | None:
+def _expansion_of(op: Op) -> Callable[..., Term] | None:
     """None for an op that `patterns` lowers, or refuses."""
     type = op.operands[0].type if op.operands else None
     if type is INDEX and op.__class__ in _EXACT:
@@ -106,7 +106,7 @@ def _expansion_of(op: Op) -> Callable[..., Number] | None:
         return _EXACT[op.__class__]
     if isinstance(op, arith.SIToFP) and type.scalar is I1:
         # As a selection, whose zero `identities` keeps from turning negative.
-        return lambda flag: flag.result_of(arith.Constant.of(0, op.results[0].type)).unless(flag, -1)
+        return lambda flag: flag.formula.constant(0, op.results[0].type).unless(flag, -1)
     if isinstance(op, arith.FloatExtremum):
         return lambda lhs, rhs: _extremum(op, lhs, rhs)
     if isinstance(op, arith.RemF) and type in (F16, F32, F64):
@@ -121,8 +121,8 @@ def _expansion_of(op: Op) -> Callable[..., Number] | None:
     return None
 
 
-def _through_single_precision(function: Callable[..., Number]) -> Callable[..., Number]:
-    def compute(*operands: Number) -> Number:
+def _through_single_precision(function: Callable[..., Term]) -> Callable[..., Term]:
+    def compute(*operands: Term) -> Term:
         if operands[0].type.scalar is not F16:
             return function(*operands)
         return function(*[operand.cast(arith.ExtF, F32) for operand in operands]).cast(arith.TruncF, F16)
@@ -130,7 +130,7 @@ def _through_single_precision(function: Callable[..., Number]) -> Callable[..., 
     return compute
 
 
-def _population_count(x: Number) -> Number:
+def _population_count(x: Term) -> Term:
     """Vulkan counts the bits of 32-bit integers only."""
     element = x.type.scalar
     if element is I32:
@@ -141,28 +141,28 @@ def _population_count(x: Number) -> Number:
     return x.cast(arith.ExtUI, I32).apply(math.CtPop).cast(arith.TruncI, element)
 
 
-def _leading_zeros(x: Number) -> Number:
+def _leading_zeros(x: Term) -> Term:
     for level in range((arith.element_bits(x.type) - 1).bit_length()):
         x = x | x >> (1 << level)
     return _population_count(x ^ -1)
 
 
-def _trailing_zeros(x: Number) -> Number:
+def _trailing_zeros(x: Term) -> Term:
     return _population_count((x - 1) & (x ^ -1))
 
 
-def _truncated(x: Number) -> Number:
+def _truncated(x: Term) -> Term:
     return with_sign_of(x, x.apply(math.AbsF).apply(math.Floor))
 
 
-def _rounded(x: Number) -> Number:
+def _rounded(x: Term) -> Term:
     """GL's may round a half in either direction."""
     magnitude = x.apply(math.AbsF)
     whole = magnitude.apply(math.Floor)
     return with_sign_of(x, whole.unless(magnitude - whole >= 0.5, whole + 1))
 
 
-def _extremum(op: arith.FloatExtremum, lhs: Number, rhs: Number) -> Number:
+def _extremum(op: arith.FloatExtremum, lhs: Term, rhs: Term) -> Term:
     """GL's min and max may give either operand for a NaN, and for zeros of different signs."""
     is_maximum = isinstance(op, arith.MaximumF | arith.MaxNumF)
     result = lhs.apply(spirv.GLFMax if is_maximum else spirv.GLFMin, rhs)
@@ -174,12 +174,12 @@ def _extremum(op: arith.FloatExtremum, lhs: Number, rhs: Number) -> Number:
     return result
 
 
-def _square_root(x: Number) -> Number:
+def _square_root(x: Term) -> Term:
     """GL's is undefined below 0, and may be computed as `x * rsqrt(x)`."""
     return x.apply(math.Sqrt).unless(x.equals(0) | x.apply(math.IsInf), x).unless(x < 0, nan)
 
 
-def _fused_multiply_add(*operands: Number) -> Number:
+def _fused_multiply_add(*operands: Term) -> Term:
     """In f64 the product is exact, and a sum rounded to odd can be rounded again (Boldo and Melquiond, 2008)."""
     a, b, c = (operand.cast(arith.ExtF, F64) for operand in operands)
     product = a * b
@@ -198,9 +198,10 @@ def remainder_steps(type: Type) -> int:
     return (1 << exponent_bits) // exponent_bits + 1
 
 
-def _remainder(x: Number, y: Number) -> Number:
+def _remainder(x: Term, y: Term) -> Term:
     """C's `fmod`, by long division of the significands. OpFRem is `x - y * trunc(x / y)`, with all its roundings."""
-    assert isinstance(x.type, FloatType)
+    b = x.formula.b
+    assert isinstance(x.type, FloatType) and isinstance(b, LoopBuilder)
     fraction_bits = _FRACTION_BITS[x.type]
     spare_bits = x.type.bits - fraction_bits - 1
     dividend, dividend_exponent = _significand_and_exponent(x)
@@ -208,11 +209,11 @@ def _remainder(x: Number, y: Number) -> Number:
     divisor = divisor.apply(arith.MaxUI, 1)
 
     def divide(shifted: Value, carried: Sequence[Value]) -> Sequence[Value]:
-        shift = (dividend_exponent - Number(x.b, shifted)).apply(arith.MinSI, spare_bits)
-        return [((Number(x.b, carried[0]) << shift) % divisor).value]
+        shift = (dividend_exponent - x.formula.term(shifted)).apply(arith.MinSI, spare_bits)
+        return [((x.formula.term(carried[0]) << shift) % divisor).value]
 
     shifts = LoopRange(exponent.value, dividend_exponent.value, exponent.like(spare_bits).value)
-    rest = Number(x.b, x.b.loop(shifts, [(dividend % divisor).value], divide)[0])
+    rest = x.formula.term(b.loop(shifts, [(dividend % divisor).value], divide)[0])
     # rest * 2 ** exponent: the conversion normalizes it, unless the result is subnormal.
     bias = (1 << spare_bits - 1) - 1
     normal = rest.cast(arith.SIToFP, x.type).reinterpreted() + (exponent - (bias + fraction_bits) << fraction_bits)
@@ -224,18 +225,18 @@ def _remainder(x: Number, y: Number) -> Number:
     return result.unless(y_bits.equals(0) | (y_bits > infinity) | (x_bits >= infinity), nan)
 
 
-def _magnitude_bits(x: Number) -> Number:
+def _magnitude_bits(x: Term) -> Term:
     return x.reinterpreted() << 1 >> 1
 
 
-def _significand_and_exponent(x: Number) -> tuple[Number, Number]:
+def _significand_and_exponent(x: Term) -> tuple[Term, Term]:
     """The exponent is biased, and 1 for a subnormal number."""
     bits, fraction_bits = _magnitude_bits(x), _FRACTION_BITS[x.type]
     exponent = (bits >> fraction_bits).apply(arith.MaxSI, 1)
     return bits - (exponent - 1 << fraction_bits), exponent
 
 
-_EXACT: dict[type[Op], Callable[..., Number]] = {
+_EXACT: dict[type[Op], Callable[..., Term]] = {
     math.CtPop: _population_count,
     math.Ctlz: _leading_zeros,
     math.Cttz: _trailing_zeros,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pyopt.conversions.to_spirv.formulas import Number
 from pyopt.conversions.to_spirv.kernel import KernelBuilder
 from pyopt.conversions.to_spirv.plan import FAULT, Fault
 from pyopt.dialects import arith, scf, spirv
@@ -10,6 +9,7 @@ from pyopt.interfaces.mixed import known_integer
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import I32, INDEX
+from pyopt.transforms.arith.terms import Formula
 
 _SIGNED_DIVISIONS = (arith.DivSI, arith.RemSI, arith.CeilDivSI, arith.FloorDivSI)
 _DIVISIONS = (*_SIGNED_DIVISIONS, arith.DivUI, arith.RemUI, arith.CeilDivUI)
@@ -31,7 +31,7 @@ class ReportingBuilder(KernelBuilder):
     def _check_division(self, op: arith.IntBinary) -> None:
         if isinstance(op.rhs.type, VectorType):
             return
-        dividend, divisor = Number(self, op.lhs), Number(self, op.rhs)
+        dividend, divisor = Formula(self).term(op.lhs), Formula(self).term(op.rhs)
         self.report(Fault.DIVISION_BY_ZERO, divisor.equals(0).value)
         if isinstance(op, _SIGNED_DIVISIONS):
             is_least = (dividend < 0) & dividend.equals(-dividend)

@@ -6,12 +6,12 @@ constant -0 for 0. So it must not learn that an operand is zero, or that two are
 
 from __future__ import annotations
 
-from pyopt.conversions.to_spirv.formulas import Number
 from pyopt.dialects import arith, spirv
 from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import FloatAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.types import FloatType
+from pyopt.transforms.arith.terms import Formula
 from pyopt.transforms.scf.loop_builder import LoopBuilder
 
 _NO_SPECIAL_NUMBERS = frozenset(("nnan", "ninf", "nsz"))
@@ -31,7 +31,9 @@ def hide_identities(kernel: spirv.Func, never_zero: Value) -> None:
             if isinstance(value.type, FloatType) and (may_be_zero or (position and _may_cancel(op))):
                 b.before(op)
                 b.loc = op.loc
-                op.set_operand(position, Number(b, value).unless(Number(b, never_zero).equals(0), _DECOY).value)
+                op.set_operand(
+                    position, Formula(b).term(value).unless(Formula(b).term(never_zero).equals(0), _DECOY).value
+                )
 
 
 def _is_at_risk(op: Op) -> bool:

@@ -80,7 +80,7 @@ def _readers(op: Op) -> list[Op]:
     """The op, and if it gives its tensor away as a buffer, all that use that buffer or a view of it."""
     readers = [op]
     if isinstance(op, bufferization.ToBuffer):
-        seen = {op}
+        seen: set[Op] = {op}
         for reader in readers:
             buffers = [result for result in reader.results if isinstance(result.type, MemRefType | UnrankedMemRefType)]
             for user in (user for buffer in buffers for user in buffer.users if user not in seen):

@@ -5,17 +5,18 @@ The polynomials are weighted minimax fits, lowest degree first. `docs/models.md`
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import factorial, inf, log, nan, sqrt
 
 from pyopt.dialects import arith, linalg, math
 from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import FloatAttr
-from pyopt.ir.core import Op, Value
+from pyopt.ir.core import Op
 from pyopt.ir.shaped import DYNAMIC, size_product
 from pyopt.ir.types import F32, F64, I32, I64, FloatType, Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.transforms.arith.terms import Formula, Term
 
 # For fewer elements, the C library's functions are as good.
 _LEAST_ELEMENTS = 256
@@ -35,56 +36,18 @@ _ERF = (0.12837917, -0.37612626, 0.112836, -0.026854444, 0.005189535, -0.0008020
 _ERFC = (0.7935802, -0.26177967, -0.040447284, 0.018660203, 0.0027536491, -0.0014902947, 0.00010723942, 8.473543e-06)
 
 
-class _Number:
-    """A value whose operators emit ops. A product may be fused with a sum, but nothing may be regrouped."""
+class _Contracting(Formula):
+    """A product may be fused with a sum, but nothing may be regrouped."""
 
-    def __init__(self, b: Rewriter, value: Value) -> None:
-        self.b, self.value = b, value
-
-    def of(self, op: Op) -> _Number:
+    def emit(self, op: Op) -> Term:
         if isinstance(op, arith.AddF | arith.SubF | arith.MulF):
             op.fastmath |= {"contract"}
-        return _Number(self.b, self.b.emit(op))
+        return super().emit(op)
 
-    def like(self, other: _Number | float) -> _Number:
-        return other if isinstance(other, _Number) else self.of(arith.Constant.of(other, self.value.type))
 
-    def apply(self, op_class: Callable[[Value, Value], Op], other: _Number | float) -> _Number:
-        return self.of(op_class(self.value, self.like(other).value))
-
-    def cast(self, op_class: type[arith.Cast], type: Type) -> _Number:
-        return self.of(op_class(self.value, type))
-
-    def __add__(self, other: _Number | float) -> _Number:
-        return self.apply(arith.AddF, other)
-
-    def __sub__(self, other: _Number | float) -> _Number:
-        return self.apply(arith.SubF, other)
-
-    def __mul__(self, other: _Number | float) -> _Number:
-        return self.apply(arith.MulF, other)
-
-    def __truediv__(self, other: _Number | float) -> _Number:
-        return self.apply(arith.DivF, other)
-
-    def __abs__(self) -> _Number:
-        return self.of(math.AbsF(self.value))
-
-    def test(self, predicate: str, other: _Number | float) -> _Number:
-        return self.of(arith.CmpF(predicate, self.value, self.like(other).value))
-
-    def unless(self, condition: _Number, instead: _Number | float) -> _Number:
-        return self.of(arith.Select(condition.value, self.like(instead).value, self.value))
-
-    def at_most(self, bound: float) -> _Number:
-        """A NaN stays one."""
-        return self.unless(self.test("ogt", bound), bound)
-
-    def polynomial(self, coefficients: Sequence[float]) -> _Number:
-        total = self.like(coefficients[-1])
-        for coefficient in reversed(coefficients[:-1]):
-            total = total * self + coefficient
-        return total
+def _at_most(x: Term, bound: float) -> Term:
+    """A NaN stays one."""
+    return x.unless(x > bound, bound)
 
 
 def _layout(type: Type) -> tuple[Type, int, int]:
@@ -92,22 +55,22 @@ def _layout(type: Type) -> tuple[Type, int, int]:
     return (I32, 23, 127) if type is F32 else (I64, 52, 1023)
 
 
-def _nearest_power(x: _Number) -> tuple[_Number, _Number]:
+def _nearest_power(x: Term) -> tuple[Term, Term]:
     """x / log(2), rounded: as a float and as an integer. Adding a large number leaves that in the lowest bits."""
-    word, fraction, _ = _layout(x.value.type)
+    word, fraction, _ = _layout(x.type)
     large = x.like(1.5 * 2**fraction)
     shifted = x * (1 / log(2)) + large
     return shifted - large, shifted.cast(arith.Bitcast, word).apply(arith.SubI, large.cast(arith.Bitcast, word))
 
 
-def _two_to(exponent: _Number, type: Type) -> _Number:
+def _two_to(exponent: Term, type: Type) -> Term:
     _, fraction, bias = _layout(type)
     return exponent.apply(arith.AddI, bias).apply(arith.ShLI, fraction).cast(arith.Bitcast, type)
 
 
-def _split(x: _Number) -> tuple[_Number, _Number]:
+def _split(x: Term) -> tuple[Term, Term]:
     """m and e with x = m * 2^e and sqrt(1/2) <= m < sqrt(2), for a positive normal number."""
-    type = x.value.type
+    type = x.type
     word, fraction, _ = _layout(type)
     bits = x.cast(arith.Bitcast, word)
     exponent = bits.apply(arith.SubI, x.like(sqrt(0.5)).cast(arith.Bitcast, word)).apply(arith.ShRSI, fraction)
@@ -115,27 +78,27 @@ def _split(x: _Number) -> tuple[_Number, _Number]:
     return mantissa.cast(arith.Bitcast, type), exponent.cast(arith.SIToFP, type)
 
 
-def _exp_parts(x: _Number) -> tuple[_Number, _Number]:
+def _exp_parts(x: Term) -> tuple[Term, Term]:
     """m and the integer e with exp(x) = m * 2^e."""
     power, exponent = _nearest_power(x)
     r = x - power * _LOG2_HEAD - power * _LOG2_TAIL
     return r.polynomial(_EXP) * (r * r) + r + 1, exponent
 
 
-def _exp(x: _Number) -> _Number:
+def _exp(x: Term) -> Term:
     # Masked attention scores come here in numbers, and processors are slow to underflow.
     vanishes = x.test("olt", -104)
-    mantissa, exponent = _exp_parts(x.at_most(89).unless(vanishes, 0))
+    mantissa, exponent = _exp_parts(_at_most(x, 89).unless(vanishes, 0))
     # In two steps, so that results overflow and underflow as they should.
     half = exponent.apply(arith.ShRSI, 1)
     return (mantissa * _two_to(half, F32) * _two_to(exponent.apply(arith.SubI, half), F32)).unless(vanishes, 0)
 
 
-def _with_special_logs(result: _Number, x: _Number) -> _Number:
+def _with_special_logs(result: Term, x: Term) -> Term:
     return result.unless(x.test("oeq", inf), inf).unless(x.test("oeq", 0), -inf).unless(x.test("ult", 0), nan)
 
 
-def _log(x: _Number) -> _Number:
+def _log(x: Term) -> Term:
     is_subnormal = x.test("olt", 2.0**-126)
     mantissa, power = _split(x.unless(is_subnormal, x * 2.0**23))
     r, power = mantissa - 1, power.unless(is_subnormal, power - 23)
@@ -143,16 +106,16 @@ def _log(x: _Number) -> _Number:
     return _with_special_logs(small + r + power * _LOG2_HEAD, x)
 
 
-def _tanh(x: _Number) -> _Number:
-    size, square = abs(x).at_most(10), x * x
+def _tanh(x: Term) -> Term:
+    size, square = _at_most(abs(x), 10), x * x
     mantissa, exponent = _exp_parts(size + size)
     far = x.like(1) - x.like(2) / (mantissa * _two_to(exponent, F32) + 1)
     near = square.polynomial(_TANH) * square * size + size
     return far.unless(size.test("olt", 0.625), near).apply(math.CopySign, x)
 
 
-def _erf(x: _Number) -> _Number:
-    size = abs(x).at_most(4)
+def _erf(x: Term) -> Term:
+    size = _at_most(abs(x), 4)
     rest = (size - 1).polynomial(_ERFC)
     for _ in range(3):
         rest *= rest
@@ -160,15 +123,15 @@ def _erf(x: _Number) -> _Number:
     return (x.like(1) - rest).unless(size.test("olt", 1), near).apply(math.CopySign, x)
 
 
-def _wide(x: _Number) -> _Number:
+def _wide(x: Term) -> Term:
     return x.cast(arith.ExtF, F64)
 
 
-def _narrow(x: _Number) -> _Number:
+def _narrow(x: Term) -> Term:
     return x.cast(arith.TruncF, F32)
 
 
-def _wide_log(x: _Number) -> _Number:
+def _wide_log(x: Term) -> Term:
     """Of an f64, to about 40 bits."""
     mantissa, power = _split(x)
     ratio = (mantissa - 1) / (mantissa + 1)
@@ -176,22 +139,22 @@ def _wide_log(x: _Number) -> _Number:
     return _with_special_logs(logarithm, x)
 
 
-def _wide_exp(x: _Number) -> _Number:
+def _wide_exp(x: Term) -> Term:
     """Of an f64, to about 36 bits, within and a little beyond the range of f32."""
-    x = x.at_most(200).unless(x.test("olt", -200), -200)
+    x = _at_most(x, 200).unless(x.test("olt", -200), -200)
     power, exponent = _nearest_power(x)
     return (x - power * log(2)).polynomial([1 / factorial(n) for n in range(10)]) * _two_to(exponent, F64)
 
 
-def _log1p(x: _Number) -> _Number:
+def _log1p(x: Term) -> Term:
     return _narrow(_wide_log(_wide(x) + 1)).unless(abs(x).test("olt", 2.0**-25), x)
 
 
-def _expm1(x: _Number) -> _Number:
+def _expm1(x: Term) -> Term:
     return _narrow(_wide_exp(_wide(x)) - 1).unless(abs(x).test("olt", 2.0**-25), x)
 
 
-def _pow(x: _Number, y: _Number) -> _Number:
+def _pow(x: Term, y: Term) -> Term:
     """exp(y log |x|) in double precision, with the special cases of C."""
     known = constant_of(y.value)
     if isinstance(known, FloatAttr) and known.value in (2, 3):
@@ -199,15 +162,15 @@ def _pow(x: _Number, y: _Number) -> _Number:
     scaled = _wide_exp(_wide_log(_wide(abs(x))) * _wide(y))
     result = _narrow(scaled).unless(abs(x).test("oeq", 1), 1)
 
-    def is_fraction(number: _Number) -> _Number:
-        return number.of(math.Floor(number.value)).test("une", number)
+    def is_fraction(number: Term) -> Term:
+        return number.apply(math.Floor).test("une", number)
 
     result = result.unless(is_fraction(y * 0.5).unless(is_fraction(y), 0), result.apply(math.CopySign, x))
     is_negative = x.test("olt", 0).apply(arith.AndI, x.test("one", -inf))
     return result.unless(is_negative.apply(arith.AndI, is_fraction(y)), nan).unless(y.test("oeq", 0), 1)
 
 
-_FUNCTIONS: dict[type[Op], Callable[..., _Number]] = {
+_FUNCTIONS: dict[type[Op], Callable[..., Term]] = {
     math.Erf: _erf,
     math.Exp: _exp,
     math.Exp2: lambda x: _narrow(_wide_exp(_wide(x) * log(2))),
@@ -236,7 +199,7 @@ def approximate(op: Op) -> None:
     if not (function := _FUNCTIONS.get(op.__class__)):
         return
     b, type = Rewriter.preceding(op), op.results[0].type
-    operands = [_Number(b, value) for value in op.operands]
+    operands = [_Contracting(b).term(value) for value in op.operands]
     if type is F32:
         b.replace(op, function(*operands).value)
     elif isinstance(type, FloatType) and type.name in ("f16", "bf16"):
