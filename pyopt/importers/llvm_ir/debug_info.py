@@ -145,6 +145,9 @@ class DebugImporter:
     def _member(self, node: Node, name: str, field: Any) -> object:
         if name in _TEXTS:
             return field or None
+        if name.endswith("InBits"):
+            # LLVM also has sizes and offsets that are computed.
+            return field if isinstance(field, int) else None
         if name in _NAMES:
             return field if field in _NAMES[name].numbers else None
         if name in ("flags", "subprogramFlags"):

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg, tensor
+from pyopt.dialects.linalg.attributes import RECORDED_MAPS
 from pyopt.dialects.linalg.regular.rows import RowOp
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.tensor.sizes import sizes_of
@@ -16,8 +17,11 @@ from pyopt.ir.affine.expr import AffineDim, AffineExpr
 from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC
+from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
+from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.outcomes import Declined
+from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.linalg.decompose import build_generic
 from pyopt.transforms.tiling.parts import permuted
@@ -55,6 +59,32 @@ def drop_unit_window(op: Op, b: Rewriter) -> Op | Declined:
     new = b.insert(twin.build(values[:-1], values[-1], op.steps_like(without=[axis]), op.loc))
     b.replace_with(op, tensor.InsertSlice.build(new.results[0], op.outputs[0], Slice.whole(sizes_of(b, op.outputs[0]))))
     return new
+
+
+def drop_unit_multiplier(op: RowOp, b: Rewriter) -> bool:
+    """depthwise(x, w)  ->  expand(depthwise(x, collapse(w))),  where each channel gives just one"""
+    twin = registry.find_op(op.name.replace("_hwcm", "_hwc")) if "conv_2d_nhwc_hwcm" in op.name else None
+    if not (twin and issubclass(twin, RowOp) and op.is_on_tensors and tensor.type_of(op.inputs[1]).shape[-1] == 1):
+        return False
+    image, kernel, *zero_points = op.inputs
+    groups = groups_of_lengths([1, 1, 1, 2])
+    kernel = b.emit(tensor.CollapseShape.build(kernel, groups_of_lengths([1, 1, 2])))
+    output = b.emit(tensor.CollapseShape.build(op.outputs[0], groups))
+    new = b.insert(twin.build([image, kernel, *zero_points], output, op.steps_like() | dict(op.attributes), op.loc))
+    new.set_attribute(RECORDED_MAPS, None)
+    sizes = [*sizes_of(b, new.results[0]), 1]
+    expanded = b.emit(tensor.ExpandShape.build(new.results[0], groups, sizes))
+    type = op.results[0].type
+    b.replace(op, expanded if expanded.type is type else b.emit(tensor.Cast(expanded, type)))
+    return True
+
+
+@declare_pass("simplify-depthwise-conv", title="SimplifyDepthwiseConvPass")
+def simplify_depthwise(root: Op) -> None:
+    """Drop the channel multiplier of a depthwise convolution where it is 1."""
+    patterns = PatternSet()
+    patterns(RowOp)(drop_unit_multiplier)
+    apply_greedily(root, patterns)
 
 
 def _digits(index: AffineExpr, sizes: Sequence[int]) -> list[AffineExpr]:
