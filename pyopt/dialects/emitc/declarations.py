@@ -226,6 +226,11 @@ class Declared(Symbol):
             p.write(f" = {p.speller.untyped(self.initial_value)}")
         p.write(p.attr_dict(self))
 
+    def verify_initial_type(self) -> None:
+        value, expected = self.initial_value, initializer_type(self.type)
+        if isinstance(value, ElementsAttr | IntegerAttr | FloatAttr) and value.value_type is not expected:
+            raise self.error(f"initial value expected to be of type '{expected}', but was of type '{value.value_type}'")
+
 
 class Global(Declared, name="emitc.global"):
     extern_specifier: Property[bool] = prop(FLAG, default=False)
@@ -239,12 +244,8 @@ class Global(Declared, name="emitc.global"):
         value = self.initial_value
         if isinstance(value, ElementsAttr) and not isinstance(self.type, ArrayType):
             raise self.error(f"expected array type, but got '{self.type}'")
-        if isinstance(value, ElementsAttr | IntegerAttr | FloatAttr):
-            if value.value_type is not (expected := initializer_type(self.type)):
-                raise self.error(
-                    f"initial value expected to be of type '{expected}', but was of type '{value.value_type}'"
-                )
-        elif value and not isinstance(value, OpaqueAttr):
+        self.verify_initial_type()
+        if value and not isinstance(value, ElementsAttr | IntegerAttr | FloatAttr | OpaqueAttr):
             raise self.error(f"initial value should be a integer, float, elements or opaque attribute, but got {value}")
         if self.static_specifier and self.extern_specifier:
             raise self.error("cannot have both static and extern specifiers")
@@ -302,6 +303,7 @@ class Field(Declared, name="emitc.field"):
             raise self.error("field must be nested within an emitc.class operation")
         if not self.sym_name:
             raise self.error("field must have a non-empty symbol name")
+        self.verify_initial_type()
 
 
 class GetField(SymbolUser, name="emitc.get_field"):

@@ -31,3 +31,10 @@ func.func @no_condition() {
   emitc.do {} while { yield }
   return
 }
+
+// -----
+
+emitc.class @Box {
+  // expected-error @+1 {{initial value expected to be of type 'i1', but was of type 'f32'}}
+  "emitc.field"() <{initial_value = 2.0 : f32, sym_name = "scale", type = i1}> : () -> ()
+}
