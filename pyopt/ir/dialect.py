@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute, type_suffix
 from pyopt.ir.declare.kinds import AttributeKind
-from pyopt.ir.types import NONE, Type
+from pyopt.ir.shaped import VectorType
+from pyopt.ir.types import NONE, ComplexType, NumberType, Type
 from pyopt.support.interning import Interned, Speller
 
 if TYPE_CHECKING:
@@ -143,3 +144,7 @@ class OpaqueAttr(Attribute):
 
 def _qualified(dialect: str, body: str) -> str:
     return f"{dialect}.{body}" if _PRETTY_BODY.fullmatch(body) else f"{dialect}<{body}>"
+
+
+def is_tensor_element(element: Type) -> bool:
+    return isinstance(element, NumberType | ComplexType | VectorType | OpaqueType | DialectValue)

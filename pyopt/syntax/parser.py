@@ -77,7 +77,7 @@ class Parser(Scanner):
         self._alias_or_string = _alias_or_string_regex(self.tables).match
         self._scopes = Scopes(self)
         #: The value for a reference, which must have the given type.
-        self.resolve = self._scopes.resolve
+        self.resolve, self.known_type = self._scopes.resolve, self._scopes.known_type
         self._definitions = DefinitionActions(self)
         self._types = TypeActions(self)
         self._attributes = AttributeActions(self, self._definitions.resource_named)

@@ -93,6 +93,10 @@ class Scopes:
             raise self.p.syntax_error(message, ref.position).note("prior use here", self._place_of(ref.name))
         return value
 
+    def known_type(self, ref: ValueRef) -> Type | None:
+        value = self._values.get(ref.name)
+        return value.type if value else None
+
     def _await_value(self, ref: ValueRef, type: Type) -> Value:
         first = ref.name.partition("#")[0]
         if first in self._values and first not in self._awaited:

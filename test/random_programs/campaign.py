@@ -140,9 +140,11 @@ def _chance_of(name: str) -> float:
 
 def _pipeline(random: Random, themes: Sequence[str]) -> list[str]:
     passes = [name for name, theme in PASSES.items() if theme in (None, *themes) and random.random() < _chance_of(name)]
-    # A module is bufferized once, and deallocation refuses loops that are made of branches.
+    # A module is bufferized once. Deallocation refuses loops that are made of branches, and buffers that are freed.
     refused = [name for name in passes if "one-shot-bufferize" in name][1:]
-    passes = [name for name in passes if name not in refused and not ("deallocation" in name and "cf" in themes)]
+    if "cf" in themes or any("data-copy" in name for name in passes):
+        refused += [name for name in passes if "deallocation" in name]
+    passes = [name for name in passes if name not in refused]
     passes = random.sample(passes, len(passes))
     # Its analysis refuses the tensors that a partial bufferization leaves.
     if "eliminate-empty-tensors" in passes:

@@ -1,12 +1,15 @@
 """Applies one random step after another, and runs what comes of them."""
 
+import math
 import random
 from typing import NamedTuple
 
 import numpy as np
 
 import pyopt
+from pyopt.conversions.vector.limits import MAX_ROWS
 from pyopt.ir.attributes import UNIT
+from pyopt.ir.shaped import VectorType
 
 from .payloads import Writer
 from .steps import ANY, STEPS, whole_function
@@ -42,7 +45,7 @@ def _choose(chooser, module):
 
 
 def _after(module, target, step):
-    """The program after the step, or None if that declines. It must be valid."""
+    """The program after the step, or None if that declines or makes vectors too large to run. It must be valid."""
     target.set_attribute("chosen", UNIT)
     scripted = pyopt.parse(f"{module}".strip().removesuffix("}") + _SCRIPT.replace("STEP", step) + "}")
     try:
@@ -52,6 +55,8 @@ def _after(module, target, step):
             raise
         return None
     for op in scripted.op.walk()[1:]:
+        if any(isinstance(each.type, VectorType) and math.prod(each.type.shape[:-1]) > MAX_ROWS for each in op.results):
+            return None
         op.set_attribute("chosen", None)
         if op.name == "builtin.module":
             op.erase()

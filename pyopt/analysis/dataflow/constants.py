@@ -38,7 +38,12 @@ class ConstantPropagation(SparseForward[Constancy]):
         if isinstance(op, ConstantLike):
             return [Constancy(op.constant, op)]
         values, properties, attributes = op.operands, op.properties, op.attributes
-        folded = fold(op, [fact.constant for fact in operands])
+        before, folded = op.previous, fold(op, [fact.constant for fact in operands])
+        # A fold that knows only some results gives their users new constants, which must not look unreached.
+        made = op.previous
+        while made and made is not before:
+            self.learn(made.results[0], VARYING)
+            made = made.previous
         # The constants are only a guess, so a change in place must not last.
         if op.operands != values:
             op.set_operands(values)

@@ -26,7 +26,7 @@ from pyopt.ir.attributes import (
     to_signed,
     to_unsigned,
 )
-from pyopt.ir.dialect import DialectValue, OpaqueAttr, OpaqueType
+from pyopt.ir.dialect import DialectValue, OpaqueAttr, OpaqueType, is_tensor_element
 from pyopt.ir.elements import (
     DenseArrayAttr,
     DenseAttr,
@@ -224,8 +224,7 @@ def _read_shape(r: EntryReader) -> tuple[int, ...]:
 
 def _read_tensor_element(r: EntryReader) -> Type:
     element = r.type()
-    is_valid = isinstance(element, NumberType | ComplexType | VectorType | OpaqueType | DialectValue)
-    _require(is_valid, "invalid tensor element type")
+    _require(is_tensor_element(element), "invalid tensor element type")
     return element
 
 

@@ -322,7 +322,7 @@ class SubgroupBlockRead(Instruction, name="spirv.INTEL.SubgroupBlockRead", opcod
 
 
 class SubgroupBlockWrite(Instruction, name="spirv.INTEL.SubgroupBlockWrite", opcode=5576, needs=_BLOCK_IO):
-    """As MLIR does, it reads a storage class that it does not print."""
+    """As in MLIR, its storage class is not printed. Without one, the pointer must be defined earlier."""
 
     pointer: Operand = operand(Pointer)
     value: Operand = operand(AnySPIRV)
@@ -333,10 +333,13 @@ class SubgroupBlockWrite(Instruction, name="spirv.INTEL.SubgroupBlockWrite", opc
 
     @classmethod
     def parse(cls, p: Parser) -> Op:
-        storage, refs = StorageClassAttr.parse_quoted(p), _parse_pointer_and_value(p)
+        storage = None if p.at("%") else StorageClassAttr.parse_quoted(p)
+        refs = _parse_pointer_and_value(p)
         p.attr_dict()
         type = p.colon_type()
-        return cls.create(p.resolve_all(refs, [PointerType(type.scalar, storage), type]))
+        if not (pointer := PointerType(type.scalar, storage) if storage else p.known_type(refs[0])):
+            raise p.error("expected a storage class, since the pointer is not yet defined", refs[0].position)
+        return cls.create(p.resolve_all(refs, [pointer, type]))
 
     def print(self, p: Printer) -> None:
         p.write(f" {p.values(self.operands)}{p.attr_dict(self)} : {p.type(self.value.type)}")

@@ -25,6 +25,7 @@ from pyopt.ir.declare.fields import (
 )
 from pyopt.ir.declare.kinds import ANY_ATTRIBUTE, ELEMENTS, STRING, SYMBOL_NAME, TYPE
 from pyopt.ir.declare.rules import Check
+from pyopt.ir.dialect import is_tensor_element
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr
 from pyopt.ir.shaped import ShapedType, TensorType, UnrankedType
 from pyopt.ir.symbols import Symbol, SymbolTables, SymbolUser
@@ -92,6 +93,8 @@ class Variable(TosaOp, Symbol, name="tosa.variable"):
     def verify(self) -> None:
         if any(size < -1 for size in self.var_shape.stored_numbers):
             raise self.error("has a negative size")
+        if not is_tensor_element(self.element):
+            raise self.error(f"cannot have elements of type '{self.element}'")
 
     @classmethod
     def parse(cls, p: Parser) -> Op:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.attributes import Attribute, DictionaryAttr, IntegerAttr, StringAttr
-from pyopt.ir.dialect import DialectValue, OpaqueAttr, OpaqueType
+from pyopt.ir.dialect import DialectValue, OpaqueAttr, OpaqueType, is_tensor_element
 from pyopt.ir.shaped import (
     DYNAMIC,
     MemRefType,
@@ -24,7 +24,6 @@ from pyopt.ir.types import (
     FloatType,
     FunctionType,
     IntegerType,
-    NumberType,
     TupleType,
     Type,
 )
@@ -104,7 +103,7 @@ class TypeActions:
         return VectorType(shape, element, tuple(scalable for _, scalable in sizes))
 
     def tensor_type(self, shape: list[int] | None, element: Type, encoding: Attribute | None = None) -> Type:
-        if not isinstance(element, NumberType | ComplexType | VectorType | OpaqueType | DialectValue):
+        if not is_tensor_element(element):
             raise self.p.syntax_error("invalid tensor element type", self.p.start_of(3))
         if shape is not None:
             return TensorType(tuple(shape), element, encoding)

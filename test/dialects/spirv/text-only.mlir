@@ -1,4 +1,4 @@
-// RUN: pyopt %s | filecheck %s
+// RUN: pyopt %s | pyopt | filecheck %s
 
 // What the binary form, or MLIR's own printed form, does not bring back.
 !tensor = !spirv.arm.tensor<2x3xi8>

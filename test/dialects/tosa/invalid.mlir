@@ -304,3 +304,8 @@ func.func @condition_of_floats(%x: tensor<f32>) {
   }
   return
 }
+
+// -----
+
+// expected-error @+1 {{cannot have elements of type 'tensor<f32>'}}
+"tosa.variable"() <{sym_name = "nested", type = tensor<f32>, var_shape = dense<2> : tensor<1xindex>}> : () -> ()

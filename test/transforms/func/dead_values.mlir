@@ -46,3 +46,19 @@ func.func @loop_stays_for_its_store(%n: index, %end: index, %cell: memref<index>
   }
   return
 }
+
+// Folding the metadata makes a new constant, which the analysis must not take for unreached.
+// CHECK-LABEL: func.func @size_from_the_type
+// CHECK-NOT: ub.poison
+// CHECK: cf.assert
+func.func @size_from_the_type(%m: memref<4xf32>, %i: index, %c: i1) {
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index, index, index
+  %ok = scf.if %c -> i1 {
+    %fits = arith.cmpi slt, %i, %size : index
+    scf.yield %fits : i1
+  } else {
+    scf.yield %c : i1
+  }
+  cf.assert %ok, "out of bounds"
+  return
+}
