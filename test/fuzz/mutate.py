@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import re
 import resource
 import shlex
@@ -10,6 +11,7 @@ import sys
 import traceback
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 from mutations import Mutator
 from seeds import TESTS, seeds_with
@@ -60,6 +62,9 @@ def main():
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     signal.signal(signal.SIGVTALRM, give_up)
     mutator = Mutator(seeds_with(arguments.only, arguments.tests), Random(arguments.seed), arguments.only)
+    # Some passes write files, under whatever name their options give.
+    arguments.findings, scratch = arguments.findings.resolve(), TemporaryDirectory()
+    os.chdir(scratch.name)
     gc.freeze()
     gc.set_threshold(100_000)
     shortest, accepted, in_a_row = {}, 0, 0

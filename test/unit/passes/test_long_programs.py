@@ -9,8 +9,14 @@ from long_programs import BLOCKS, CHAINS, PASSES, read, run_pass
 from pyopt.support import hosting
 
 SPARE_FRAMES = 300
-#: One needs an option, and one refuses the ops of most dialects.
-PARTICULAR = {"affine-super-vectorize", "convert-linalg-to-std"}
+#: They need an option, a script or a target, or refuse the ops of most dialects.
+PARTICULAR = {
+    "affine-super-vectorize",
+    "convert-linalg-to-std",
+    "llvm-target-to-data-layout",
+    "transform-interpreter",
+    "vector-unroll",
+}
 #: The passes that refuse a shape, because their target cannot express its types.
 REFUSING = {
     "loads": {"convert-memref-to-emitc"},

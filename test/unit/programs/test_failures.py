@@ -10,7 +10,7 @@ import pytest
 
 EXAMPLE = str(Path(__file__).parents[3] / "examples" / "matmul.mlir")
 TEXT = 'func.func private @f(i32) attributes {note = "é"}\n'
-BREAK_CSE = "import pyopt.transforms.generic.cse as module; module._Eliminator = lambda dominance: 1 // 0"
+BREAK_CSE = "import pyopt.transforms.generic.cse as module; module._Eliminator = lambda *arguments: 1 // 0"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
 
@@ -94,7 +94,7 @@ def test_a_cache_that_cannot_be_written(run, tmp_path):
 
 
 def test_ops_of_a_missing_dialect_survive_the_passes(run):
-    op = '"tosa.abs"(%arg0) {mode = #tosa.mode<a>} : (f32) -> f32'
+    op = '"nvvm.abs"(%arg0) {mode = #nvvm.mode<a>} : (f32) -> f32'
     text = f"func.func @f(%arg0: f32) {{\n%0 = {op}\n%1 = {op}\nreturn }}"
     passes = ["--inline", "--sccp", "--canonicalize", "--cse", "--sroa", "--mem2reg", "--convert-to-llvm"]
     assert run("pyopt", "--allow-unregistered-dialect", *passes, input=text).stdout.count(op) == 2

@@ -37,7 +37,7 @@ def test_encodings_give_the_same_result(run, tmp_path, data):
         ("module {}".encode("utf-16")[:-1], "damaged utf-16"),
         ("module\u00a0{}".encode(), "U+00A0 (no-break space)"),
         (b"\x1b[1mmodule\x1b[0m {}", "colour code"),
-        (b"%0 = tosa.const", "pyopt lacks MLIR's 'tosa' dialect"),
+        (b"%0 = nvvm.barrier0", "pyopt lacks MLIR's 'nvvm' dialect"),
     ],
 )
 def test_other_input_names_its_cause(run, tmp_path, data, cause):
