@@ -7,12 +7,14 @@ from importlib import import_module
 
 from pyopt.conversions.to_llvm.extensions import patterns_of_self_lowering
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
-from pyopt.conversions.to_llvm.types import Options
+from pyopt.conversions.to_llvm.types import Options, address_space
 from pyopt.dialects.dlti import DataLayout
 from pyopt.dialects.llvm.attributes.target import pointer_size
 from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
-from pyopt.ir.diagnostics import report
+from pyopt.ir.diagnostics import Diagnostic, report
+from pyopt.ir.locations import UNKNOWN_LOCATION
+from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
 from pyopt.ir.types import FloatType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
@@ -141,6 +143,11 @@ def finalize_memref_to_llvm(
     index_width = index_bitwidth or DataLayout.at(root).index_width
     options = Options(index_width, aligned_alloc=use_aligned_alloc, generic_allocators=use_generic_functions)
     lower_dialect(root, "memref", options)
+    left = [value.type for op in root.walk() if op.dialect == "memref" for value in (*op.operands, *op.results)]
+    for type in dict.fromkeys(left):
+        if isinstance(type, MemRefType | UnrankedMemRefType) and address_space(type) is None:
+            failure = f"conversion of memref memory space {type.memory_space} to integer address space failed."
+            report(Diagnostic("error", UNKNOWN_LOCATION, f"{failure} Consider adding memory space conversions."))
 
 
 @declare_pass("convert-to-llvm", title="ConvertToLLVMPass")

@@ -25,6 +25,9 @@ from pyopt.rewrite.listeners import NOBODY, Listener
 #: An op is not unrolled into more rows, or single elements, than this.
 MAX_UNROLLED = 1 << 12
 
+#: How the names start that MLIR's lowerings keep for themselves.
+_RESERVED = ("malloc", "aligned_alloc", "free", "memrefCopy", "print", "_mlir_memref_to_llvm_")
+
 
 class LLVMRewriter(ConversionRewriter[LLVMTypes]):
     def __init__(self, options: Options, *, listener: Listener = NOBODY) -> None:
@@ -230,9 +233,11 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
         existing = self.symbols.symbols_in(self.module).get(name)
         if existing is None:
             self.add_symbol(llvm.Func(name, type, Region()))
-        elif self._signature_of(existing) is not type:
-            error = existing.plain_error(f"redefinition of function '{name}' of different type '{type}' is prohibited")
-            raise error.hint("the lowering of this op calls the library function of that name", self.loc)
+        elif (declared := self._signature_of(existing)) is not type:
+            is_reserved = declared and name.startswith(_RESERVED)
+            noun, shown = ("reserved function", declared) if is_reserved else ("function", type)
+            error = existing.plain_error(f"redefinition of {noun} '{name}' of different type '{shown}' is prohibited")
+            raise error.hint(f"the lowering of this op calls the library function of that name, as '{type}'", self.loc)
 
     def _signature_of(self, function: Op) -> Type | None:
         if isinstance(function, llvm.Func):

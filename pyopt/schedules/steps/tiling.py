@@ -184,7 +184,10 @@ def _tile_reduction(step: Op, target: Op, run: Interpreter, cuts: Cuts, chosen: 
         raise joined([target.error(parallel), error])
     if chosen and not set(cuts.loops) <= set(chosen):
         raise error.hint("a loop is tiled that reduction_dims leaves out")
-    made = unless_declined(reductions.tile_reduction(target, run.rewriter, cuts, chosen), error)
+    outcome = reductions.tile_reduction(target, run.rewriter, cuts, chosen)
+    if outcome is reductions.NO_NEUTRAL:
+        error = joined([target.error("Failed to get an identity value for the reduction operation."), error])
+    made = unless_declined(outcome, error)
     return [*made.fills, made.partial, *made.merges, made.loop] if len(step.results) > len(made) else made
 
 

@@ -209,6 +209,7 @@ def with_shared_outputs(loop: scf.Forall, b: Rewriter, inits: Sequence[Value]) -
     """The same loop with further shared outputs, which nothing writes yet."""
     b.before(loop)
     wider = b.insert(scf.Forall.build(loop.ranges, [*loop.inits, *inits], loop.mapping, loop.body.take()))
+    wider.loc = loop.loc
     for init in inits:
         wider.body.entry.add_argument(init.type, init.loc)
     b.replace(loop, wider.results[: len(loop.results)])

@@ -41,12 +41,15 @@ class PartialReduction(NamedTuple):
     loop: Op | None = None
 
 
+NO_NEUTRAL = Declined("an output is not reduced by one op that has a neutral element")
+
+
 def _combiners(op: linalg.StructuredOp) -> list[Op] | Declined:
     if not op.is_on_tensors:
         return Declined("it does not work on tensors")
     combiners = [combiner_of(op, output) for output in range(len(op.destinations))]
     if not all(combiner and neutral_element(combiner) for combiner in combiners):
-        return Declined("an output is not reduced by one op that has a neutral element")
+        return NO_NEUTRAL
     if not all(map.is_projected_permutation() for map in op.destination_maps):
         return Declined("the subscripts of an output are not distinct loops")
     return [combiner for combiner in combiners if combiner]
