@@ -39,7 +39,7 @@ KINDS = [
     ("mlir-opt %s --pass-pipeline='builtin.module(func.func(cse,loop-invariant-code-motion))'", ("scf",)),
     ("mlir-opt %s --lower-affine", ("affine",)),
     ("mlir-opt %s --convert-linalg-to-loops", ("linalg",)),
-    ("mlir-opt %s --one-shot-bufferize", ("tensors",)),
+    ("mlir-opt %s --one-shot-bufferize=allow-unknown-ops", ("tensors",)),
     ("mlir-opt %s --split-input-file --convert-scf-to-cf", ("scf",)),
     (f"mlir-opt %s --arith-expand {TO_LLVM}", ("scf",)),
 ]

@@ -10,11 +10,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lark import Lark, __version__
 from lark.parsers.lalr_analysis import Reduce, Shift
 from lark.parsers.lalr_parser_state import ParserState
-
-LARK_VERSION = __version__
 
 
 class TableData(NamedTuple):
@@ -84,6 +81,8 @@ def begin_parse(configuration: Configuration) -> tuple[Callable[[Terminal], None
 
 
 def build_tables(grammar: str, starts: Sequence[str]) -> TableData:
+    from lark import Lark
+
     # In debug mode Lark keeps each state as its set of items, from which error messages are worked out.
     lark = Lark(grammar, parser="lalr", lexer="basic", start=list(starts), debug=True)
     frontend: Any = lark.parser

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from pyopt.syntax.lalr import LARK_VERSION, Production, TableData, Terminal, actions_by_code, build_tables
+from pyopt.syntax.lalr import Production, TableData, Terminal, actions_by_code, build_tables
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # Raise this when `TableData` changes.
@@ -78,7 +78,7 @@ def _load(name: str, starts: Sequence[str]) -> TableData:
         folder = os.path.join(os.path.dirname(_PACKAGE), "grammar")
     with open(os.path.join(folder, f"{name}.lark"), encoding="utf-8") as file:
         grammar = file.read()
-    key = zlib.crc32(repr((grammar, starts, LARK_VERSION, sys.version_info[:2], _FORMAT)).encode())
+    key = zlib.crc32(repr((grammar, starts, sys.version_info[:2], _FORMAT)).encode())
     path = os.path.join(_cache_folder(), f"{name}-{key:08x}.tables")
     with suppress(OSError), open(path, "rb") as cached:
         checksum, payload = cached.read(4), cached.read()

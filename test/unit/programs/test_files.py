@@ -87,6 +87,13 @@ def test_a_plain_run_loads_only_what_it_needs(run):
         assert f"'{module}'" not in imported
 
 
+def test_cached_tables_spare_the_rest_of_lark(run, tmp_path):
+    environment = {"PYTHONVERBOSE": "1", "XDG_CACHE_HOME": str(tmp_path)}
+    first, second = (run("pyopt", input=TEXT, environment=environment) for _ in range(2))
+    assert ["'lark.load_grammar'" in done.stderr for done in (first, second)] == [True, False]
+    assert "func.func" in first.stdout and first.stdout == second.stdout
+
+
 def test_loops_without_tensors_do_not_load_that_dialect(run):
     text = "func.func @f(%n: index) { scf.for %i = %n to %n step %n { func.call @f(%i) : (index) -> () }\n return }"
     imported = run("pyopt", "--canonicalize", input=text, environment={"PYTHONVERBOSE": "1"}).stderr
