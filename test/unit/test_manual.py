@@ -21,6 +21,8 @@ ADAPTED = {
     r"(?m)^(.*?) +# fails.*": r"\1 2>errors && exit 1; grep -q 'cannot lower' errors",
     r"(?m)^pip install .*": "",
     r"--runs 200000": "--runs 20 --tests test/dialects/cf",
+    r"ll --runs \d+": "ll --runs 5",
+    r"\.planted": ".planted constants-join --count 50",
     r"guided\.py ir": "guided.py options -runs=300",
     r"--count \d{4,}": "--count 2",
     r"long_programs\.py": "long_programs.py --ops 5 integers",
