@@ -377,8 +377,11 @@ class Op:
 
     def with_attributes(self, attributes: Mapping[str, Attribute]) -> Self:
         """Set each of `attributes`, as `set_attribute` does, and return the op."""
-        if self.schema.property_names.isdisjoint(attributes):
+        names = self.schema.property_names
+        if names.isdisjoint(attributes):
             self.attributes = {**self.attributes, **attributes} if self.attributes else attributes
+        elif names.issuperset(attributes):
+            self.properties = {**self.properties, **attributes}
         else:
             for name, value in attributes.items():
                 self.set_attribute(name, value)

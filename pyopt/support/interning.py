@@ -77,15 +77,18 @@ class Interned:
     def _intern(cls, given: tuple[Any, ...]) -> Self:
         complete = given if len(given) == len(cls.parameter_names) else cls._with_defaults(given, {})
         parameters = cls.normalize(complete)
+        instance = object.__new__(cls)
+        # Going through `vars` would give each value a dictionary of its own.
+        for index, name in enumerate(cls.parameter_names):
+            setattr(instance, name, parameters[index])
+        instance.parameters = parameters
         with _creation:
-            instance: Self | None = cls._instances.get(parameters)
-            if instance is None and _released:
-                instance = _released.get((cls, parameters))
-            if instance is None:
-                instance = object.__new__(cls)
-                vars(instance).update(zip(cls.parameter_names, parameters, strict=True), parameters=parameters)
+            if _released:
+                instance = _released.get((cls, parameters), instance)
+            instance = cls._instances.setdefault(parameters, instance)
+            if given is not parameters:
+                cls._instances[given] = instance
             _classes_in_use.add(cls)
-            cls._instances[parameters] = cls._instances[given] = instance
         return instance
 
     @classmethod

@@ -103,12 +103,12 @@ class Engine:
 
     def _next_token(self, state: State) -> tuple[str, Any, int]:
         tables = self.tables
-        for name in state.contextual:
-            if regex := tables.prioritized.get(name):
-                if match := regex.match(self.text, self.position):
-                    return name, match[1], match.end()
-            elif supplied := self._suppliers[name]():
-                return name, *supplied
+        for name in state.declared:
+            if supplied := self._suppliers[name]():
+                return name, supplied[0], supplied[1]
+        for name, regex in state.prioritized:
+            if match := regex.match(self.text, self.position):
+                return name, match[1], match.end()
         match = tables.any_token.match(self.text, self.position)
         if match is None:
             return "", None, self.position

@@ -103,6 +103,7 @@ class Parser(Scanner):
                 "CUSTOM_BODY": self._operations.read_custom_body,
                 "TYPE_BODY": dialects.read_body,
                 "ATTRIBUTE_BODY": dialects.read_body,
+                "DIALECT_ATTRIBUTE": dialects.read_attribute,
             },
         )
 

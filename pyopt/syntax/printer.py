@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from pyopt.ir.affine.expr import AffineDim, AffineExpr, AffineSymbol
@@ -133,6 +134,7 @@ class Printer:
         self.value = self._names.values.__getitem__
         #: The text of a type or attribute.
         self.type = self.attribute = speller.text
+        self._dictionaries: dict[tuple[tuple[str, Attribute], ...], str] = {}
         self._indent = ""
         self._default_dialect = "builtin"
 
@@ -200,15 +202,21 @@ class Printer:
     @staticmethod
     def shown_properties(op: Op, names: Iterable[str]) -> list[tuple[str, Attribute]]:
         """Those of the named properties that are not at their defaults."""
-        declared = op.schema.properties
-        present = [(name, op.properties[name]) for name in names if name in op.properties]
-        return [(name, value) for name, value in present if value is not declared[name].default_attribute]
+        declared, stored = op.schema.properties, op.properties
+        return [
+            (name, stored[name])
+            for name in names
+            if name in stored and stored[name] is not declared[name].default_attribute
+        ]
 
     def dictionary(self, entries: Collection[tuple[str, Attribute]], *, keyword: bool = False) -> str:
         """` {...}`, or nothing if it is empty."""
         if not entries:
             return ""
-        return f"{' attributes' * keyword} {spell_entries(self.speller, sorted(entries, key=lambda entry: entry[0]))}"
+        key = tuple(entries)
+        if (text := self._dictionaries.get(key)) is None:
+            text = self._dictionaries[key] = spell_entries(self.speller, sorted(key, key=itemgetter(0)))
+        return f" attributes {text}" if keyword else f" {text}"
 
     def affine_expr(self, expr: AffineExpr, dims: Sequence[Value], symbols: Sequence[Value]) -> str:
         def name(input: AffineDim | AffineSymbol) -> str:

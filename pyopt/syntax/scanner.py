@@ -122,15 +122,16 @@ class Scanner(Engine):
     def accept_integer(self, width: int | None = 64) -> int | None:
         """An integer (or `true` or `false`) that fits `width` bits, signed or not."""
         start = self.position
-        if boolean := self.accept_keyword("true", "false"):
+        if token := self.accept_token("INTEGER"):
+            value = integer_value(token)
+        elif boolean := self.accept_keyword("true", "false"):
             return int(boolean == "true")
-        negative = self.accept("-")
-        token = self.accept_token("INTEGER")
-        if token is None:
-            if negative:
-                raise self.missing("expected integer value")
+        elif not self.accept("-"):
             return None
-        value = -integer_value(token) if negative else integer_value(token)
+        elif token := self.accept_token("INTEGER"):
+            value = -integer_value(token)
+        else:
+            raise self.missing("expected integer value")
         if width is not None and not -(1 << width >> 1) <= value < 1 << width - (width == 64):
             raise self.error("integer value too large", start)
         return value

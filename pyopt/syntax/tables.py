@@ -25,8 +25,10 @@ class State(dict[str, Any]):
     finishes what is complete and then stops, either at the end of a sub-parse or where something is missing.
     """
 
-    __slots__ = ("contextual", "expected", "fallback")
-    contextual: list[str]
+    __slots__ = ("declared", "expected", "fallback", "prioritized")
+    #: The terminals of those kinds that it accepts, which are tried in this order before any other.
+    declared: list[str]
+    prioritized: list[tuple[str, re.Pattern[str]]]
     expected: list[tuple[str, str]]
     fallback: Any
 
@@ -58,12 +60,12 @@ class Tables:
         openers = {data.literals.get(bracket) for bracket in "([{<"}
         self.terminals = {name: Terminal(name, name in openers) for name in (*symbols, "")}
         self.states: list[State] = []
-        contextual = [*declared, *self.prioritized]
         for codes, default, expected in data.states:
             state = State(zip(codes, map(actions.__getitem__, codes.values()), strict=True))
             state.fallback = actions[self.stuck if default is None else default]
             state.expected = expected
-            state.contextual = list(filter(codes.__contains__, contextual))
+            state.declared = list(filter(codes.__contains__, declared))
+            state.prioritized = [terminal for terminal in self.prioritized.items() if terminal[0] in codes]
             self.states.append(state)
 
     def token_regex(self, pattern: str) -> re.Pattern[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.ir.core import Op
-from pyopt.ir.declare.fields import REQUIRED, SEGMENT_SIZES, Field, OperandGroups, ValueField, integers_of
+from pyopt.ir.declare.fields import SEGMENT_SIZES, Field, OperandGroups, ValueField, integers_of
 from pyopt.ir.declare.rules import ElementwiseShapes
 from pyopt.ir.elements import DenseArrayAttr
 
@@ -98,8 +98,8 @@ def verify_fields(op: Op) -> None:
         if (count := len(integers_of(op, name))) != len(segments):
             expected = f"must have {len(segments)} elements, but got {count}"
             raise op.error(f"'{name}' attribute for specifying {noun} segments {expected}")
-    for name, field in sorted(schema.properties.items()):
-        if field.default is REQUIRED and name not in op.properties:
+    for name in schema.required_properties:
+        if name not in op.properties:
             raise op.error(f"requires attribute '{name}'")
     verify_property_kinds(op)
     for noun, fields in (("operand", schema.operands), ("result", schema.results)):

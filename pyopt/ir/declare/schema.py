@@ -79,6 +79,7 @@ class Schema:
         self.size_names += self.segments
         self.properties.update((name, Property(DENSE_I32S, True, name=name)) for name in self.size_names)
         self.property_names = frozenset(self.properties)
+        self.required_properties = sorted(name for name, field in self.properties.items() if field.default is REQUIRED)
         self.default_properties: Mapping[str, Attribute] = {
             name: field.default_attribute
             for name, field in self.properties.items()

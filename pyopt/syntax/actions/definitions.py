@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from pyopt.ir import registry
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.dialect import DialectAttribute
 from pyopt.ir.elements import Resource
-from pyopt.ir.locations import CallSiteLocation, FileLocation, LocationAttr, fuse_locations
+from pyopt.ir.locations import CallSiteLocation, FileLocation, FusedLocation, LocationAttr
 from pyopt.support.interning import Interned
 from pyopt.support.limits import MAX_ALIAS_GROWTH, MAX_NESTING
 from pyopt.support.text import quote
@@ -19,27 +18,8 @@ from pyopt.syntax.scanner import Scanner, unquote
 #: Resources that belong to no dialect: the text of each value, by owner and key.
 ExternalResources = dict[str, dict[str, str]]
 
+_NOUNS = {"#": "attribute", "!": "type"}
 _ALIAS_NAME = re.compile(r"[#!][\w$.-]+")
-
-
-class _Expansion(NamedTuple):
-    """The text that an alias stands for."""
-
-    length: int
-    depth: int
-
-
-def _plain_location(text: str, named: list[Interned | None]) -> LocationAttr | None:
-    """The meaning of a LOCATION_DEFINITION's text, given that of the aliases in it."""
-    if not named:
-        file, line, column = text.rsplit(":", 2)
-        return FileLocation(file[1:-1], int(line), int(column), None)
-    first, second = named
-    if not (isinstance(first, Attribute) and isinstance(second, LocationAttr)):
-        return None
-    if text.startswith("fused"):
-        return fuse_locations([second], first)
-    return CallSiteLocation(first, second) if isinstance(first, LocationAttr) else None
 
 
 class DefinitionActions:
@@ -47,56 +27,81 @@ class DefinitionActions:
         self.p = scanner
         #: By name, with its `#` or `!`.
         self.aliases: dict[str, Interned] = {}
-        self._expansions: dict[str, _Expansion] = {}
+        #: The length and the depth of the text that each stands for.
+        self._expansions: dict[str, tuple[int, int]] = {}
         self.external_resources: ExternalResources = {}
         self.resources: dict[str, Resource] = {}
         self._section = self._owner = ""
         self._owner_position = 0
 
     def new_alias(self, name: str) -> str:
-        noun, start = "attribute" if name[0] == "#" else "type", self.p.start_of(0)
+        self._check_new(name, self.p.start_of(0))
+        if not self.p.at("="):
+            raise self.p.missing(f"expected '=' in {_NOUNS[name[0]]} alias definition")
+        return name
+
+    def _check_new(self, name: str, start: int) -> None:
+        noun = _NOUNS[name[0]]
         if name in self.aliases:
             raise self.p.syntax_error(f"redefinition of {noun} alias id '{name[1:]}'", start)
         if "." in name:
             raise self.p.syntax_error(f"{noun} names with a '.' are reserved for dialect-defined names", start)
-        if not self.p.at("="):
-            raise self.p.missing(f"expected '=' in {noun} alias definition")
-        return name
 
     def define_alias(self, name: str, value: Interned) -> None:
+        self._define(name, value, self.p.start_of(0))
+
+    def define_dialect_alias(self, earlier: None, head: str, value: Interned) -> None:
+        name, start = head.removesuffix(" ="), self.p.start_of(1)
+        self._check_new(name, start)
+        self._define(name, value, start)
+
+    def _define(self, name: str, value: Interned, start: int) -> None:
         self.aliases[name] = value
         # Debug information is a web that is printed through aliases of its own, and so never written out.
         if not (isinstance(value, DialectAttribute) and value.alias()):
-            self._expansions[name] = self._expansion(name, self.p.start_of(0))
+            end = self.p.position
+            self._note_expansion(name, _ALIAS_NAME.findall(self.p.text, start, end), end - start, start)
 
-    def define_location(self, earlier: None, text: str) -> None:
-        name, _, body = text.partition(" = loc(")
-        names = [] if body[0] == '"' else _ALIAS_NAME.findall(body)
-        location = _plain_location(body[:-1], [self.aliases.get(each) for each in names])
-        start = self.p.start_of(1)
-        if location is None or name in self.aliases:
-            # The general rules have the words for what is wrong.
-            following, self.p.position = self.p.position, start
-            self.p.read("alias_definition")
-            self.p.position = following
-            return
-        self.aliases[name] = location
-        self._expansions[name] = self._expansion_of(name, names, len(text), start)
+    def define_locations(self, earlier: None, lines: str) -> None:
+        start, following = self.p.start_of(1), self.p.position
+        for line in lines.split("\n"):
+            name, _, body = line.partition(" = loc(")
+            location, used = self._plain_location(body)
+            if location and name not in self.aliases:
+                self.aliases[name] = location
+                self._note_expansion(name, used, len(line), start)
+            else:
+                # The general rules have the words for what is wrong.
+                self.p.position = start
+                self.p.read("alias_definition")
+            start += len(line) + 1
+        self.p.position = following
 
-    def _expansion(self, name: str, start: int) -> _Expansion:
-        end = self.p.position
-        return self._expansion_of(name, _ALIAS_NAME.findall(self.p.text, start, end), end - start, start)
+    def _plain_location(self, body: str) -> tuple[LocationAttr | None, list[str]]:
+        """The meaning of what follows `loc(` in a line of LOCATION_DEFINITIONS, and the aliases that it names."""
+        if body[0] == '"':
+            file, line, column = body[:-1].rsplit(":", 2)
+            return FileLocation(file[1:-1], int(line), int(column), None), []
+        used = _ALIAS_NAME.findall(body)
+        first, second = map(self.aliases.get, used)
+        if isinstance(first, LocationAttr) and isinstance(second, LocationAttr) and body.startswith("callsite"):
+            return CallSiteLocation(first, second), used
+        if isinstance(first, Attribute) and isinstance(second, FileLocation) and body.startswith("fused"):
+            return FusedLocation((second,), first), used
+        return None, used
 
-    def _expansion_of(self, name: str, used: list[str], length: int, start: int) -> _Expansion:
+    def _note_expansion(self, name: str, used: list[str], length: int, start: int) -> None:
         depth = 1
-        for inner in filter(None, map(self._expansions.get, used)):
-            length += inner.length
-            depth = max(depth, inner.depth + 1)
+        for each in used:
+            inner_length, inner_depth = self._expansions.get(each, (0, 0))
+            length += inner_length
+            if inner_depth >= depth:
+                depth = inner_depth + 1
         if length > (limit := len(self.p.text) + MAX_ALIAS_GROWTH):
             raise self.p.syntax_error(f"alias '{name}' stands for more than {limit} characters, the limit", start)
         if depth > MAX_NESTING:
             raise self.p.syntax_error(f"nesting is too deep: pyopt reads up to {MAX_NESTING} levels of aliases", start)
-        return _Expansion(length, depth)
+        self._expansions[name] = length, depth
 
     def resource_named(self, name: str) -> Resource:
         return self.resources.setdefault(name, Resource(name))

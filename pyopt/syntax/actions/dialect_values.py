@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _UNKNOWN_TYPE = {"llvm": "unknown LLVM type: ", "quant": "unknown quantized type "}
 _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
 #: A body with no brackets inside, as most are.
-_FLAT_BODY = r'<(?:[^-"/<>()\[\]{}]++|"[^"\\\n\r\x0b\f]*+")*+>'
+_FLAT_BODY = re.compile(r'<(?:[^-"/<>()\[\]{}]++|"[^"\\\n\r\x0b\f]*+")*+>')
 
 
 class DialectValueActions:
@@ -30,9 +30,15 @@ class DialectValueActions:
     def dialect_value(self, name: str, value: Interned) -> Interned:
         return value
 
+    def read_attribute(self) -> tuple[Interned, int] | None:
+        start, name = self.p.position, self.p.accept_token("HASH_ID")
+        return self._read(name, start) if name else None
+
     def read_body(self) -> tuple[Interned, int]:
+        return self._read(*self.p.last_token())
+
+    def _read(self, name: str, start: int) -> tuple[Interned, int]:
         p = self.p
-        name, start = p.last_token()
         body_start = start + len(name)
         has_body = p.text.startswith("<", body_start)
         if not has_body and "." not in name:
@@ -59,7 +65,7 @@ class DialectValueActions:
 
     def _end_of_body(self, start: int) -> int:
         p = self.p
-        if flat := re.compile(_FLAT_BODY).match(p.text, start):
+        if flat := _FLAT_BODY.match(p.text, start):
             return flat.end()
         awaited: list[str] = []
         significant = re.compile(rf'{p.tables.patterns["STRING"]}|->|//[^\n]*+|["<>()\[\]{{}}]')

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from pyopt.ir import registry
@@ -73,12 +74,13 @@ class AliasedRecord(Record):
 def nested(mnemonic: str) -> Notation:
     """Another attribute of the dialect, whose name may be left out. Records refer to each other in cycles."""
 
-    def parse(p: Parser) -> Attribute:
-        kind = registry.find_value(f"#llvm.{mnemonic}")
-        assert kind and issubclass(kind, DialectAttribute)
-        return p.stripped(kind)
+    @cache
+    def kind() -> type[DialectAttribute]:
+        found = registry.find_value(f"#llvm.{mnemonic}")
+        assert found and issubclass(found, DialectAttribute)
+        return found
 
-    return Notation(parse, lambda s, value: s.stripped(value), lambda p: p.at("<") or p.at("#"))
+    return Notation(lambda p: p.stripped(kind()), lambda s, value: s.stripped(value), lambda p: p.at("<") or p.at("#"))
 
 
 def explained(notation: Notation, owner: str, parameter: str, expected: str) -> Notation:
