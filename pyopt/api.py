@@ -11,15 +11,15 @@ from pyopt.backend.failures import RunError
 from pyopt.bytecode import MAGIC, Bytecode
 from pyopt.ir import builtin
 from pyopt.ir.core import Block, Op, Region
-from pyopt.ir.diagnostics import CompileError
-from pyopt.ir.locations import Source
+from pyopt.ir.diagnostics import CompileError, error_at
+from pyopt.ir.locations import UNKNOWN_LOCATION, Source
 from pyopt.ir.verifier import is_valid, verify
 from pyopt.passes.manager import PassManager
-from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
+from pyopt.passes.pipeline import Pipeline, parse_steps
 from pyopt.passes.progress import Progress
 from pyopt.passes.registration import check_parts
 from pyopt.support.hosting import working
-from pyopt.support.text import from_bytes
+from pyopt.support.text import decoded
 from pyopt.syntax.printer import PrintOptions, print_file
 
 __all__ = ["CompileError", "CompiledModule", "Module", "RunError", "compile", "parse", "run_pipeline"]
@@ -82,11 +82,8 @@ class CompiledModule:
 
 @working()
 def parse(text: str | bytes, *, allow_unregistered: bool = False) -> Module:
-    """Read and verify MLIR. Bytes may be bytecode, or text in UTF-8. Raises `CompileError`."""
-    if isinstance(text, str):
-        source = Source(text)
-    else:
-        source = Bytecode(text) if text.startswith(MAGIC) else Source(from_bytes(text))
+    """Read and verify MLIR. Bytes may be bytecode, or a text file's. Raises `CompileError`."""
+    source = Source(text) if isinstance(text, str) else _source_of(text)
     return Module(upgrade.read(source, allow_unregistered=allow_unregistered).root)
 
 
@@ -100,12 +97,7 @@ def run_pipeline(module: Module, pipeline: str) -> Module:
     if len(steps) == 1 and isinstance(steps[0], Pipeline) and steps[0].anchor == module._op.name:
         whole = steps[0]
     else:
-        whole = Pipeline(module._op.name, [])
-        for step in steps:
-            if isinstance(step, Pass):
-                whole.add(step)
-            else:
-                whole.steps.append(step)
+        whole = Pipeline.of(module._op.name, steps)
     module.verify()
     original = module._op.clone()
     try:
@@ -165,6 +157,13 @@ def compile(
     if entry:
         entry.write(program)
     return CompiledModule(load_functions(program, libraries, offload))
+
+
+def _source_of(data: bytes) -> Source:
+    try:
+        return Bytecode(data) if data.startswith(MAGIC) else Source(decoded(data))
+    except UnicodeDecodeError as error:
+        raise error_at(UNKNOWN_LOCATION, f"this is not text, or is damaged {error.encoding}: {error.reason}") from None
 
 
 def _whole_text(module_or_text: Module | str) -> str:

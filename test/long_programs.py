@@ -55,8 +55,7 @@ def read(shape, length):
 
 def run_pass(name, module):
     """The message of its error, if it refuses."""
-    pipeline = Pipeline(module.name, [])
-    pipeline.add(make_pass(name))
+    pipeline = Pipeline.of(module.name, [make_pass(name)])
     try:
         with reporting_to(str):
             PassManager().run(pipeline, module)

@@ -12,8 +12,9 @@ from typing import Literal, NamedTuple
 
 from pyopt.analysis.call_graph import CallGraph
 from pyopt.interfaces.branches import Branch
-from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.calls import CallLike, FunctionLike, is_parameter
 from pyopt.interfaces.control_flow import RegionBranch
+from pyopt.interfaces.effects import is_allocation
 from pyopt.interfaces.views import GlobalReference, PassesOn, ViewLike
 from pyopt.ir.core import BlockArgument, Op, OpResult, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType, UnrankedMemRefType
@@ -85,7 +86,7 @@ class Aliases:
                 continue
             if verdict or (isinstance(value.op, ViewLike) and not value.op.keeps_elements_apart):
                 return True
-            if isinstance(value, BlockArgument) and _is_parameter(value):
+            if isinstance(value, BlockArgument) and is_parameter(value):
                 if self._may_get_anything(_function_of(value)):
                     return True
                 sources: Sequence[Value] | None = [
@@ -106,7 +107,7 @@ class Aliases:
             op, steps = value.op, []
             if not calls and value in self._origins:
                 yield from self._origins[value]
-            elif isinstance(value, BlockArgument) and _is_parameter(value):
+            elif isinstance(value, BlockArgument) and is_parameter(value):
                 if calls:
                     steps = [(calls[-1].call_operands[value.index], calls[:-1])]
                 else:
@@ -117,7 +118,7 @@ class Aliases:
                 steps = [(source, (*calls, op)) for source in returned]
             elif isinstance(op, GlobalReference) and (symbol := self._graph.symbols.lookup(op, op.referenced_global)):
                 yield Origin("global", symbol)
-            elif op and ("allocate", value) in (op.effects() or ()):
+            elif is_allocation(value):
                 yield Origin("allocation", value, calls)
             else:
                 yield Origin("unknown", value, calls)
@@ -163,10 +164,6 @@ class Aliases:
         if isinstance(origin.source, BlockArgument):
             return self.origins(call.call_operands[origin.source.index])
         return frozenset([origin])
-
-
-def _is_parameter(argument: BlockArgument) -> bool:
-    return argument.owner.is_entry and isinstance(argument.owner.parent, FunctionLike)
 
 
 def _function_of(parameter: BlockArgument) -> FunctionLike:

@@ -10,9 +10,10 @@ from itertools import chain, product
 from typing import NamedTuple, TypeVar
 
 from pyopt.interfaces.branches import Branch
-from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.calls import CallLike, is_parameter
 from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.destination import is_buffer
+from pyopt.interfaces.effects import is_allocation
 from pyopt.interfaces.views import PassesOn, ViewLike, behind_views
 from pyopt.ir.core import BlockArgument, Op, Value
 
@@ -23,16 +24,14 @@ def buffers_among(values: Iterable[Value]) -> list[Value]:
     return [value for value in values if is_buffer(value.type)]
 
 
-def is_allocation(value: Value) -> bool:
-    return value.op is not None and ("allocate", value) in (value.op.effects() or ())
-
-
 def freeing_ops(buffer: Value) -> list[Op]:
     return [user for user in buffer.users if ("free", buffer) in (user.effects() or ())]
 
 
-def _is_parameter(value: Value) -> bool:
-    return isinstance(value, BlockArgument) and value.owner.is_entry and isinstance(value.owner.parent, FunctionLike)
+def _may_return_its_operand(op: Op) -> bool:
+    """That includes an op which frees one buffer and gives another, as `realloc` does."""
+    frees = bool(op.results) and any(effect.kind == "free" for effect in op.effects() or ())
+    return frees or isinstance(op, CallLike) or not op.registered
 
 
 def _known_flows(op: Op) -> Iterable[tuple[Value, Value]] | None:
@@ -71,7 +70,7 @@ class BufferFlow:
             arguments = [argument for region in op.regions for block in region for argument in block.arguments]
             self._buffers += buffers_among([*op.results, *arguments])
             flows = _known_flows(op)
-            if flows is None and (isinstance(op, CallLike) or op.name == "memref.realloc" or not op.registered):
+            if flows is None and _may_return_its_operand(op):
                 self._opaque.update(op.results)
                 flows = product(op.operands, op.results)
             for source, receiver in flows or ():
@@ -115,7 +114,7 @@ class BufferFlow:
                 continue
             if value in self._opaque or value not in self._sources:
                 is_new = is_allocation(value)
-                parts.append(Roots(frozenset([value]), is_new, is_new or _is_parameter(value)))
+                parts.append(Roots(frozenset([value]), is_new, is_new or is_parameter(value)))
             fresh = [source for source in dict.fromkeys(self._sources.get(value, ())) if source not in seen]
             pending += fresh
             seen.update(fresh)

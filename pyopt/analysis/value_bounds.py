@@ -17,9 +17,10 @@ from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.shape_queries import DimLike
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.affine.simplify import simplify
-from pyopt.ir.core import BlockArgument, OpT, Value
+from pyopt.ir.core import OpT, Value
 from pyopt.ir.shaped import DYNAMIC, ShapedType
 from pyopt.ir.types import INDEX
+from pyopt.ir.values import owner_of
 
 #: One question follows the definitions of at most this many values.
 MAX_VALUES = 64
@@ -89,8 +90,8 @@ class Facts:
         return is_new
 
     def _learn(self, value: Value) -> None:
-        owner = value.owner.parent if isinstance(value, BlockArgument) else value.op
-        if owner and (bounded := implementation_of(Bounded, owner)):
+        owner = owner_of(value)
+        if bounded := implementation_of(Bounded, owner):
             bounded.bound(value, self)
         elif isinstance(owner, DimLike):
             dim = owner.known_dim

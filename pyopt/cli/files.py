@@ -12,7 +12,7 @@ import click
 
 from pyopt.bytecode import MAGIC, Bytecode
 from pyopt.ir.locations import Source
-from pyopt.support.text import to_bytes
+from pyopt.support.text import decoded, to_bytes
 
 #: Plain, or in Apple's wrapper.
 _BITCODE = b"BC\xc0\xde|\xde\xc0\x17\x0b"
@@ -53,22 +53,11 @@ def read_source(path: str) -> Source:
     return Source(_decoded(data, name), name)
 
 
-def _encoding_of(data: bytes) -> str:
-    if data[:4].isascii() and 0 not in data[:4]:
-        return "utf-8"
-    # Importing it would add a fiftieth to a small run.
-    import json
-
-    return json.detect_encoding(data)
-
-
 def _decoded(data: bytes, name: str) -> str:
     try:
-        text = data.decode(_encoding_of(data), "surrogateescape")
+        return decoded(data)
     except UnicodeDecodeError as error:
         raise click.ClickException(f"'{name}' is not text, or is damaged {error.encoding}: {error.reason}") from None
-    # Looking for one character is far quicker than for two.
-    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def with_response_files(arguments: list[str], open_files: tuple[str, ...] = ()) -> list[str]:

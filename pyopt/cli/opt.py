@@ -211,11 +211,8 @@ def _pipeline(options: Options) -> Pipeline:
         if options.passes:
             raise click.ClickException("'-pass-pipeline' option can't be used with individual pass options")
         return parse_pipeline(options.pass_pipeline)
-    pipeline = Pipeline(ANY_OP if options.no_implicit_module else "builtin.module", [])
-    for flag in options.passes:
-        name, _, settings = flag.partition("=")
-        pipeline.add(make_pass(name, settings))
-    return pipeline
+    passes = [make_pass(*flag.split("=", 1)) for flag in options.passes]
+    return Pipeline.of(ANY_OP if options.no_implicit_module else "builtin.module", passes)
 
 
 def _ir_printing(options: Options) -> list[Instrumentation]:

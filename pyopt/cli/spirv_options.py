@@ -23,7 +23,7 @@ class SPIRVOptions(Flags):
         return self.serialize_spirv + self.deserialize_spirv + self.test_spirv_roundtrip
 
     def spirv_output(self, root: Op, *, bare: bool) -> bytes:
-        """With `bare`, the `spirv.module` stands in no other, in the input and in the output."""
+        """With `bare`, the `spirv.module` must stand in no other."""
         from pyopt.backend.spirv.writer import serialize
         from pyopt.dialects import spirv
 
@@ -34,9 +34,9 @@ class SPIRVOptions(Flags):
             error = error_at(root.loc, f"expected one 'spirv.module' to serialize, but found {len(modules)}")
             raise error.hint("--convert-linalg-to-spirv makes one for each kernel")
         binary = serialize(modules[0])
-        return binary if self.serialize_spirv else self.spirv_text(binary, bare=bare)
+        return binary if self.serialize_spirv else self.spirv_text(binary)
 
-    def spirv_text(self, binary: bytes, *, bare: bool) -> bytes:
+    def spirv_text(self, binary: bytes) -> bytes:
         from pyopt.backend.spirv.reader import deserialize
 
         root: Op = deserialize(binary, structured=self.spirv_structurize_control_flow != "false")

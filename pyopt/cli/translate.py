@@ -111,7 +111,7 @@ def _translate(options: Options, chunk: Source) -> bytes:
 
     with timed(_title(options)):
         if isinstance(chunk, Bytecode) and options.deserialize_spirv:
-            return options.spirv_text(chunk.data, bare=options.no_implicit_module)
+            return options.spirv_text(chunk.data)
         strict = bool(options.verify_diagnostics)
         module = upgrade.read(
             chunk,

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyopt.ir import registry
 from pyopt.ir.attributes import ArrayAttr, DictionaryAttr, SymbolRefAttr, TypeAttr
-from pyopt.ir.core import Op, Region, Value, types_of
+from pyopt.ir.core import BlockArgument, Op, Region, Value, types_of
 from pyopt.ir.symbols import Symbol
 from pyopt.ir.types import Type
 
@@ -105,6 +105,11 @@ class FunctionLike(Symbol):
                     f"type of entry block argument #{index}('{found}') must match the type of the "
                     f"corresponding argument in function signature('{expected}')"
                 )
+
+
+def is_parameter(value: Value) -> bool:
+    """Whether it is an argument of a function."""
+    return isinstance(value, BlockArgument) and value.owner.is_entry and isinstance(value.owner.parent, FunctionLike)
 
 
 def unless_all_empty(dictionaries: Sequence[DictionaryAttr]) -> Dictionaries:

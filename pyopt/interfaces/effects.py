@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.ir.core import Op
+from pyopt.ir.core import Op, Value
 from pyopt.ir.effects import Effect
 
 
@@ -19,6 +19,10 @@ def nested_effects(op: Op) -> list[Effect] | None:
         if op.recursive_effects:
             pending += [inner for region in op.regions for block in region for inner in block]
     return found
+
+
+def is_allocation(value: Value) -> bool:
+    return value.op is not None and ("allocate", value) in (value.op.effects() or ())
 
 
 def is_effect_free(op: Op) -> bool:

@@ -101,5 +101,12 @@ class Placeholder(Value):
     op = None
 
 
+def owner_of(value: Value) -> Op:
+    """The op of which it is a result or a region argument. It must stand in the IR."""
+    owner = value.op or (value.block and value.block.parent)
+    assert owner
+    return owner
+
+
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
     return tuple([value.type for value in values])

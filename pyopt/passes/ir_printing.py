@@ -6,13 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Callable, Mapping
-from difflib import unified_diff
 
 from pyopt.ir.core import Op
 from pyopt.ir.symbols import symbol_name
 from pyopt.passes.manager import Instrumentation
 from pyopt.passes.pipeline import Pass
-from pyopt.support.text import to_bytes
+from pyopt.support.text import text_diff, to_bytes
 from pyopt.syntax.printer import PrintOptions, op_text
 
 
@@ -79,14 +78,6 @@ class IRPrinting(Instrumentation):
 def _folder_name(op: Op) -> str:
     # A symbol may hold any text, and must not lead out of the folder.
     return re.sub(r"[^\w$-]", "_", f"{op.name}_{symbol_name(op) or 'no-symbol-name'}")[:200]
-
-
-def text_diff(before: str, after: str, old_name: str, new_name: str, limit: int | None = None) -> str:
-    """A unified diff, cut short after `limit` lines."""
-    lines = list(unified_diff(before.splitlines(), after.splitlines(), old_name, new_name, n=2, lineterm=""))
-    if limit is not None and len(lines) > limit:
-        lines[limit:] = [f"... and {len(lines) - limit} more lines"]
-    return "".join([f"{line}\n" for line in lines])
 
 
 class IRDiffs(Instrumentation):

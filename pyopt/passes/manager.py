@@ -102,12 +102,7 @@ class PassManager:
             instrumentation.after_pass(step, op, statistics if isinstance(statistics, Mapping) else {})
 
     def _run_plan(self, step: Pass, text: str, op: Op) -> None:
-        plan = Pipeline(op.name, [])
-        for chosen in parse_steps(text):
-            if isinstance(chosen, Pass):
-                plan.add(chosen)
-            else:
-                plan.steps.append(chosen)
+        plan = Pipeline.of(op.name, parse_steps(text))
         for instrumentation in self.instrumentations:
             instrumentation.on_plan(step, plan)
         self._run_steps(plan, op)

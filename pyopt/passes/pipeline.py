@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
@@ -42,9 +42,16 @@ class Pipeline(NamedTuple):
     anchor: str
     steps: list[Pass | Pipeline]
 
-    def add(self, step: Pass) -> None:
-        """Append a pass, nesting it if it is meant for another op."""
-        anchor = step.info.anchor
+    @staticmethod
+    def of(anchor: str, steps: Iterable[Pass | Pipeline]) -> Pipeline:
+        """Each pass that is meant for another op is nested."""
+        pipeline = Pipeline(anchor, [])
+        for step in steps:
+            pipeline._add(step)
+        return pipeline
+
+    def _add(self, step: Pass | Pipeline) -> None:
+        anchor = step.info.anchor if isinstance(step, Pass) else ""
         if anchor in ("", self.anchor) or self.anchor == ANY_OP:
             self.steps.append(step)
         elif self.steps and isinstance(last := self.steps[-1], Pipeline) and last.anchor == anchor:

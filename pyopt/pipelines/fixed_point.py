@@ -7,7 +7,7 @@ from pyopt.ir.diagnostics import Diagnostic, report
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.manager import PassManager
 from pyopt.passes.options import option
-from pyopt.passes.pipeline import Pass, Pipeline, parse_steps
+from pyopt.passes.pipeline import Pipeline, parse_steps
 
 _TITLE = "CompositeFixedPointPass"
 
@@ -21,12 +21,7 @@ def repeat_until_fixed(
     max_iterations: int = option(10, "Most repetitions", minimum=1),
 ) -> None:
     """Repeat some passes until the IR stays the same."""
-    steps = Pipeline(root.name, [])
-    for step in parse_steps(pipeline):
-        if isinstance(step, Pass):
-            steps.add(step)
-        else:
-            steps.steps.append(step)
+    steps = Pipeline.of(root.name, parse_steps(pipeline))
     before = _state_of(root)
     for number in range(max_iterations + 1):
         PassManager().run(steps, root)

@@ -5,18 +5,26 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from pyopt.support.floats import FloatFormat
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 
 def exact(format: FloatFormat, bits: int) -> Fraction:
     """The value of a finite float."""
+    # Importing it would add a thirtieth to a small run.
+    from fractions import Fraction
+
     return Fraction(*format.to_ratio(bits))
 
 
-def nearest(format: FloatFormat, value: Fraction | int) -> int:
-    return format.from_ratio(value.numerator, value.denominator)
+def _over_one_denominator(format: FloatFormat, lhs: int, rhs: int) -> tuple[int, int, int]:
+    """The numerators of two finite floats, and their denominator."""
+    (left, left_scale), (right, right_scale) = format.to_ratio(lhs), format.to_ratio(rhs)
+    return left * right_scale, right * left_scale, left_scale * right_scale
 
 
 def negate(format: FloatFormat, bits: int) -> int:
@@ -42,8 +50,10 @@ def _class_of(format: FloatFormat, bits: int) -> float:
 def add(format: FloatFormat, lhs: int, rhs: int) -> int:
     if (nan := _first_nan(format, lhs, rhs)) is not None:
         return nan
-    if format.is_finite(lhs) and format.is_finite(rhs) and (total := exact(format, lhs) + exact(format, rhs)):
-        return nearest(format, total)
+    if format.is_finite(lhs) and format.is_finite(rhs):
+        left, right, scale = _over_one_denominator(format, lhs, rhs)
+        if left + right:
+            return format.from_ratio(left + right, scale)
     return _of_class(format, _class_of(format, lhs) + _class_of(format, rhs))
 
 
@@ -55,7 +65,10 @@ def multiply(format: FloatFormat, lhs: int, rhs: int) -> int:
     if (nan := _first_nan(format, lhs, rhs)) is not None:
         return nan
     product = _class_of(format, lhs) * _class_of(format, rhs)
-    return nearest(format, exact(format, lhs) * exact(format, rhs)) if abs(product) == 1 else _of_class(format, product)
+    if abs(product) != 1:
+        return _of_class(format, product)
+    left, right, scale = _over_one_denominator(format, lhs, rhs)
+    return format.from_ratio(left * right, scale * scale)
 
 
 def divide(format: FloatFormat, lhs: int, rhs: int) -> int:
@@ -63,9 +76,10 @@ def divide(format: FloatFormat, lhs: int, rhs: int) -> int:
         return nan
     divisor = _class_of(format, rhs)
     quotient = _class_of(format, lhs) * (1 / divisor if divisor else math.copysign(math.inf, divisor))
-    return (
-        nearest(format, exact(format, lhs) / exact(format, rhs)) if abs(quotient) == 1 else _of_class(format, quotient)
-    )
+    if abs(quotient) != 1:
+        return _of_class(format, quotient)
+    left, right, _ = _over_one_denominator(format, lhs, rhs)
+    return format.from_ratio(left if right > 0 else -left, abs(right))
 
 
 def remainder(format: FloatFormat, lhs: int, rhs: int) -> int:
@@ -76,7 +90,8 @@ def remainder(format: FloatFormat, lhs: int, rhs: int) -> int:
         return format.nan()
     if format.is_infinite(rhs):
         return lhs
-    magnitude = nearest(format, abs(exact(format, lhs)) % abs(exact(format, rhs)))
+    left, right, scale = _over_one_denominator(format, lhs, rhs)
+    magnitude = format.from_ratio(abs(left) % abs(right), scale)
     return with_sign(format, magnitude, format.is_negative(lhs))
 
 
@@ -108,7 +123,7 @@ minimum_number = _extremum(operator.le, keeps_nan=False)
 def round_to_integral(format: FloatFormat, bits: int, rounding: Callable[[Fraction], int]) -> int:
     if not format.is_finite(bits):
         return _first_nan(format, bits) or bits
-    return with_sign(format, nearest(format, abs(rounding(exact(format, bits)))), format.is_negative(bits))
+    return with_sign(format, format.from_ratio(abs(rounding(exact(format, bits)))), format.is_negative(bits))
 
 
 def convert_exactly(bits: int, source: FloatFormat, target: FloatFormat) -> int | None:

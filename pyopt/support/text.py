@@ -1,7 +1,8 @@
-"""Quoting of names and strings. Bytes that are not UTF-8 live in a `str` as escaped surrogates."""
+"""Decoding, quoting and comparing text. Bytes that are not UTF-8 live in a `str` as escaped surrogates."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from functools import cache, lru_cache, partial
@@ -16,6 +17,13 @@ def to_bytes(text: str) -> bytes:
 
 def from_bytes(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
+
+
+def decoded(file: bytes) -> str:
+    """The text of a file as people save it: in UTF-8, -16 or -32, and with either kind of line end."""
+    text = file.decode(json.detect_encoding(file), "surrogateescape")
+    # Looking for one character is far quicker than for two.
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -74,6 +82,16 @@ def listed_words(module_path: str, name: str) -> list[str]:
     """The words of the file `name` beside a module, but for its lines of comment."""
     with open(os.path.join(os.path.dirname(module_path), name), encoding="utf-8") as file:
         return [word for line in file if not line.startswith("#") for word in line.split()]
+
+
+def text_diff(before: str, after: str, old_name: str, new_name: str, limit: int | None = None) -> str:
+    """A unified diff, cut short after `limit` lines."""
+    from difflib import unified_diff
+
+    lines = list(unified_diff(before.splitlines(), after.splitlines(), old_name, new_name, n=2, lineterm=""))
+    if limit is not None and len(lines) > limit:
+        lines[limit:] = [f"... and {len(lines) - limit} more lines"]
+    return "".join([f"{line}\n" for line in lines])
 
 
 def suggestion(word: str, known: list[str]) -> str | None:

@@ -7,6 +7,7 @@ from pyopt.ir.builtin import UnrealizedCast
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import Diagnostic, report
 from pyopt.ir.locations import UNKNOWN_LOCATION
+from pyopt.ir.values import owner_of
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline
 from pyopt.support.text import suggestion
 
@@ -49,8 +50,7 @@ def warn_of_remaining_casts(pipeline: Pipeline, root: Op) -> None:
         return
     culprits: dict[str, Op] = {}
     for cast in casts:
-        sources = [value.op or (value.block.parent if value.block else None) for value in cast.inputs]
-        for op in filter(None, (*sources, *[user for value in cast.outputs for user in value.users])):
+        for op in (*map(owner_of, cast.inputs), *[user for value in cast.outputs for user in value.users]):
             if op.dialect not in ("llvm", "spirv", "builtin"):
                 culprits.setdefault(op.name, op)
     warning = casts[0].warning(f"{len(casts)} unrealized cast{' remains' if len(casts) == 1 else 's remain'}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.ir.locations import Source
 from pyopt.ir.verifier import is_valid
-from pyopt.passes.ir_printing import text_diff
+from pyopt.support.text import text_diff
 from pyopt.syntax.printer import PrintOptions, print_file
 from pyopt.upgrade import read_unverified
 

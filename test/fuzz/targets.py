@@ -47,8 +47,7 @@ def optimize(text, flags=(), strict=False, after_pass=None):
     """What `pyopt` does with `text`, given passes such as `cse` or `sroa=explain`."""
     root = read(text, strict=strict)
     for flag in flags:
-        pipeline = Pipeline(root.name, [])
-        pipeline.add(make_pass(*flag.split("=", 1)))
+        pipeline = Pipeline.of(root.name, [make_pass(*flag.split("=", 1))])
         PassManager(verify_each=False).run(pipeline, root)
         if after_pass:
             after_pass(root)

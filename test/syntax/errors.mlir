@@ -92,3 +92,25 @@ func.func @f() { cf.br ^nowhere }
 
 // expected-error @below {{-9223372036854775808 is reserved to mark a dynamic index}}
 scf.forall (%i) in (-9223372036854775808) {}
+
+// -----
+
+llvm.func @f() {
+  // expected-error @below {{custom op 'llvm.call' invalid kind of attribute specified}}
+  llvm.call @f::@inner() : () -> ()
+  llvm.return
+}
+
+// -----
+
+#file = #llvm.di_file<"a.c" in "/">
+// expected-error @below {{redefinition of attribute alias id 'file'}}
+#file = #llvm.di_file<"b.c" in "/">
+
+// -----
+
+#loc1 = loc("a.c":1:2)
+#loc2 = loc("a.c":3:4)
+// expected-error @below {{redefinition of attribute alias id 'loc1'}}
+#loc1 = loc("a.c":5:6)
+#loc3 = loc("a.c":7:8)

@@ -12,6 +12,7 @@ from pyopt.interfaces.calls import CallLike
 from pyopt.interfaces.constants import constant_of
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Block, Op, Value
+from pyopt.ir.values import owner_of
 from pyopt.rewrite.folding import Constants
 
 #: Immutable, compared with `==`, and never None.
@@ -67,7 +68,7 @@ class SparseForward(Sparse[Fact]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._introduced_by: defaultdict[Op | None, dict[Value, None]] = defaultdict(dict)
+        self._introduced_by: defaultdict[Op, dict[Value, None]] = defaultdict(dict)
 
     def transfer(self, op: Op, operands: Sequence[Fact]) -> Sequence[Fact | Value] | None:
         """For each result of an op that is no call and has no regions: its fact, or a value that it equals.
@@ -107,7 +108,7 @@ class SparseForward(Sparse[Fact]):
         if len(values) != len(jump.inputs):
             passed = set(jump.inputs)
             unpassed = dict.fromkeys(value for value in values if value not in passed)
-            self._introduced_by[_owner_of(values[0])].update(unpassed)
+            self._introduced_by[owner_of(values[0])].update(unpassed)
             self._introduce(unpassed)
 
     def visit(self, op: Op) -> None:
@@ -189,10 +190,4 @@ class SparseBackward(Sparse[Fact]):
                 self.learn(operand, fact)
 
     def _dependents(self, value: Value) -> Iterable[Op]:
-        owner = _owner_of(value)
-        return [owner] if owner else []
-
-
-def _owner_of(value: Value) -> Op | None:
-    """The op of which it is a result or a region argument."""
-    return value.op or (value.block.parent if value.block else None)
+        return [owner_of(value)]

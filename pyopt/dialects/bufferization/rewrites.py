@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.analysis.aliases import Aliases
-from pyopt.analysis.buffer_flow import freeing_ops, is_allocation
+from pyopt.analysis.buffer_flow import freeing_ops
 from pyopt.dialects import arith, bufferization, memref, tensor
 from pyopt.dialects.bufferization.buffers import cast_buffer, contiguous_type, memory_space_of, skip_round_trip
 from pyopt.dialects.memref.folds import bypass_casts
 from pyopt.dialects.tensor.patterns import with_static_sizes
 from pyopt.dialects.tensor.sizes import replace_with_casts
 from pyopt.interfaces.constants import constant_integer
-from pyopt.interfaces.effects import nested_effects
+from pyopt.interfaces.effects import is_allocation, nested_effects
 from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, TensorType

@@ -199,7 +199,7 @@ class FunctionCall(CallLike, HasParameterAttributes, HasBundles):
 
 def _parse_target(p: Parser) -> tuple[str | None, ValueRef | None, list[ValueRef]]:
     pointer = p.accept_operand()
-    name = None if pointer else p.attribute_of(SymbolRefAttr, NONE).root
+    name = None if pointer else FLAT_SYMBOL.parse(p, "callee").root
     return name, pointer, p.operands("()")
 
 

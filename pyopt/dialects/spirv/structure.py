@@ -260,7 +260,7 @@ class EntryPoint(InModule, Instruction, name="spirv.EntryPoint", opcode=15):
     @classmethod
     def parse(cls, p: Parser) -> Op:
         model = ExecutionModelAttr.parse_quoted(p)
-        function, *interface = p.separated(lambda: p.attribute_of(SymbolRefAttr).root)
+        function, *interface = p.separated(lambda: FLAT_SYMBOL.parse(p, "fn").root)
         p.attr_dict()
         return cls(model, function, tuple(interface))
 

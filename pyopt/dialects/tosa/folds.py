@@ -152,7 +152,7 @@ def fold_cast(op: tosa.Cast, constants: Constants) -> Folded:
     if isinstance(target, FloatType):
         if isinstance(number, FloatAttr):
             return _everywhere(op, FloatAttr(target.format.convert(number.bits, number.type.format), target))
-        return _everywhere(op, FloatAttr(float_arithmetic.nearest(target.format, number.value), target))
+        return _everywhere(op, FloatAttr(target.format.from_ratio(number.value), target))
     if target is I1:
         return _everywhere(op, bool_attr(number.value != 0))
     if isinstance(target, IntegerType):

@@ -179,6 +179,12 @@ class _FlatSymbolKind(Kind[str]):
     def starts(self, p: Parser) -> bool:
         return p.at("@")
 
+    def parse(self, p: Parser, name: str) -> SymbolRefAttr:
+        start, reference = p.position, p.attribute_of(SymbolRefAttr)
+        if reference.nested:
+            raise p.error("invalid kind of attribute specified", start)
+        return reference
+
 
 class TypeKind(Kind[TypeT]):
     def __init__(self, summary: str, type_class: type[TypeT]) -> None:

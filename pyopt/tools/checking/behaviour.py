@@ -10,7 +10,7 @@ from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import CompileError, Diagnostic, Severity, error_at, report
 from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.symbols import Symbol, symbol_name, symbol_references
-from pyopt.passes.ir_printing import text_diff
+from pyopt.support.text import text_diff
 from pyopt.syntax.printer import op_text
 from pyopt.tools.checking.execution import Outcome, Unavailable, run_trials
 from pyopt.tools.checking.signatures import keeps_signature

@@ -12,7 +12,8 @@ from pyopt.interfaces.control_flow import LoopLike, RegionBranch
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.shaped import MemRefType, UnrankedMemRefType
-from pyopt.transforms.bufferize.model import Alias, operand_at, owner_of, tensor_positions
+from pyopt.ir.values import owner_of
+from pyopt.transforms.bufferize.model import Alias, operand_at, tensor_positions
 from pyopt.transforms.bufferize.queries import Queries
 
 _REPEATING = (LoopLike, linalg.StructuredOp, tensor.Computed)

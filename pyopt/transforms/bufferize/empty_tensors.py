@@ -12,11 +12,12 @@ from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Op, Use, Value
 from pyopt.ir.dominance import Dominance, in_block_order
 from pyopt.ir.shaped import compatible_shapes
+from pyopt.ir.values import owner_of
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.driver import analyze, unit_groups
-from pyopt.transforms.bufferize.model import operand_at, owner_of
+from pyopt.transforms.bufferize.model import operand_at
 from pyopt.transforms.bufferize.options import Options
 
 #: Each writes its first operand into its second.

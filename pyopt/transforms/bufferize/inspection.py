@@ -8,10 +8,11 @@ from pyopt.dialects import func
 from pyopt.interfaces.destination import is_tensor
 from pyopt.ir.attributes import ArrayAttr, Attribute, StringAttr, UnitAttr
 from pyopt.ir.core import BlockArgument, Op, OpResult, Value
+from pyopt.ir.values import owner_of
 from pyopt.syntax.naming import Names
 from pyopt.syntax.printer import PrintOptions
 from pyopt.transforms.bufferize.analysis import Analysis
-from pyopt.transforms.bufferize.model import operand_at, owner_of, tensor_positions
+from pyopt.transforms.bufferize.model import operand_at, tensor_positions
 from pyopt.transforms.bufferize.models import functions
 
 

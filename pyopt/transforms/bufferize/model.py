@@ -145,10 +145,3 @@ def has_tensors(op: Op) -> bool:
     if op.name == "ml_program.global":
         return is_tensor(TYPE.decode(op.properties["type"]))
     return bool(tensor_positions(op) or tensors_defined_by(op))
-
-
-def owner_of(value: Value) -> Op:
-    """The op of which it is a result or region argument."""
-    owner = value.op or (value.block.parent if value.block else None)
-    assert owner
-    return owner

@@ -9,14 +9,8 @@ from pyopt.dialects import func
 from pyopt.interfaces.attached import implementation_of
 from pyopt.ir.core import Op, OpResult, Use, Value
 from pyopt.ir.symbols import SymbolTables
-from pyopt.transforms.bufferize.model import (
-    Alias,
-    Model,
-    operand_at,
-    owner_of,
-    tensor_positions,
-    tensors_defined_by,
-)
+from pyopt.ir.values import owner_of
+from pyopt.transforms.bufferize.model import Alias, Model, operand_at, tensor_positions, tensors_defined_by
 from pyopt.transforms.bufferize.options import Options
 
 

@@ -26,10 +26,11 @@ from pyopt.ir.core import Op, Use, Value
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import Type
+from pyopt.ir.values import owner_of
 from pyopt.rewrite.listeners import NOBODY, Listener, Recorder, also_telling
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.bufferize.constants import ConstantGlobals
-from pyopt.transforms.bufferize.model import TypeSearch, has_tensors, operand_at, owner_of, tensor_positions
+from pyopt.transforms.bufferize.model import TypeSearch, has_tensors, operand_at, tensor_positions
 from pyopt.transforms.bufferize.queries import Queries
 
 _SEAMS = (bufferization.ToTensor, bufferization.ToBuffer)

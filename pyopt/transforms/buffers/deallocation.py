@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from pyopt.analysis.buffer_flow import buffers_among, is_allocation
+from pyopt.analysis.buffer_flow import buffers_among
 from pyopt.dialects import arith, bufferization, cf, func, memref, scf
 from pyopt.interfaces.branches import Branch
 from pyopt.interfaces.calls import CallLike, FunctionLike
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.control_flow import RegionBranch, forwarded_by, leaves_region
 from pyopt.interfaces.destination import is_buffer
+from pyopt.interfaces.effects import is_allocation
 from pyopt.ir.attributes import DictionaryAttr, SymbolRefAttr
 from pyopt.ir.core import Block, BlockArgument, Op, OpResult, Region, Value, types_of
 from pyopt.ir.declare.fields import SEGMENT_SIZES

@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection, Hashable
 from functools import reduce
 from operator import or_
 
-from pyopt.analysis.buffer_flow import BufferFlow, freeing_ops, is_allocation
+from pyopt.analysis.buffer_flow import BufferFlow, freeing_ops
 from pyopt.analysis.repetition import Repetition
 from pyopt.dialects import bufferization, memref, scf
 from pyopt.dialects.dlti.layout import DataLayout
 from pyopt.interfaces.control_flow import LoopLike, RegionBranch, leaves_region
+from pyopt.interfaces.effects import is_allocation
 from pyopt.ir.core import Block, Op, Region, Value
 from pyopt.ir.dominance import Dominance, in_block_order
 from pyopt.ir.shaped import VectorType

@@ -16,8 +16,9 @@ from pyopt.interfaces.destination import DestinationStyle
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.affine.map import AffineMap
-from pyopt.ir.core import BlockArgument, CloneMap, Op, Value
+from pyopt.ir.core import CloneMap, Op, Value
 from pyopt.ir.shaped import TensorType
+from pyopt.ir.values import owner_of
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.outcomes import Declined
 from pyopt.rewrite.rewriter import Rewriter
@@ -62,7 +63,7 @@ def _dependencies(op: tensor.Pad, source: Value, outermost: scf.For) -> list[Op]
     found: dict[Op, None] = {}
 
     def visit(value: Value) -> bool:
-        owner = value.owner.parent if isinstance(value, BlockArgument) else value.op
+        owner = owner_of(value)
         if owner is None or owner in found or not outermost.contains(owner):
             return True
         if isinstance(owner, scf.For):

@@ -10,13 +10,13 @@ from pyopt.dialects import arith, memref
 from pyopt.dialects.affine.compose import S0, S1, folded_apply
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref import layout_of, type_of
-from pyopt.interfaces.calls import FunctionLike
+from pyopt.interfaces.calls import is_parameter
 from pyopt.interfaces.mixed import Mixed, mix
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.expr import AffineExpr, AffineSymbol
 from pyopt.ir.affine.map import affine_symbols
 from pyopt.ir.affine.simplify import ONE
-from pyopt.ir.core import BlockArgument, Op, Value
+from pyopt.ir.core import Op, Value
 from pyopt.ir.diagnostics import report
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.passes.declaration import declare_pass
@@ -134,7 +134,7 @@ def _has_callers_layout(op: memref.CollapseShape) -> bool:
     source = op.source
     while isinstance(source.op, memref.ExpandShape | memref.CollapseShape):
         source = source.op.source
-    return isinstance(source, BlockArgument) and source.owner.is_entry and isinstance(source.owner.parent, FunctionLike)
+    return is_parameter(source)
 
 
 def _warn_of_assumed_stride(op: memref.CollapseShape) -> None:

@@ -13,6 +13,7 @@ from pyopt.ir.affine.expr import AffineConstant, AffineExpr
 from pyopt.ir.affine.map import affine_dims
 from pyopt.ir.affine.simplify import linear_form, simplify
 from pyopt.ir.core import BlockArgument, Op, OpResult, Value
+from pyopt.ir.values import owner_of
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
@@ -116,7 +117,7 @@ def _keeps_shape(loop: scf.For, position: int) -> bool:
 def size_of_carried_value(op: DimLike, b: Rewriter) -> bool:
     """dim(an iter_arg or result)  ->  dim(its initial value),  if the loop keeps the shape"""
     source = op.source
-    loop = source.op or (source.block and source.block.parent)
+    loop = owner_of(source)
     if not isinstance(loop, scf.For):
         return False
     position = list[Value](loop.results if source.op else loop.iter_args).index(source)

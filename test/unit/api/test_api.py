@@ -145,3 +145,14 @@ def test_the_collector_is_left_as_it_was(is_enabled):
         assert gc.isenabled() == is_enabled
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_parse_takes_the_bytes_of_a_file_as_it_was_saved(encoding):
+    saved = 'module attributes {a.name = "é"} {\r\n}\r\n'.encode(encoding)
+    assert str(pyopt.parse(saved)) == 'module attributes {a.name = "\\C3\\A9"} {\n}\n'
+
+
+def test_parse_names_the_cause_for_damaged_text():
+    with pytest.raises(pyopt.CompileError, match="damaged utf-16"):
+        pyopt.parse("module {}".encode("utf-16")[:-1])

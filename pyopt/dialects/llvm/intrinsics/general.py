@@ -338,14 +338,4 @@ class DebugTrap(Stop, name="llvm.intr.debugtrap"): ...
 class SanitizerTrap(Stop, name="llvm.intr.ubsantrap"):
     failure_kind: Property[int] = prop(IntegerKind(I8), name="failureKind")
     immediates = {0: "failureKind"}
-
-    @classmethod
-    def parse(cls, p: Parser) -> Op:
-        p.expect("<")
-        p.attr_dict()
-        p.expect(">")
-        p.attr_dict()
-        return cls.create()
-
-    def print(self, p: Printer) -> None:
-        p.write(f" <{p.dictionary(self.properties.items()).lstrip()}>{p.attr_dict(self)}")
+    syntax = "prop-dict attr-dict"

@@ -24,6 +24,7 @@ from pyopt.dialects.affine.analysis.dependences import Primed, comes_before, may
 from pyopt.dialects.affine.analysis.domains import Domain
 from pyopt.dialects.affine.analysis.loops import common_loops, enclosing_loops, enclosing_ops, induction_variables
 from pyopt.dialects.affine.analysis.touches import Memory, Touch, without_repeats
+from pyopt.interfaces.effects import is_allocation
 from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Op, Value
 from pyopt.transforms.affine.fusion.graph import ops_between
@@ -154,7 +155,7 @@ class Checker:
     def _is_fresh(self, memref: Value | None) -> bool:
         """Whether it holds nothing when the source starts."""
         maker = memref.op if memref else None
-        if not (memref and maker and ("allocate", memref) in (maker.effects() or ())):
+        if not (memref and maker and is_allocation(memref)):
             return False
         block = self.plan.source.block
         if self.plan.source.contains(maker):
@@ -191,7 +192,7 @@ class Checker:
         """Whether anything but the host may read what it writes."""
         memref = write.memref and behind_views(write.memref)
         block = self.plan.source.block
-        if not (memref and memref.op and ("allocate", memref) in (memref.op.effects() or ())):
+        if not (memref and memref.op and is_allocation(memref)):
             return True
         if self.plan.source.contains(memref.op):
             return False

@@ -13,15 +13,8 @@ from pyopt.interfaces.destination import is_tensor
 from pyopt.interfaces.mixed import known_integer
 from pyopt.ir.core import Block, BlockArgument, Op, OpResult, OpT, Region, Use, Value
 from pyopt.ir.diagnostics import CompileError
-from pyopt.transforms.bufferize.model import (
-    Alias,
-    Model,
-    TypeSearch,
-    operand_at,
-    owner_of,
-    tensor_positions,
-    tensors_defined_by,
-)
+from pyopt.ir.values import owner_of
+from pyopt.transforms.bufferize.model import Alias, Model, TypeSearch, operand_at, tensor_positions, tensors_defined_by
 from pyopt.transforms.bufferize.queries import Queries
 from pyopt.transforms.bufferize.rewriting import Bufferizer
 
