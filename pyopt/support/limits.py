@@ -8,3 +8,6 @@ MAX_ALIAS_GROWTH = 1 << 22
 MAX_WIDE_ELEMENT_BYTES = 1 << 27
 #: Arithmetic on wider integers is not folded: one division could take minutes.
 MAX_FOLDED_WIDTH = 1 << 13
+
+#: A fold does not write out a splat of more elements.
+MAX_FOLDED_ELEMENTS = 1 << 20

@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from mutations import Mutator
+from mutations import Mutator, SizeMutator
 from seeds import TESTS, seeds_with
 from targets import BrokenOutput, is_accepted, optimize
 
@@ -58,10 +58,12 @@ def main():
     parser.add_argument("--tests", type=Path, default=TESTS, help="the folder of .mlir files to start from")
     parser.add_argument("--findings", type=Path, default=Path("build/fuzz"), help="the folder for failing inputs")
     parser.add_argument("--only", default="", help="a regular expression for the programs and passes to take")
+    parser.add_argument("--sizes", action="store_true", help="only make sizes huge")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     signal.signal(signal.SIGVTALRM, give_up)
-    mutator = Mutator(seeds_with(arguments.only, arguments.tests), Random(arguments.seed), arguments.only)
+    mutator_class = SizeMutator if arguments.sizes else Mutator
+    mutator = mutator_class(seeds_with(arguments.only, arguments.tests), Random(arguments.seed), arguments.only)
     # Some passes write files, under whatever name their options give.
     arguments.findings, scratch = arguments.findings.resolve(), TemporaryDirectory()
     os.chdir(scratch.name)

@@ -12,6 +12,7 @@ _TOKEN = re.compile(
 )
 _TYPE = re.compile(r"\b(?:tensor|memref|vector|complex)<(?:[^<>]|<[^<>]*>)*>|!llvm\.ptr|\b(?:index|[if]\d+)\b")
 _GROUP = re.compile(r"\([^()]*\)|\[[^][]*\]|<[^<>]*>|\{[^{}]*\}")
+_SIZE = re.compile(r"(?<=[<x\[])\d+(?=]?x)")
 _EXTREMES = {
     "number": "0 0 1 1 2 3 -1 ? 64 0.0 4294967296 9223372036854775807 -9223372036854775808 99999999999999999999",
     "scalar": "i0 i1 i7 i64 i128 si8 ui32 index f16 bf16 f80 f8E4M3FN complex<f32> vector<2xf32> none",
@@ -118,6 +119,21 @@ class Mutator:
             if match is chosen or (everywhere and match[0] == chosen[0]):
                 text = text[: match.start()] + new + text[match.end() :]
         return text
+
+
+class SizeMutator(Mutator):
+    """Makes one size of a program huge wherever it stands, and its constants splats, so that most stay valid."""
+
+    def __init__(self, seeds, random, only=""):
+        super().__init__([seed for seed in seeds if _SIZE.search(seed.text)], random, only)
+
+    def mutated(self, text):
+        choice = self.random.choice
+        size, huge = choice(_SIZE.findall(text)), choice((1 << 20, 1_000_000_000, 1 << 40))
+        # The same number may also be a loop's bound, or a size in a list.
+        places = choice((rf"(?<=[<x\[]){size}(?=]?x)", rf"(?<![\d.%#_a-wyz]){size}(?![\d.])"))
+        text = re.sub(r"dense<\[+([^],]+)[^>]*>", r"dense<\1>", text)
+        return re.sub(places, str(huge), text)
 
 
 class LLVMMutator(Mutator):

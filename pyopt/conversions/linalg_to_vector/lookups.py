@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pyopt.conversions.linalg_to_vector.lanes import Lanes
 from pyopt.dialects import arith, linalg, tensor, ub, vector
 from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.vector.common import UNIT_DIM
 from pyopt.dialects.vector.masking import masked
 from pyopt.ir.affine.map import AffineMap, affine_dims
 from pyopt.ir.affine.simplify import ZERO
@@ -31,7 +32,7 @@ def _stride(index: Value, body: Block | None, lanes: Lanes, loop: int) -> int | 
 
 def _row_stride(op: tensor.Extract, lanes: Lanes) -> int | None:
     """0 if all lanes read one element, and 1 if they read neighbours in a row."""
-    long_loops = [loop for loop in lanes.loops if lanes.dims[loop] != (1, False)]
+    long_loops = [loop for loop in lanes.loops if lanes.dims[loop] != UNIT_DIM]
     if not op.indices or not lanes.dims:
         return 0
     if len(long_loops) != 1:

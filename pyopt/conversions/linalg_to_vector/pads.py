@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from pyopt.conversions.linalg_to_vector.transfers import fixed, minor_identity, read_whole, write_of
+from pyopt.conversions.linalg_to_vector.transfers import fixed, read_whole, write_of
 from pyopt.dialects import linalg, memref, tensor, vector
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.sizes import before_forgetting, is_size_of, replace_with_casts, same_entry
+from pyopt.dialects.vector.transfers import Transfer, minor_identity
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Op, Value
@@ -17,7 +18,6 @@ from pyopt.transforms.tensor.constructions import padding_outside
 from pyopt.transforms.tensor.slices import has_unit_strides
 
 patterns, copy_forwarding = PatternSet(), PatternSet()
-Transfer = vector.TransferRead | vector.TransferWrite
 
 
 def _is_plain(transfer: Transfer) -> bool:

@@ -30,10 +30,6 @@ def fixed(shape: Sequence[int]) -> list[Dimension]:
     return [(size, False) for size in shape]
 
 
-def minor_identity(rank: int, count: int) -> AffineMap:
-    return AffineMap.selecting(range(rank - count, rank), rank)
-
-
 def mask_up_to(b: Builder, sizes: Sequence[Mixed], dims: Sequence[Dimension]) -> Value:
     return b.emit(vector.CreateMask([index_value(b, size) for size in sizes], vector_with(dims, I1)))
 

@@ -9,15 +9,15 @@ from __future__ import annotations
 import math
 
 from pyopt.conversions.vector import contractions, masks, reshaping, transfers, unrolling
-from pyopt.conversions.vector.limits import can_unroll
+from pyopt.conversions.vector.limits import check_vectors
 from pyopt.conversions.vector.permutations import permutations
 from pyopt.conversions.vector.pieces import part
 from pyopt.conversions.vector.to_scf import elements, printing
 from pyopt.conversions.vector.to_scf.parts import ByLoops, ByUnrolling
-from pyopt.conversions.vector.to_scf.steps import Transfer, transferred_type
 from pyopt.dialects import memref, vector
 from pyopt.dialects.vector.common import dimensions
 from pyopt.dialects.vector.rewrites.queries import replace
+from pyopt.dialects.vector.transfers import Transfer, transferred_type
 from pyopt.ir.core import Op
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.rewrite.greedy import apply_to_ops
@@ -32,7 +32,7 @@ _WITH_LOOPS = (vector.TransferRead, vector.TransferWrite, vector.Print)
 
 def break_into_rows(root: Op) -> None:
     for op in root.find_all(vector.MultiReduction):
-        can_unroll(op)
+        check_vectors(op)
     with_loops = _loop_patterns()
     # The ops in a new loop or branch are met only in the next round.
     while apply_to_ops([op for op in root.walk() if isinstance(op, _WITH_LOOPS)], with_loops, reach="new"):
@@ -71,7 +71,7 @@ def _loop_patterns() -> PatternSet:
     def take_apart(op: Transfer, b: Rewriter) -> bool:
         if isinstance(op.parent, vector.Mask):
             return False
-        can_unroll(op)
+        check_vectors(op)
         # A mask is in the order of memory. Without one, strided rows cost less than a transposition.
         if op.mask and any(pattern(op, b) for pattern in permutations.for_class(type(op))):
             return True

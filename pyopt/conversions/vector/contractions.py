@@ -17,7 +17,7 @@ from pyopt.conversions.vector.pieces import (
     zeros,
 )
 from pyopt.dialects import arith, vector
-from pyopt.dialects.vector.common import vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, vector_with
 from pyopt.dialects.vector.masking import accumulated, masked, outside_mask
 from pyopt.dialects.vector.rewrites.queries import replace, shape_of
 from pyopt.ir.affine.map import AffineMap
@@ -160,7 +160,7 @@ def as_elementwise(op: vector.Contract, b: Rewriter) -> bool:
     """For one whose reductions each have a single step."""
     *inputs, result = _loops(op)
     reduced = [loop for loop, iterator in enumerate(op.iterator_types) if iterator == "reduction"]
-    is_single = all(op.extents[loop] == (1, False) for loop in reduced)
+    is_single = all(op.extents[loop] == UNIT_DIM for loop in reduced)
     if not is_single or isinstance(op.parent, vector.Mask) or op.lhs.type.scalar is not op.acc.type.scalar:
         return False
     widened = []

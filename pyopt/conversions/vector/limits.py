@@ -21,10 +21,13 @@ def _too_large(loc: Location, reason: str) -> CompileError:
     return error_at(loc, f"cannot lower this vector op: {reason}").hint("loop over the data in smaller tiles")
 
 
-def can_unroll(op: Op) -> bool:
-    """Whether each vector of `op` has a length known now. One that is too large is an error."""
-    types = [value.type for value in (*op.operands, *op.results) if isinstance(value.type, VectorType)]
-    for type in types:
+def _vector_types(op: Op) -> list[VectorType]:
+    return [value.type for value in (*op.operands, *op.results) if isinstance(value.type, VectorType)]
+
+
+def check_vectors(op: Op) -> None:
+    """It is an error if a vector of `op` is too large."""
+    for type in _vector_types(op):
         for count, limit, noun in (
             (type.rank, MAX_RANK, "dimensions"),
             (type.element_count, MAX_LANES, "elements"),
@@ -32,7 +35,12 @@ def can_unroll(op: Op) -> bool:
         ):
             if count > limit:
                 raise _too_large(op.loc, f"'{type}' has {count} {noun}, and the limit is {limit}")
-    return not any(type.is_scalable for type in types)
+
+
+def can_unroll(op: Op) -> bool:
+    """Whether each vector of `op` has a length known now. One that is too large is an error."""
+    check_vectors(op)
+    return not any(type.is_scalable for type in _vector_types(op))
 
 
 def check_size(op: Op, parts: int, *, shuffled_length: int = 0) -> None:
@@ -40,7 +48,7 @@ def check_size(op: Op, parts: int, *, shuffled_length: int = 0) -> None:
 
     A part that goes into a row by a shuffle takes a mask of `shuffled_length` numbers.
     """
-    can_unroll(op)
+    check_vectors(op)
     if 2 * parts > MAX_PIECES:
         raise _too_large(op.loc, f"it takes more than {MAX_PIECES} ops on single rows and elements")
     if parts * shuffled_length > MAX_SHUFFLED:

@@ -12,6 +12,7 @@ from pyopt.dialects.tensor.sizes import size_of
 from pyopt.dialects.vector.common import vector_type
 from pyopt.dialects.vector.rewrites import masks, shapes, slices
 from pyopt.dialects.vector.rewrites.queries import mask_state, replace
+from pyopt.dialects.vector.transfers import Transfer, transferred_type
 from pyopt.ir.core import Value
 from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import VectorType
@@ -78,8 +79,8 @@ def _compare_lanes(op: vector.CreateMask, b: Rewriter, number_type: Type) -> boo
 
 
 @at_the_end(vector.TransferRead, vector.TransferWrite)
-def mask_the_end(op: vector.TransferRead | vector.TransferWrite, b: Rewriter) -> bool:
-    type = vector_type(op.result if isinstance(op, vector.TransferRead) else op.value)
+def mask_the_end(op: Transfer, b: Rewriter) -> bool:
+    type = transferred_type(op)
     if all(op.in_bounds) or type.rank > 1 or isinstance(op.parent, vector.Mask):
         return False
     (dim,) = op.permutation_map.dim_positions

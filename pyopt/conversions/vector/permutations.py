@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import vector
-from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.rewrites.queries import replace
+from pyopt.dialects.vector.transfers import Transfer
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Value
 from pyopt.rewrite.patterns import PatternSet
@@ -15,11 +16,11 @@ from pyopt.rewrite.rewriter import Rewriter
 permutations = PatternSet()
 
 
-def _is_open(op: vector.TransferRead | vector.TransferWrite) -> bool:
+def _is_open(op: Transfer) -> bool:
     return bool(op.in_bounds) and not isinstance(op.parent, vector.Mask) and not dimensions(op.base.type.scalar)
 
 
-def _minor_places(op: vector.TransferRead | vector.TransferWrite) -> list[int] | None:
+def _minor_places(op: Transfer) -> list[int] | None:
     """Where each dimension of the vector goes so that they run along the last ones of the base, in order."""
     dims = op.permutation_map.dim_positions
     skipped = len(op.indices) - len(dims)
@@ -76,7 +77,7 @@ def _write(op: vector.TransferWrite, value: Value, dims: Sequence[int], mask: Va
 
 def _with_leading_ones(b: Rewriter, value: Value, count: int) -> Value:
     type = vector_type(value)
-    return b.emit(vector.Broadcast(value, vector_with([(1, False)] * count + dimensions(type), type.element)))
+    return b.emit(vector.Broadcast(value, vector_with([UNIT_DIM] * count + dimensions(type), type.element)))
 
 
 @permutations(vector.TransferWrite)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from pyopt.conversions.vector.limits import can_unroll, check_size
+from pyopt.conversions.vector.limits import can_unroll, check_size, check_vectors
 from pyopt.conversions.vector.pieces import (
     Position,
     filled,
@@ -18,7 +18,7 @@ from pyopt.conversions.vector.pieces import (
     zeros,
 )
 from pyopt.dialects import vector
-from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.rewrites.queries import delinearized, replace, shape_of
 from pyopt.ir.shaped import VectorType
 from pyopt.rewrite.patterns import PatternSet
@@ -97,7 +97,7 @@ def scalable_shape_cast(op: vector.ShapeCast, b: Rewriter) -> bool:
 @_by_elements(vector.Transpose)
 def transpose_of_line(op: vector.Transpose, b: Rewriter) -> bool:
     """transpose(one row or column)  ->  shape_cast"""
-    is_line = op.permutation == (1, 0) and (1, False) in dimensions(op.source.type)
+    is_line = op.permutation == (1, 0) and UNIT_DIM in dimensions(op.source.type)
     return is_line and replace(op, vector.ShapeCast(op.source, op.result.type), b)
 
 
@@ -178,7 +178,7 @@ def insert_slice(op: vector.InsertStridedSlice, b: Rewriter) -> bool:
         return replace(op, op.value, b)
     if type.scalable[0]:
         return False
-    can_unroll(op)
+    check_vectors(op)
     count, result = type.shape[0], op.dest
     if not inner:
         (length,) = shape_of(op.dest)

@@ -10,6 +10,7 @@ from pyopt.dialects import affine, vector
 from pyopt.dialects.affine.compose import D0
 from pyopt.dialects.vector.common import vector_type
 from pyopt.dialects.vector.rewrites.queries import replace, shape_of
+from pyopt.dialects.vector.transfers import Transfer
 from pyopt.ir.affine.expr import AffineDim
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value, types_of
@@ -56,7 +57,7 @@ def _sliced_by_users(value: Value) -> Shape:
     return shapes.pop() if len(shapes) == 1 else ()
 
 
-def _moved(b: Rewriter, op: vector.TransferRead | vector.TransferWrite, corner: Shape) -> list[Value]:
+def _moved(b: Rewriter, op: Transfer, corner: Shape) -> list[Value]:
     indices = list(op.indices)
     for dim, offset in zip(op.permutation_map.results, corner, strict=True):
         if isinstance(dim, AffineDim):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from pyopt.dialects import vector
-from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.rewrites.queries import replace
+from pyopt.dialects.vector.transfers import Transfer
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -19,7 +20,7 @@ def to_loads_and_stores(max_rank: int = 1) -> PatternSet:
     return patterns
 
 
-def _is_plain(op: vector.TransferRead | vector.TransferWrite, moved: VectorType, max_rank: int) -> bool:
+def _is_plain(op: Transfer, moved: VectorType, max_rank: int) -> bool:
     base, dims = op.base.type, op.permutation_map.dim_positions
     if moved.rank > max_rank or isinstance(op.parent, vector.Mask) or not all(op.in_bounds):
         return False
@@ -32,7 +33,7 @@ def _is_plain(op: vector.TransferRead | vector.TransferWrite, moved: VectorType,
 def _read(op: vector.TransferRead, b: Rewriter, max_rank: int) -> bool:
     type = vector_type(op.result)
     repeated = [place for place, dim in enumerate(op.permutation_map.dim_positions) if dim is None]
-    dims = [(1, False) if place in repeated else each for place, each in enumerate(dimensions(type))]
+    dims = [UNIT_DIM if place in repeated else each for place, each in enumerate(dimensions(type))]
     moved = vector_with(dims, type.element)
     if not _is_plain(op, moved, max_rank):
         return False

@@ -13,6 +13,7 @@ from pyopt.ir.types import I1, FloatType, NumberType, Type
 
 #: A dimension's size, and whether it is scalable.
 Dimension = tuple[int, bool]
+UNIT_DIM: Dimension = (1, False)
 
 
 class KindAttr(EnumAttr, name="vector.kind"):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects.arith import element_bits
 from pyopt.dialects.vector.common import (
+    UNIT_DIM,
     Dimension,
     RankedVector,
     dimensions,
@@ -47,7 +48,7 @@ class Broadcast(Reshaping, name="vector.broadcast"):
         if len(dimensions(source)) > len(target):
             raise self.error("source rank higher than destination rank")
         for own, wanted in zip(dimensions(source), target[len(target) - len(dimensions(source)) :], strict=True):
-            if own not in (wanted, (1, False)):
+            if own not in (wanted, UNIT_DIM):
                 raise self.error(f"dimension mismatch ({_spell(own)} vs. {_spell(wanted)})")
 
 
@@ -147,7 +148,7 @@ class Shuffle(Op, name="vector.shuffle"):
 
 
 def _doubled(type: VectorType) -> Type:
-    *leading, (size, scalable) = dimensions(type) or [(1, False)]
+    *leading, (size, scalable) = dimensions(type) or [UNIT_DIM]
     return vector_with([*leading, (size * 2, scalable)], type.element)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects.vector.common import Maskable, MaskVector, dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, Maskable, MaskVector, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.memory import effect_on, verify_written_result
 from pyopt.dialects.vector.shapes import minor_bits
 from pyopt.interfaces.destination import DestinationStyle
@@ -37,17 +37,22 @@ from pyopt.syntax.printer import Printer
 _BOOL_ARRAY = ArrayKind("1-bit boolean array attribute", BOOL)
 
 
-def _minor_identity(dim_count: int, result_count: int) -> AffineMap:
+def minor_identity(dim_count: int, result_count: int) -> AffineMap:
+    """The map that selects the last dimensions, in order."""
     return AffineMap.selecting(range(dim_count - result_count, dim_count), dim_count)
+
+
+def is_minor_identity(map: AffineMap) -> bool:
+    return map.dim_positions == tuple(range(map.dim_count - len(map.results), map.dim_count))
 
 
 def _mask_type(vector: VectorType, permutation: AffineMap) -> VectorType:
     """A mask has the vector's dimensions in the order of memory, without those that are broadcast."""
     pairs = zip(permutation.dim_positions, dimensions(vector), strict=False)
-    return vector_with([size for _, size in sorted(pair for pair in pairs if pair[0] is not None)] or [(1, False)], I1)
+    return vector_with([size for _, size in sorted(pair for pair in pairs if pair[0] is not None)] or [UNIT_DIM], I1)
 
 
-def _verify_transfer(op: TransferRead | TransferWrite, vector: VectorType) -> None:
+def _verify_transfer(op: Transfer, vector: VectorType) -> None:
     base, permutation = op.base.type, op.permutation_map
     if not isinstance(base, MemRefType | TensorType):
         raise op.error("requires source to be a memref or ranked tensor type")
@@ -120,16 +125,15 @@ def _permutation(p: Parser, attributes: DictionaryAttr, base: ShapedType, vector
     rank = vector.rank - len(dimensions(base.element))
     if base.rank < rank:
         raise p.error("expected a custom permutation_map when rank(source) != rank(destination)", start)
-    return _minor_identity(base.rank, max(rank, 0))
+    return minor_identity(base.rank, max(rank, 0))
 
 
-def _print_tail(p: Printer, op: TransferRead | TransferWrite, types: Sequence[Type]) -> None:
+def _print_tail(p: Printer, op: Transfer, types: Sequence[Type]) -> None:
     permutation = op.permutation_map
     shown: dict[str, Attribute] = dict(op.attributes)
     if any(op.in_bounds):
         shown["in_bounds"] = op.properties["in_bounds"]
-    dim_count, rank = permutation.dim_count, len(permutation.results)
-    if dim_count < rank or permutation is not _minor_identity(dim_count, rank):
+    if not is_minor_identity(permutation):
         shown["permutation_map"] = permutation
     p.write(f"{f', {p.value(op.mask)}' if op.mask else ''}{p.dictionary(shown.items())} : {p.types(types)}")
 
@@ -235,3 +239,14 @@ class TransferWrite(Maskable, DestinationStyle, name="vector.transfer_write"):
     def print(self, p: Printer) -> None:
         p.write(f" {p.value(self.value)}, {p.value(self.base)}[{p.values(self.indices)}]")
         _print_tail(p, self, [self.value.type, self.base.type])
+
+
+Transfer = TransferRead | TransferWrite
+
+
+def moved_by(op: Transfer) -> Value:
+    return op.result if isinstance(op, TransferRead) else op.value
+
+
+def transferred_type(op: Transfer) -> VectorType:
+    return vector_type(moved_by(op))

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from pyopt.dialects import vector
+from pyopt.dialects.vector.transfers import Transfer, transferred_type
 from pyopt.interfaces.attached import implements
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.reassociation import shaped_type
 from pyopt.interfaces.traps import Trapping
-from pyopt.ir.shaped import VectorType
 
 
 @implements(vector.TransferRead, vector.TransferWrite)
-class _Transfer(Trapping[vector.TransferRead | vector.TransferWrite]):
+class _Transfer(Trapping[Transfer]):
     def may_trap(self) -> bool:
         op = self.subject
-        type = op.result.type if isinstance(op, vector.TransferRead) else op.value.type
-        assert isinstance(type, VectorType)
+        type = transferred_type(op)
         lanes = list(zip(op.permutation_map.dim_positions, type.shape, op.in_bounds, strict=False))
         lengths = {dim: length for dim, length, _ in lanes}
         masked = {dim for dim, _, is_in_bounds in lanes if not is_in_bounds}

@@ -8,6 +8,7 @@ from pyopt.dialects import affine, memref, vector
 from pyopt.dialects.affine.compose import compose, folded_apply
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref.layouts import layout_of, split_metadata, type_of
+from pyopt.dialects.vector.transfers import Transfer
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part, with_constants
 from pyopt.ir.affine.expr import AffineExpr
 from pyopt.ir.affine.map import AffineMap, affine_symbols
@@ -21,7 +22,6 @@ from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
 Scalar = memref.Load | memref.Store
-Transfer = vector.TransferRead | vector.TransferWrite
 Row = vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore | Transfer
 
 _S0, _S1 = affine_symbols(2)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pyopt.dialects import affine, memref, vector
 from pyopt.dialects.affine.compose import folded_apply
 from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.vector.transfers import Transfer
 from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.slices import Slice, without_dims
 from pyopt.ir.affine.expr import AffineDim
@@ -23,7 +24,6 @@ foldings = PatternSet()
 
 View = memref.SubView | memref.ExpandShape | memref.CollapseShape
 VectorAccess = vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore
-Transfer = vector.TransferRead | vector.TransferWrite
 _OFFSET, _INDEX, _STRIDE = affine_symbols(3)
 
 

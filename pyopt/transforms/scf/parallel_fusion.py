@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pyopt.analysis.aliases import Aliases, Origin
 from pyopt.dialects import memref, scf, vector
+from pyopt.dialects.vector.transfers import transferred_type
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Block, Op, Value, types_of
 from pyopt.passes.declaration import declare_pass
@@ -72,7 +73,7 @@ def _place_of(op: Op, loop: scf.Parallel) -> Hashable:
     elif isinstance(op, vector.Load | vector.Store):
         extent = (op.result if isinstance(op, vector.Load) else op.value).type
     elif isinstance(op, vector.TransferRead | vector.TransferWrite) and op.mask is None:
-        extent = (op.result if isinstance(op, vector.TransferRead) else op.value).type, op.permutation_map
+        extent = transferred_type(op), op.permutation_map
     else:
         return None
     dims: dict[Value, Hashable] = {variable: dim for dim, variable in enumerate(loop.induction_variables)}

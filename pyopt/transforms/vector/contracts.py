@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects import arith, vector
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.dialects.linalg.generic import inverse
-from pyopt.dialects.vector.common import dimensions, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_with
 from pyopt.dialects.vector.masking import masked, outside_mask
 from pyopt.dialects.vector.rewrites.queries import replace, shape_of
 from pyopt.interfaces.slices import without_dims
@@ -51,7 +51,7 @@ def _added_dims(factor: Value, map: AffineMap, iterators: Sequence[str]) -> int:
     dims, own = dimensions(factor.type), dimensions(broadcast.source.type)
     count = len(dims) - len(own)
     added = zip(dims[:count], map.dim_positions, strict=False)
-    repeats_terms = any(size != (1, False) and iterators[loop or 0] == REDUCTION for size, loop in added)
+    repeats_terms = any(size != UNIT_DIM and iterators[loop or 0] == REDUCTION for size, loop in added)
     return 0 if repeats_terms or dims[count:] != own else count
 
 

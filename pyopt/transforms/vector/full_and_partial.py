@@ -10,8 +10,8 @@ from pyopt.dialects.affine.compose import D0, D1, D2, folded_apply
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref.layouts import layout_of, type_of
 from pyopt.dialects.tensor.sizes import size_of
-from pyopt.dialects.vector.common import vector_type
-from pyopt.dialects.vector.rewrites.transfers import Transfer, is_masked, moved_by
+from pyopt.dialects.vector.rewrites.transfers import is_masked
+from pyopt.dialects.vector.transfers import Transfer, is_minor_identity, transferred_type
 from pyopt.interfaces.mixed import Mixed
 from pyopt.interfaces.tiling import Tile
 from pyopt.ir.affine.map import AffineMap
@@ -22,7 +22,6 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.tiling.parts import part_of
-from pyopt.transforms.vector.unit_dims import is_minor_identity
 
 
 def splitting_patterns(strategy: str) -> PatternSet:
@@ -45,7 +44,7 @@ def _split(op: Transfer, b: Rewriter, strategy: str) -> bool:
         return False
     if strategy == "force-in-bounds":
         return _assume_in_bounds(op, b)
-    type, scope = vector_type(moved_by(op)), _allocation_scope(op)
+    type, scope = transferred_type(op), _allocation_scope(op)
     if not isinstance(op.base.type, MemRefType) or is_masked(op) or type.is_scalable or scope is None:
         return False
     spare_type = MemRefType(type.shape, type.element)
@@ -106,7 +105,7 @@ def _viewed_as(b: Builder, buffer: Value, type: MemRefType) -> Value:
 def _fits(op: Transfer, b: Builder) -> Value | None:
     """Whether all of it is in bounds; None where that is certain."""
     fits = None
-    for dim, (length, is_known) in enumerate(zip(vector_type(moved_by(op)).shape, op.in_bounds, strict=True)):
+    for dim, (length, is_known) in enumerate(zip(transferred_type(op).shape, op.in_bounds, strict=True)):
         if is_known:
             continue
         end, size = folded_apply(b, D0 + length, [op.indices[dim]]), size_of(b, op.base, dim)

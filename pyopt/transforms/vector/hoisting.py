@@ -8,7 +8,8 @@ from pyopt.analysis.aliases import Aliases
 from pyopt.analysis.presburger.rows import shifted
 from pyopt.analysis.value_bounds import Facts
 from pyopt.dialects import affine, scf, vector
-from pyopt.dialects.vector.rewrites.transfers import Transfer, is_masked, is_same_place
+from pyopt.dialects.vector.rewrites.transfers import is_masked, is_same_place
+from pyopt.dialects.vector.transfers import Transfer
 from pyopt.interfaces.control_flow import LoopLike, RegionBranch
 from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.core import Op, Value

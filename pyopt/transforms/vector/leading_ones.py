@@ -7,10 +7,10 @@ from itertools import takewhile
 from math import prod
 
 from pyopt.dialects import vector
-from pyopt.dialects.vector.common import dimensions, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_with
 from pyopt.dialects.vector.masking import masked, outside_mask
 from pyopt.dialects.vector.rewrites.queries import can_broadcast, replace, shape_of
-from pyopt.dialects.vector.rewrites.transfers import Transfer, moved_by
+from pyopt.dialects.vector.transfers import Transfer, moved_by
 from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
@@ -23,12 +23,11 @@ from pyopt.transforms.tiling.parts import extended
 from pyopt.transforms.vector.sinking import is_lanewise, redone
 
 patterns = PatternSet()
-ONE = (1, False)
 
 
 def _leading_ones(type: Type) -> int:
     """The last dimension always stays."""
-    return len(list(takewhile(ONE.__eq__, dimensions(type)[:-1])))
+    return len(list(takewhile(UNIT_DIM.__eq__, dimensions(type)[:-1])))
 
 
 def _trimmed_type(type: Type, count: int) -> VectorType:
@@ -105,7 +104,7 @@ def transfer(op: Transfer, b: Rewriter) -> bool:
 
 @patterns(vector.Contract)
 def contract(op: vector.Contract, b: Rewriter) -> bool:
-    if dimensions(op.acc.type)[:1] != [ONE]:
+    if dimensions(op.acc.type)[:1] != [UNIT_DIM]:
         return False
     all_loops = [[loop or 0 for loop in map.dim_positions] for map in op.indexing_maps]
     dropped = all_loops[2][0]
@@ -123,7 +122,7 @@ def _without_loop(b: Builder, value: Value, loops: Sequence[int], dropped: int) 
     if dropped not in loops:
         return value
     place = loops.index(dropped)
-    if any(each != ONE for each in dimensions(value.type)[:place]):
+    if any(each != UNIT_DIM for each in dimensions(value.type)[:place]):
         value = b.fold(vector.Transpose.build(value, [place, *without_dims(range(len(loops)), [place])]))
     return _trimmed(b, value, 1)
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, vector
-from pyopt.dialects.vector.common import Dimension, dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, Dimension, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.masking import accumulated, masked, outside_mask
 from pyopt.dialects.vector.rewrites.queries import replace
 from pyopt.ir.core import Op, Value
@@ -109,9 +109,9 @@ def _of_one_row(op: vector.MultiReduction, b: Rewriter) -> bool:
     root, mask = outside_mask(op, b)
     if not op.reduction_dims:
         return replace(root, accumulated(b, op.kind, op.source, op.acc, mask), b)
-    matrix = vector_with([(1, False), *dimensions(op.source.type)], op.acc.type)
+    matrix = vector_with([UNIT_DIM, *dimensions(op.source.type)], op.acc.type)
     source = b.emit(vector.ShapeCast(op.source, matrix))
-    acc = b.emit(vector.Broadcast(op.acc, vector_with([(1, False)], op.acc.type)))
+    acc = b.emit(vector.Broadcast(op.acc, vector_with([UNIT_DIM], op.acc.type)))
     mask = mask and b.emit(vector.Broadcast(mask, matrix.with_element(mask.type.scalar)))
     return replace(root, vector.Extract.build(_reduction(b, op, source, acc, [1], mask), [0]), b)
 

@@ -10,28 +10,27 @@ from pyopt.dialects import memref, scf, vector
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.memref.layouts import layout_of, reduced_subview_type, type_of, with_simplest_layout
 from pyopt.dialects.tensor.sizes import sizes_of
-from pyopt.dialects.vector.common import dimensions, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_with
 from pyopt.dialects.vector.masking import masked, outside_mask, under_mask
 from pyopt.dialects.vector.rewrites.queries import replace, shape_of
-from pyopt.dialects.vector.rewrites.transfers import Transfer, is_masked, moved_by
+from pyopt.dialects.vector.rewrites.transfers import is_masked
+from pyopt.dialects.vector.transfers import Transfer, is_minor_identity, minor_identity, moved_by
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.mixed import Mixed
 from pyopt.interfaces.slices import Slice
-from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.types import I1, Type
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.vector.leading_ones import ONE
 from pyopt.transforms.vector.sinking import is_lanewise, redone
 
 by_shape_casts, by_subviews, innermost = PatternSet(), PatternSet(), PatternSet()
 
 
-def _squeezed(type: Type, at_least: Sequence[tuple[int, bool]] = (ONE,)) -> VectorType:
-    return vector_with([each for each in dimensions(type) if each != ONE] or at_least, type.scalar)
+def _squeezed(type: Type, at_least: Sequence[tuple[int, bool]] = (UNIT_DIM,)) -> VectorType:
+    return vector_with([each for each in dimensions(type) if each != UNIT_DIM] or at_least, type.scalar)
 
 
 def _cast(b: Builder, value: Value, type: Type) -> Value:
@@ -52,7 +51,7 @@ def elementwise(op: Op, b: Rewriter) -> bool:
 def transpose(op: vector.Transpose, b: Rewriter) -> bool:
     if not op.permutation or (narrow := _squeezed(op.source.type)) is op.source.type:
         return False
-    kept = [dim for dim, each in enumerate(dimensions(op.source.type)) if each != ONE]
+    kept = [dim for dim, each in enumerate(dimensions(op.source.type)) if each != UNIT_DIM]
     order = [kept.index(dim) for dim in op.permutation if dim in kept] or [0]
     transposed = b.emit(vector.Transpose.build(b.emit(vector.ShapeCast(op.source, narrow)), order))
     return replace(op, vector.ShapeCast(transposed, op.result.type), b)
@@ -81,10 +80,6 @@ def _is_not(excepted: Op | None, user: Op, position: int) -> bool:
     return user is not excepted
 
 
-def is_minor_identity(map: AffineMap) -> bool:
-    return map.dim_positions == tuple(range(map.dim_count - len(map.results), map.dim_count))
-
-
 def _redo(
     op: Transfer,
     b: Rewriter,
@@ -96,7 +91,7 @@ def _redo(
 ) -> bool:
     """Replace a transfer with one of `type`, along the last dimensions of `view`."""
     whole, outer_mask = outside_mask(op, b)
-    map = AffineMap.selecting(range(len(indices) - type.rank, len(indices)), len(indices))
+    map = minor_identity(len(indices), type.rank)
     value = _cast(b, op.value, type) if isinstance(op, vector.TransferWrite) else None
     outer_mask = outer_mask and _cast(b, outer_mask, type.with_element(I1))
     if isinstance(op, vector.TransferRead):
@@ -129,7 +124,7 @@ def transfer(op: Transfer, b: Rewriter) -> bool:
         return False
     # The dimensions that stay must be the same ones in the vector and in the buffer.
     if any(
-        (size == 1) != (each == ONE)
+        (size == 1) != (each == UNIT_DIM)
         for size, each in zip(reversed(old), reversed(dimensions(moved_by(op).type)), strict=False)
     ):
         return False
@@ -149,8 +144,8 @@ def _mask_bounds(mask: Value) -> list[Value] | None:
     if not isinstance(mask.op, vector.CreateMask):
         return None
     pairs = list(zip(mask.op.sizes, dimensions(mask.type), strict=False))
-    is_open = all(constant_integer(bound) == 1 for bound, each in pairs if each == ONE)
-    return [bound for bound, each in pairs if each != ONE] if is_open else None
+    is_open = all(constant_integer(bound) == 1 for bound, each in pairs if each == UNIT_DIM)
+    return [bound for bound, each in pairs if each != UNIT_DIM] if is_open else None
 
 
 @innermost(vector.TransferRead, vector.TransferWrite)
@@ -160,7 +155,7 @@ def transfer_of_column(op: Transfer, b: Rewriter) -> bool:
         return False
     base = type_of(op.base)
     from_the_end = zip(reversed(base.shape), reversed(layout_of(base).strides), reversed(dims), strict=False)
-    count = len(list(takewhile((1, 1, ONE).__eq__, from_the_end)))
+    count = len(list(takewhile((1, 1, UNIT_DIM).__eq__, from_the_end)))
     if not count or not all(op.in_bounds[-count:]):
         return False
     sizes = sizes_of(b, op.base)

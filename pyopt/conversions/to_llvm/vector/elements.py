@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.conversions.to_llvm.arith import has_only_llvm_floats
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
-from pyopt.conversions.vector.limits import can_unroll
+from pyopt.conversions.vector.limits import can_unroll, check_vectors
 from pyopt.conversions.vector.pieces import positions
 from pyopt.dialects import arith, llvm, vector
 from pyopt.dialects.vector import vector_type
@@ -22,11 +22,6 @@ patterns = PatternSet()
 
 def on_rows(op: Op) -> bool:
     return all(len(shape_of(value)) <= 1 for value in (*op.operands, *op.results))
-
-
-def _check_size(op: Op) -> None:
-    """The mask of a shuffle has an entry for each lane, so the limits on unrolling apply."""
-    can_unroll(op)
 
 
 def _lane(b: LLVMRewriter, index: Mixed) -> Value:
@@ -90,7 +85,7 @@ def broadcast(op: vector.Broadcast, b: LLVMRewriter) -> bool:
     shape, type = shape_of(op.result), b.types[op.result.type]
     if isinstance(op.source.type, VectorType):
         return False
-    _check_size(op)
+    check_vectors(op)
     if len(shape) <= 1:
         b.replace(op, splat(b, b.converted(op.source), type))
         return True
@@ -105,7 +100,7 @@ def broadcast(op: vector.Broadcast, b: LLVMRewriter) -> bool:
 
 @patterns(vector.Shuffle)
 def shuffle(op: vector.Shuffle, b: LLVMRewriter) -> bool:
-    _check_size(op)
+    check_vectors(op)
     first, second = b.converted_all(op.operands)
     if on_rows(op) and first.type is second.type:
         b.replace_with(op, llvm.ShuffleVector.of(first, second, op.mask))

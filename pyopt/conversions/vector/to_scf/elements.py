@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from pyopt.conversions.vector.pieces import part, places_in
 from pyopt.conversions.vector.to_scf.steps import (
-    Transfer,
     Values,
     first_dim,
     if_inside,
@@ -13,10 +12,10 @@ from pyopt.conversions.vector.to_scf.steps import (
     part_type,
     scaled,
     transfer_of_part,
-    transferred_type,
 )
 from pyopt.dialects import arith, memref, vector
 from pyopt.dialects.arith.indices import index_value
+from pyopt.dialects.vector.transfers import Transfer, transferred_type
 from pyopt.ir.core import Value
 from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import I1

@@ -7,7 +7,6 @@ import math
 from pyopt.conversions.vector.limits import check_size
 from pyopt.conversions.vector.pieces import part
 from pyopt.conversions.vector.to_scf.steps import (
-    Transfer,
     Values,
     first_dim,
     if_inside,
@@ -16,11 +15,11 @@ from pyopt.conversions.vector.to_scf.steps import (
     mask_goes_on,
     part_type,
     transfer_of_part,
-    transferred_type,
 )
 from pyopt.dialects import arith, memref, vector
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.vector.common import vector_type
+from pyopt.dialects.vector.transfers import Transfer, transferred_type
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.rewrite.rewriter import Rewriter

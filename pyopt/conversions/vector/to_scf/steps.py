@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pyopt.dialects import arith, memref, scf, tensor, vector
 from pyopt.dialects.affine.compose import composed_apply
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import dimensions, vector_with
 from pyopt.dialects.vector.rewrites.queries import shape_of
+from pyopt.dialects.vector.transfers import Transfer
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.affine.expr import AffineDim
@@ -20,12 +21,7 @@ from pyopt.ir.types import Type
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.listeners import NOBODY
 
-Transfer = vector.TransferRead | vector.TransferWrite
 Values = Sequence[Value]
-
-
-def transferred_type(op: Transfer) -> VectorType:
-    return vector_type(op.result if isinstance(op, vector.TransferRead) else op.value)
 
 
 def part_type(type: Type) -> VectorType:

@@ -34,7 +34,7 @@ def _into_constant(op: vector.Insert, constants: Constants) -> DenseElementsAttr
     if whole is None or position is None or not isinstance(part, IntegerAttr | FloatAttr | DenseElementsAttr):
         return None
     type = vector_type(op.dest)
-    if type.is_scalable or (type.element_count > q.MAX_COPIED_ELEMENTS and not op.dest.has_one_use):
+    if not q.can_change_a_part(op.dest):
         return None
     elements, start = whole.elements(), q.linearized(position, type.shape)
     new = part.elements() if isinstance(part, DenseElementsAttr) else [part]

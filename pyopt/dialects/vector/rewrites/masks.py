@@ -6,7 +6,7 @@ import operator
 
 from pyopt.dialects import arith, vector
 from pyopt.dialects.memref.folds import bypass_casts
-from pyopt.dialects.vector.common import dimensions, vector_type
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_type
 from pyopt.dialects.vector.memory import LoadUnderMask, StoreUnderMask
 from pyopt.dialects.vector.rewrites import queries as q
 from pyopt.interfaces.constants import constant_integer, constant_of
@@ -38,7 +38,7 @@ def _multiple_of_vscale(value: Value) -> int | None:
 def known_mask(op: vector.CreateMask, rewriter: Rewriter) -> bool:
     """create_mask(constants)  ->  constant_mask;  a scalable dimension must be empty or full"""
     counts = []
-    for value, (size, is_scalable) in zip(op.sizes, dimensions(op.result.type) or [(1, False)], strict=True):
+    for value, (size, is_scalable) in zip(op.sizes, dimensions(op.result.type) or [UNIT_DIM], strict=True):
         count = constant_integer(value)
         if count is None and (_multiple_of_vscale(value) or 0) >= size:
             count = size

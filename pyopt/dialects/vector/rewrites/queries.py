@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pyopt.dialects import arith, ub, vector
-from pyopt.dialects.vector.common import dimensions, vector_type
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_type
 from pyopt.dialects.vector.elements import POISON_INDEX
 from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
@@ -17,9 +17,10 @@ from pyopt.ir.elements import DenseElementsAttr
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import Type
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.support.limits import MAX_FOLDED_ELEMENTS
 
 #: A larger constant is not copied in order to change a part of it, unless nothing else uses it.
-MAX_COPIED_ELEMENTS = 256
+_MAX_COPIED_ELEMENTS = 256
 
 
 def shape_of(value: Value) -> tuple[int, ...]:
@@ -76,11 +77,17 @@ def can_broadcast(source: Type, target: Type) -> bool:
     own, wanted = dimensions(source), dimensions(target)
     if not isinstance(target, VectorType) or len(own) > len(wanted):
         return False
-    return all(each in (other, (1, False)) for each, other in zip(reversed(own), reversed(wanted), strict=False))
+    return all(each in (other, UNIT_DIM) for each, other in zip(reversed(own), reversed(wanted), strict=False))
 
 
 def dense(constant: Attribute | None) -> DenseElementsAttr | None:
     return constant if isinstance(constant, DenseElementsAttr) else None
+
+
+def can_change_a_part(constant: Value) -> bool:
+    """Whether a fold may write out all its elements, in order to change some."""
+    type, limit = vector_type(constant), MAX_FOLDED_ELEMENTS if constant.has_one_use else _MAX_COPIED_ELEMENTS
+    return not type.is_scalable and type.element_count <= limit
 
 
 def uniform_as(constant: Attribute | None, type: Type) -> Attribute | None:

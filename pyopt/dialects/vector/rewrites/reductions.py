@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, vector
-from pyopt.dialects.vector.common import dimensions
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions
 from pyopt.dialects.vector.masking import accumulated, outside_mask
 from pyopt.dialects.vector.rewrites import queries as q
 from pyopt.interfaces.constants import constant_of
@@ -16,7 +16,7 @@ from pyopt.rewrite.rewriter import Rewriter
 @canonical(vector.Reduction)
 def of_one_element(op: vector.Reduction, rewriter: Rewriter) -> bool:
     """reduction(v, acc)  ->  v[0] + acc,  where v has one element"""
-    if list(dimensions(op.source.type)) not in ([], [(1, False)]):
+    if list(dimensions(op.source.type)) not in ([], [UNIT_DIM]):
         return False
     root, mask = outside_mask(op, rewriter)
     position = [0] * len(q.shape_of(op.source))
@@ -31,7 +31,7 @@ def of_one_element(op: vector.Reduction, rewriter: Rewriter) -> bool:
 def along_ones(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
     """multi_reduction(v, acc)  ->  shape_cast(v) + acc,  where each reduced dimension is 1"""
     dims, type = dimensions(op.source.type), op.result.type
-    if any(dims[dim] != (1, False) for dim in op.reduction_dims):
+    if any(dims[dim] != UNIT_DIM for dim in op.reduction_dims):
         return False
     root, mask = outside_mask(op, rewriter)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import dropwhile, groupby, product
 
 from pyopt.dialects import arith, ub, vector
-from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.rewrites import queries as q
 from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
@@ -14,6 +14,7 @@ from pyopt.ir.types import F16, F32, IntegerType
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
+from pyopt.support.limits import MAX_FOLDED_ELEMENTS
 
 
 @folds(vector.Broadcast)
@@ -42,7 +43,7 @@ def broadcast_twice(op: vector.Broadcast, rewriter: Rewriter) -> bool:
 def _keeps_order(op: vector.Transpose) -> bool:
     """Whether it only moves dimensions of 1."""
     dims = dimensions(op.source.type)
-    moved = [dim for dim in op.permutation if dims[dim] != (1, False)]
+    moved = [dim for dim in op.permutation if dims[dim] != UNIT_DIM]
     return moved == sorted(moved)
 
 
@@ -65,7 +66,7 @@ def shape_cast(op: vector.ShapeCast, constants: Constants) -> Folded:
 def mask_without_trailing_ones(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
     """shape_cast(mask(n, 1))  ->  mask(n)"""
     mask, dims, type = op.source.op, list(dimensions(op.source.type)), op.result.type
-    while len(dims) > 1 and dims[-1] == (1, False):
+    while len(dims) > 1 and dims[-1] == UNIT_DIM:
         dims.pop()
     if not isinstance(mask, vector.CreateMask | vector.ConstantMask) or type is not vector_with(dims, type.scalar):
         return False
@@ -156,8 +157,8 @@ def transposed_broadcast(op: vector.Transpose, rewriter: Rewriter) -> bool:
     if (inner := op.source.defined_by(vector.Broadcast)) is None:
         return False
     own = dimensions(inner.source.type)
-    padded = [(1, False)] * (len(op.permutation) - len(own)) + list(own)
-    for are_repeated, group in groupby(range(len(padded)), lambda dim: padded[dim] == (1, False)):
+    padded = [UNIT_DIM] * (len(op.permutation) - len(own)) + list(own)
+    for are_repeated, group in groupby(range(len(padded)), lambda dim: padded[dim] == UNIT_DIM):
         dims = list(group)
         moved = [op.permutation[dim] for dim in dims]
         if (sorted(moved) if are_repeated else moved) != dims:
@@ -179,13 +180,13 @@ def shuffle(op: vector.Shuffle, constants: Constants) -> Folded:
     known = [each for each in map(q.dense, constants) if each]
     if len(q.shape_of(op.v1)) != 1 or len(known) + constants.count(ub.POISON) < 2:
         return None
+    if max(first, second) > MAX_FOLDED_ELEMENTS:
+        return None
     # Any value may stand for poison.
-    filler = known[0].numbers[0]
-    pool = [
-        number
-        for each, length in zip(map(q.dense, constants), (first, second), strict=True)
-        for number in (each.numbers if each else [filler] * length)
-    ]
+    filler = known[0].stored_numbers[0]
+    pool: list[int] = []
+    for each, length in zip(map(q.dense, constants), (first, second), strict=True):
+        pool += each.numbers if each else [filler] * length
     return DenseElementsAttr.of_numbers(vector_type(op.result), [pool[row] if row >= 0 else filler for row in op.mask])
 
 

@@ -123,11 +123,7 @@ def put_back(op: vector.InsertStridedSlice, rewriter: Rewriter) -> bool:
 def slice_into_constant(op: vector.InsertStridedSlice, rewriter: Rewriter) -> bool:
     """A constant inserted into a constant is one."""
     part, whole, type = q.dense(constant_of(op.value)), q.dense(constant_of(op.dest)), vector_type(op.dest)
-    if (
-        not (part and whole)
-        or type.is_scalable
-        or (type.element_count > q.MAX_COPIED_ELEMENTS and not op.dest.has_one_use)
-    ):
+    if not (part and whole and q.can_change_a_part(op.dest)):
         return False
     numbers, sizes = list(whole.numbers), (1,) * (type.rank - part.type.rank) + part.type.shape
     for place, number in zip(_numbers_in(op.offsets, sizes, type.shape), part.numbers, strict=True):

@@ -4,22 +4,16 @@ from __future__ import annotations
 
 from pyopt.dialects import tensor, vector
 from pyopt.dialects.memref.folds import bypass_casts
-from pyopt.dialects.vector.common import dimensions, vector_type, vector_with
+from pyopt.dialects.vector.common import UNIT_DIM, dimensions, vector_type, vector_with
 from pyopt.dialects.vector.rewrites import queries as q
+from pyopt.dialects.vector.transfers import Transfer, moved_by, transferred_type
 from pyopt.interfaces.constants import constant_integer
 from pyopt.interfaces.reassociation import shaped_type
 from pyopt.interfaces.slices import Slice, fold_constants
-from pyopt.ir.core import Value
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.rewrite.folding import IN_PLACE, Constants, Folded, folds
 from pyopt.rewrite.patterns import canonical
 from pyopt.rewrite.rewriter import Rewriter
-
-Transfer = vector.TransferRead | vector.TransferWrite
-
-
-def moved_by(op: Transfer) -> Value:
-    return op.result if isinstance(op, vector.TransferRead) else op.value
 
 
 def is_masked(op: Transfer) -> bool:
@@ -43,7 +37,7 @@ def are_disjoint(first: Transfer, second: Transfer) -> bool:
     for dim, starts in enumerate(
         zip(map(constant_integer, first.indices), map(constant_integer, second.indices), strict=True)
     ):
-        (one, other), (size, is_scalable) = starts, extents.get(dim, (1, False))
+        (one, other), (size, is_scalable) = starts, extents.get(dim, UNIT_DIM)
         if one is not None and other is not None and abs(one - other) >= size and not is_scalable:
             return True
     return False
@@ -169,7 +163,7 @@ def write_into_its_place(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
 
 def _known_bounds(op: Transfer) -> Folded:
     """transfer(x[constant])  ->  transfer(x[constant]) {in_bounds}, along each dimension where it fits"""
-    moved = vector_type(moved_by(op))
+    moved = transferred_type(op)
     shape, known = shaped_type(op.base).shape, {}
     for position, (dim, (size, is_scalable)) in enumerate(
         zip(op.permutation_map.dim_positions, dimensions(moved), strict=False)
