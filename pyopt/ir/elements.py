@@ -4,16 +4,29 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr, to_unsigned, wrap
+from pyopt.ir.diagnostics import CompileError, Diagnostic
+from pyopt.ir.locations import UNKNOWN_LOCATION
 from pyopt.ir.shaped import ShapedType
 from pyopt.ir.types import I64, ComplexType, FloatType, NumberType, Type
 from pyopt.support.interning import Speller
+from pyopt.support.limits import MAX_WRITTEN_ELEMENTS
 from pyopt.support.text import decimal, keyword_or_string, quote
+
+if TYPE_CHECKING:
+    from pyopt.ir.core import Op
 
 _STRUCT_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _ELIDED = "dense_resource<__elided__>"
+
+
+class SplatSizeError(CompileError):
+    """A splat is too long to write out. An attribute has no location, so whoever knows the op adds it."""
+
+    def at(self, op: Op) -> CompileError:
+        return op.error(self.diagnostics[0].message)
 
 
 def byte_size(type: NumberType) -> int:
@@ -146,7 +159,11 @@ class DenseElementsAttr(DenseAttr):
     @property
     def numbers(self) -> tuple[int, ...]:
         """Every integer or float's bits, in row-major order. Check `is_splat` first where the type may be huge."""
-        return self.stored_numbers * (self.type.element_count if self.is_splat else 1)
+        repeats = self.type.element_count if self.is_splat else 1
+        if repeats > MAX_WRITTEN_ELEMENTS:
+            message = f"needs every element of a '{self.type}', but at most {MAX_WRITTEN_ELEMENTS} are written out"
+            raise SplatSizeError(Diagnostic("error", UNKNOWN_LOCATION, message))
+        return self.stored_numbers * repeats
 
     @property
     def splat(self) -> IntegerAttr | FloatAttr | None:

@@ -10,6 +10,7 @@ from pyopt.ir.core import Block, Op, Value, per_class
 from pyopt.ir.declare import invariants
 from pyopt.ir.diagnostics import CompileError, Diagnostic, error_at
 from pyopt.ir.dominance import Dominance
+from pyopt.ir.elements import SplatSizeError
 from pyopt.ir.locations import Location
 from pyopt.ir.symbols import SymbolTables, SymbolUser, ops_in_scope, verify_symbol_table
 from pyopt.support.interning import on_release
@@ -92,8 +93,11 @@ class _Verifier:
                 *op.properties.items(),
             )
             is_known = signature in _valid_signatures
-            for check in _checks_of(op_class)[is_known]:
-                check(op)
+            try:
+                for check in _checks_of(op_class)[is_known]:
+                    check(op)
+            except SplatSizeError as error:
+                raise error.at(op) from None
             if not is_known:
                 _valid_signatures.add(signature)
         if op.regions:

@@ -8,6 +8,7 @@ from functools import partial
 from pyopt.ir.core import Op
 from pyopt.ir.cycles import op_on_a_cycle
 from pyopt.ir.diagnostics import CompileError, Diagnostic
+from pyopt.ir.elements import SplatSizeError
 from pyopt.ir.verifier import verify
 from pyopt.passes.pipeline import ANY_OP, Pass, Pipeline, parse_steps
 from pyopt.passes.timers import timed
@@ -91,9 +92,11 @@ class PassManager:
                 statistics = perform(_execution(step.info.title, op), partial(step.run, op), if_skipped=None)
                 if self.verify_each:
                     self._verify_after(step, op)
-        except CompileError:
+        except CompileError as error:
             for instrumentation in reversed(self.instrumentations):
                 instrumentation.after_failure(step, op)
+            if isinstance(error, SplatSizeError):
+                raise error.at(op) from None
             raise
         except Exception as error:
             error.add_note(f"while running pass '{step.info.name}' on '{op.name}'")

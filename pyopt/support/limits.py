@@ -11,3 +11,5 @@ MAX_FOLDED_WIDTH = 1 << 13
 
 #: A fold does not write out a splat of more elements.
 MAX_FOLDED_ELEMENTS = 1 << 20
+#: What has no short form for equal elements, such as LLVM IR, refuses a splat of more.
+MAX_WRITTEN_ELEMENTS = 1 << 26

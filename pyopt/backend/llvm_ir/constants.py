@@ -13,6 +13,7 @@ from pyopt.ir.core import Block, Op, Value
 from pyopt.ir.elements import DenseElementsAttr, DenseResourceAttr, SparseElementsAttr, element_size
 from pyopt.ir.shaped import VectorType
 from pyopt.ir.types import F64, FloatType, IntegerType, Type
+from pyopt.support.limits import MAX_WRITTEN_ELEMENTS
 from pyopt.support.text import decimal, quote
 
 _SPECIAL: dict[Attribute, str] = {
@@ -21,8 +22,6 @@ _SPECIAL: dict[Attribute, str] = {
     llvm.ZeroAttr(): "zeroinitializer",
 }
 _BLANK = llvm.Undef, llvm.Poison, llvm.Zero
-#: LLVM IR has no short form for an array of equal elements, so one longer than this is refused.
-MAX_WRITTEN_ELEMENTS = 1 << 26
 # The optimizer may make use of a smaller constant's elements.
 _LEAST_RAW_ELEMENTS = 256
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 from typing import Literal, NamedTuple
 
 from pyopt.conversions.linalg_to_vector.transfers import fixed, mask_up_to, write_of
@@ -25,6 +26,8 @@ _N, _W, _F, _C = affine_dims(4)
 _PRODUCT_MAPS = tuple([AffineMap(4, 0, loops) for loops in ((_N, _W, _C), (_C, _F), (_N, _W, _F))])
 #: An op is unrolled into at most so many products.
 MAX_STEPS = 20_000
+#: The shuffle that repeats the weights lists each element of the row.
+MAX_FLATTENED_ELEMENTS = 1 << 16
 
 
 class Window(NamedTuple):
@@ -206,6 +209,8 @@ def why_not_slid(op: linalg.StructuredOp, window: Window, *, flattens: bool) -> 
     }
     if dynamic and (window.form != "depthwise" or flattens or not dynamic <= {(3, 2), (2, 1)}):
         return Declined("only the channels of a depthwise convolution may be dynamic, and then it cannot be flattened")
+    if flattens and window.form == "depthwise" and prod(linalg.shape_of(op.operands[2])[1:]) > MAX_FLATTENED_ELEMENTS:
+        return Declined(f"a flattened row can have at most {MAX_FLATTENED_ELEMENTS} elements")
     return None
 
 

@@ -15,7 +15,7 @@ from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr, TypeAttr
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.diagnostics import report
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr, number_attr
-from pyopt.ir.shaped import DYNAMIC
+from pyopt.ir.shaped import DYNAMIC, TensorType, UnrankedTensorType
 from pyopt.ir.types import F32, F64, I32, FloatType, IntegerType, NumberType, Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
@@ -27,11 +27,11 @@ Number = IntegerAttr | FloatAttr
 
 
 class _Elements(TypeConverter):
-    def __init__(self, change: Callable[[Type], Type]) -> None:
-        self.convert_element = change
+    def __init__(self, change: Callable[[Type], Type], *kinds: type[Type]) -> None:
+        self.convert_element, self.kinds = change, (TensorType, UnrankedTensorType, *kinds)
 
     def convert(self, type: Type) -> Type:
-        return type.with_element(self.convert_element(type.scalar))
+        return type.with_element(self.convert_element(type.scalar)) if isinstance(type, self.kinds) else type
 
     def has_converted(self, op: Op) -> bool:
         signature = (*op.argument_types, *op.result_types) if isinstance(op, func.Func) else ()
@@ -139,7 +139,7 @@ def _is_safe_to_narrow(op: Op) -> bool:
 
 
 def _narrow(root: Op, options: Narrowing, change: Callable[[Type], Type]) -> None:
-    types, patterns = _Elements(change), PatternSet()
+    types, patterns = _Elements(change, NumberType), PatternSet()
 
     @patterns(tosa.TosaOp)
     def narrow(op: Op, rewriter: _Retyper) -> bool:

@@ -51,6 +51,8 @@ class Bindings:
         """`bases` has the name, with its `!` or `#`, to which each `irdl.base` and `irdl.parametric` refers."""
         self._bases = bases
         self._bound: dict[Value, Attribute] = {}
+        #: Choices share variables, so without this each level of them would double the work.
+        self._failed: set[tuple[object, ...]] = set()
 
     def match_all(self, variables: Sequence[Value], attributes: Sequence[Attribute]) -> str | None:
         return next(filter(None, map(self.match, variables, attributes)), None)
@@ -78,7 +80,9 @@ class Bindings:
     def _try(self, variable: Value, attribute: Attribute) -> bool:
         """A choice that fails binds nothing."""
         earlier = dict(self._bound)
-        if self.match(variable, attribute):
+        attempt = (variable, attribute, *earlier.items())
+        if attempt in self._failed or self.match(variable, attribute):
+            self._failed.add(attempt)
             self._bound = earlier
             return False
         return True

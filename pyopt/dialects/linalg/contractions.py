@@ -79,11 +79,9 @@ def is_contraction(op: StructuredOp) -> bool:
     are_casts = all(
         isinstance(inner, CastLike) for inner in op.payload.without_terminator() if len(inner.operands) == 1
     )
-    return (
-        are_casts and {_before_casts(factor) for factor in products[0].operands} == {*op.payload.arguments[:2]}
-        if products
-        else False
-    )
+    if not (products and are_casts):
+        return False
+    return {_before_casts(factor) for factor in products[0].operands} == {*op.payload.arguments[:2]}
 
 
 class ContractionLoops(NamedTuple):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.interfaces.destination import DestinationStyle, is_buffer
+from pyopt.interfaces.reassociation import shaped_type
 from pyopt.ir.core import Op, Value, types_of
 from pyopt.ir.declare.constraints import AnyRankedTensor, instance_of
 from pyopt.ir.declare.fields import Body, Operands, Property, Results, operands, prop, region, results
 from pyopt.ir.declare.kinds import BOOL, DENSE_I64S, INT64
 from pyopt.ir.dialect import Dialect
 from pyopt.ir.effects import Effect
-from pyopt.ir.shaped import DYNAMIC, MemRefType, ShapedType, TensorType, compatible_sizes
+from pyopt.ir.shaped import DYNAMIC, MemRefType, TensorType, compatible_sizes
 from pyopt.ir.types import I1, FloatType, Type, is_signless_integer
 
 __all__ = ["Attention", "Scan", "Scatter", "Sort", "TopK", "Yield"]
@@ -22,8 +23,7 @@ _RESULTS = "(`->` type($result_tensors)^)?"
 
 
 def shape_of(value: Value) -> tuple[int, ...]:
-    assert isinstance(value.type, ShapedType)
-    return value.type.shape
+    return shaped_type(value).shape
 
 
 class Computation(DestinationStyle):

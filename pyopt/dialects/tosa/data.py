@@ -91,7 +91,7 @@ class Variable(TosaOp, Symbol, name="tosa.variable"):
         return TensorType(opened(self.var_shape.numbers), self.element)
 
     def verify(self) -> None:
-        if any(size < -1 for size in self.var_shape.stored_numbers):
+        if any(size < -1 for size in self.var_shape.numbers):
             raise self.error("has a negative size")
         if not is_tensor_element(self.element):
             raise self.error(f"cannot have elements of type '{self.element}'")

@@ -77,6 +77,8 @@ def depthwise_as_product(op: tosa.DepthwiseConv2D, rewriter: Rewriter) -> bool:
         return False
     if input_zero is None or weight_zero is None or not all(isinstance(v.type.scalar, NumberType) for v in op.operands):
         return False
+    if op.channels != sizes_of(op.output, 4)[-1]:
+        return False
     input = reshaped(rewriter, op.input, (*sizes_of(op.input, 4), 1))
     input, weight = _as_type(rewriter, input, element), _as_type(rewriter, op.weight, element)
     input, weight = _centred(rewriter, input, input_zero), _centred(rewriter, weight, weight_zero)

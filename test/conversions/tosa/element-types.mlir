@@ -29,3 +29,9 @@ func.func @only_moves(%x: tensor<2xf64>) -> tensor<2xf64> {
   %0 = tosa.reverse %x {axis = 0 : i32} : (tensor<2xf64>) -> tensor<2xf64>
   return %0 : tensor<2xf64>
 }
+
+// SIGNLESS-LABEL: @not_tensors(%arg0: ui8, %arg1: vector<2xui8>, %arg2: memref<2xf64>)
+// WHOLE-LABEL: @not_tensors(%arg0: ui8, %arg1: vector<2xui8>, %arg2: memref<2xf64>)
+func.func @not_tensors(%byte: ui8, %bytes: vector<2xui8>, %buffer: memref<2xf64>) {
+  return
+}

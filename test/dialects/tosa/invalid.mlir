@@ -309,3 +309,12 @@ func.func @condition_of_floats(%x: tensor<f32>) {
 
 // expected-error @+1 {{cannot have elements of type 'tensor<f32>'}}
 "tosa.variable"() <{sym_name = "nested", type = tensor<f32>, var_shape = dense<2> : tensor<1xindex>}> : () -> ()
+
+// -----
+
+func.func @endless_shape(%a: tensor<f32>) {
+  %ones = tosa.const_shape {values = dense<1> : tensor<1000000000xindex>} : () -> !tosa.shape<1000000000>
+  // expected-error @below {{needs every element of a 'tensor<1000000000xindex>', but at most 67108864 are written out}}
+  %0 = tosa.reshape %a, %ones : (tensor<f32>, !tosa.shape<1000000000>) -> tensor<1xf32>
+  return
+}

@@ -36,10 +36,12 @@ def _into_constant(op: vector.Insert, constants: Constants) -> DenseElementsAttr
     type = vector_type(op.dest)
     if not q.can_change_a_part(op.dest):
         return None
-    elements, start = whole.elements(), q.linearized(position, type.shape)
-    new = part.elements() if isinstance(part, DenseElementsAttr) else [part]
-    elements[start : start + len(new)] = new
-    return DenseElementsAttr.of(type, elements)
+    numbers, start = list(whole.numbers), q.linearized(position, type.shape)
+    if isinstance(part, DenseElementsAttr):
+        numbers[start : start + part.type.element_count] = part.numbers
+    else:
+        numbers[start] = part.bits if isinstance(part, FloatAttr) else part.value
+    return DenseElementsAttr.of_numbers(type, numbers)
 
 
 @canonical(vector.Insert)

@@ -99,8 +99,11 @@ def _is_contiguous(op: vector.Gather | vector.Scatter) -> bool:
     if type.rank != 1 or type.is_scalable or not (isinstance(base, MemRefType) and base.strided):
         return False
     constant = q.dense(constant_of(op.indices))
-    counts = isinstance(op.indices.op, vector.Step) or (constant and constant.numbers == tuple(range(type.shape[0])))
-    return bool(counts) and base.strided.strides[-1:] == (1,)
+    numbers = constant.stored_numbers if constant else ()
+    counts = isinstance(op.indices.op, vector.Step) or (
+        len(numbers) == type.shape[0] and numbers == tuple(range(len(numbers)))
+    )
+    return counts and base.strided.strides[-1:] == (1,)
 
 
 @canonical(vector.Gather, vector.Scatter)

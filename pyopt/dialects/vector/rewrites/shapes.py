@@ -173,7 +173,7 @@ def shuffle(op: vector.Shuffle, constants: Constants) -> Folded:
         return None
     first, second = q.shape_of(op.v1)[0], q.shape_of(op.v2)[0]
     for operand, rows in ((op.v1, range(first)), (op.v2, range(first, first + second))):
-        if op.mask == tuple(rows):
+        if len(op.mask) == len(rows) and op.mask == tuple(rows):
             return operand
     if set(constants) == {ub.POISON}:
         return ub.POISON
@@ -197,7 +197,7 @@ def simple_shuffle(op: vector.Shuffle, rewriter: Rewriter) -> bool:
     if scalar and scalar is q.splat_source(op.v2):
         return q.replace_by_broadcast(op, scalar, rewriter)
     length = shape[0] if shape else 1
-    alternating = tuple([row + half for row in range(length) for half in (0, length)])
-    if len(shape) < 2 and op.v1.type is op.v2.type and op.mask == alternating:
+    takes_all = len(shape) < 2 and op.v1.type is op.v2.type and len(op.mask) == 2 * length
+    if takes_all and op.mask == tuple([row + half for row in range(length) for half in (0, length)]):
         return q.replace(op, vector.Interleave(op.v1, op.v2), rewriter)
     return not shape and len(op.mask) == 1 and q.replace_by_broadcast(op, op.v2 if op.mask[0] else op.v1, rewriter)
