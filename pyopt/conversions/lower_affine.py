@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from pyopt.dialects import affine, arith, memref, scf
 from pyopt.dialects.affine.compose import InputList
-from pyopt.dialects.arith.combiners import COMBINERS, neutral_of
+from pyopt.dialects.arith.combiners import combiner_for, starting_value
 from pyopt.dialects.arith.indices import combine_all, index_value
 from pyopt.interfaces.control_flow import LoopLike
 from pyopt.interfaces.mixed import Mixed
@@ -27,7 +27,6 @@ from pyopt.ir.attributes import TRUE
 from pyopt.ir.core import Op, Region, Value, types_of
 from pyopt.ir.declare.enums import Flags
 from pyopt.ir.diagnostics import error_at
-from pyopt.ir.types import FloatType
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.conversion import apply_conversion
@@ -156,12 +155,7 @@ def parallel_loop(op: affine.Parallel, r: Rewriter) -> bool:
         pairs, steps = [(index_value(r, 0), one := index_value(r, 1))], [one]
         op.body.entry.add_argument(one.type, op.loc)
     kinds, types = [_COMBINING_KINDS.get(kind, kind) for kind in op.reductions], types_of(op.outputs)
-    # As in MLIR, a sum of floats starts from +0.
-    neutrals = [
-        arith.number_of(0, type) if kind == "add" else neutral_of(kind, type)
-        for kind, type in zip(kinds, types, strict=True)
-    ]
-    inits = [r.emit(arith.Constant(neutral)) for neutral in neutrals]
+    inits = [r.emit(arith.Constant(starting_value(kind, type))) for kind, type in zip(kinds, types, strict=True)]
     last = op.body.entry.terminator
     lower, upper = zip(*pairs, strict=True)
     r.replace_with(op, scf.Parallel(lower, upper, steps, inits, types, op.body.take()))
@@ -173,10 +167,8 @@ def parallel_loop(op: affine.Parallel, r: Rewriter) -> bool:
 
 def _fill_reduction(b: Builder, region: Region, kind: str) -> None:
     lhs, rhs = region.arguments
-    combiner = COMBINERS[kind][isinstance(lhs.type, FloatType)]
-    assert combiner
     b.at_end(region.entry)
-    b.insert(scf.ReduceReturn(b.emit(combiner(lhs, rhs))))
+    b.insert(scf.ReduceReturn(b.emit(combiner_for(kind, lhs.type)(lhs, rhs))))
 
 
 @lowerings(affine.Yield)

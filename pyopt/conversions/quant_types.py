@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from pyopt.conversions.retyping import retype_function, retype_passing_on
+from functools import partial
+
+from pyopt.conversions.retyping import has_legal_types, retype_function, retype_passing_on
 from pyopt.dialects import func, ml_program, quant, tensor
 from pyopt.dialects.func.ops import FunctionOp
 from pyopt.dialects.tosa.types import stored_type
 from pyopt.ir.attributes import FloatAttr
 from pyopt.ir.builtin import UnrealizedCast
-from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import TensorType, UnrankedTensorType
 from pyopt.ir.types import F64, Type
 from pyopt.passes.declaration import declare_pass
@@ -32,11 +34,7 @@ class _Converter(TypeConverter):
         patterns(func.Func)(retype_function)
         patterns(*kinds, benefit=0)(retype_passing_on)
         rules: list[OpKind] = [func.Func, *kinds]
-        rewriter.convert(root, patterns, ConversionTarget(dynamic=dict.fromkeys(rules, self._has_converted)))
-
-    def _has_converted(self, op: Op) -> bool:
-        signature = (*op.argument_types, *op.result_types) if isinstance(op, func.Func) else ()
-        return self.is_legal([*signature, *types_of((*op.operands, *op.results))])
+        rewriter.convert(root, patterns, ConversionTarget(dynamic=dict.fromkeys(rules, partial(has_legal_types, self))))
 
 
 class _Stripped(_Converter):

@@ -35,7 +35,7 @@ def retyping_target(
     illegal = list(illegal)
 
     def is_converted(op: Op) -> bool | None:
-        return None if op.dialect in illegal else types.is_legal(_types_in(op))
+        return None if op.dialect in illegal else has_legal_types(types, op)
 
     rules: dict[OpKind, Rule] = dict.fromkeys((FunctionOp, CallOp, ReturnOp, *_BRANCHES, *_SCF), is_converted)
     return ConversionTarget(legal=legal, illegal=illegal, dynamic={**rules, **(dynamic or {})})
@@ -45,6 +45,10 @@ def _types_in(op: Op) -> list[Type]:
     signature = (*op.argument_types, *op.result_types) if isinstance(op, FunctionOp) else ()
     arguments = [argument for region in op.regions for block in region for argument in block.arguments]
     return [*signature, *types_of((*op.operands, *op.results, *arguments))]
+
+
+def has_legal_types(types: TypeConverter, op: Op) -> bool:
+    return types.is_legal(_types_in(op))
 
 
 def _expansions(types: Iterable[Type], rewriter: ConversionRewriter[Any]) -> list[tuple[Type, ...]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, linalg, tensor
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.tensor.sizes import size_of, sizes_of
+from pyopt.dialects.tensor.sizes import padding_outside, size_of, sizes_of
 from pyopt.interfaces.mixed import known_integer, with_constants
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.core import Op, Region, Value
@@ -31,10 +31,8 @@ def decompose_pad(op: tensor.Pad, rewriter: Rewriter) -> tensor.InsertSlice | De
     type = tensor.type_of(op.result)
     sizes = [_padded_size(op, dim, rewriter) for dim, size in enumerate(type.shape) if size == DYNAMIC]
     empty = rewriter.emit(tensor.Empty(type, sizes))
-    if value := op.uniform_value:
-        if value.op and value.block is op.body.entry:
-            value = rewriter.clone(value.op).results[0]
-        filled = rewriter.emit(linalg.Fill.build([value], empty, loc=op.loc))
+    if op.uniform_value:
+        filled = rewriter.emit(linalg.Fill.build([padding_outside(rewriter, op)], empty, loc=op.loc))
     else:
         generate = rewriter.insert(tensor.Generate(result=type, dynamic_sizes=sizes, body=Region()))
         rewriter.clone_region(op.body, generate.body)

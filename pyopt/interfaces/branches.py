@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Block, Op, Value, types_of
+from pyopt.ir.values import BlockArgument, Use
 
 
 class Branch(Op):
@@ -32,3 +33,15 @@ class Branch(Op):
             for position, (actual, wanted) in enumerate(zip(passed, expected, strict=True)):
                 if actual is not wanted:
                     raise self.plain_error(f"type mismatch for bb argument #{position} of successor #{index}")
+
+
+def branch_edges(op: Op) -> list[tuple[Use, BlockArgument]]:
+    """Each operand that a branch passes on, with the argument that takes it."""
+    arguments = [argument for block in op.successors for argument in block.arguments] if isinstance(op, Branch) else []
+    first = len(op.operands) - len(arguments)
+    return [((op, position), argument) for position, argument in enumerate(arguments, first)]
+
+
+def incoming_operands(argument: BlockArgument) -> list[Use]:
+    branches = dict.fromkeys(op for op, _ in reversed(argument.owner.uses))
+    return [use for op in branches for use, receiver in branch_edges(op) if receiver is argument]

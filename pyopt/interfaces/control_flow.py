@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyopt.interfaces.mixed import Mixed
+from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.ir.attributes import Attribute
 from pyopt.ir.core import Op, Region, Value
 
@@ -118,6 +118,11 @@ class LoopRange(NamedTuple):
     lower: Mixed
     upper: Mixed
     step: Mixed
+
+    @property
+    def static_trips(self) -> int | None:
+        lower, upper, step = map(known_integer, self)
+        return None if lower is None or upper is None or not step else max(-((lower - upper) // step), 0)
 
 
 class LoopLike(Op):

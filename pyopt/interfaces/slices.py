@@ -91,9 +91,22 @@ class SliceLike(Op):
         return Slice(self.offsets, self.sizes, self.strides)
 
     @property
+    def dropped_dims(self) -> list[int]:
+        """The dimensions of the whole that the part lacks."""
+        return []
+
+    @property
+    def kept_dims(self) -> Sequence[int]:
+        return without_dims(range(len(self.static_sizes)), self.dropped_dims)
+
+    @property
+    def has_unit_strides(self) -> bool:
+        return set(map(known_integer, self.strides)) <= {1}
+
+    @property
     def starts_at_origin(self) -> bool:
         """Whether all offsets are 0 and all strides 1."""
-        return set(map(known_integer, self.offsets)) <= {0} and set(map(known_integer, self.strides)) <= {1}
+        return set(map(known_integer, self.offsets)) <= {0} and self.has_unit_strides
 
     def list_lengths(self) -> tuple[int, int, int]:
         """How many offsets, sizes and strides it must have: by default, the rank of `source`."""

@@ -91,6 +91,19 @@ class Rewriter(Builder):
             op = following
         return new
 
+    def split_off_start(self, op: Op) -> Block:
+        """A new block takes the place of that of `op`, with its arguments, its predecessors and the ops before `op`."""
+        rest = op.block
+        assert rest and rest.region
+        start = rest.region.insert(Block(), rest)
+        start.set_arguments(rest.arguments)
+        rest.set_arguments(())
+        for branch, position in list(rest.uses):
+            branch.set_successor(position, start)
+        while rest.first and rest.first is not op:
+            start.insert(rest.first)
+        return start
+
     def inline_region(self, source: Region, destination: Region, before: Block | None = None) -> None:
         """Move all blocks of `source`, by default to the end of `destination`."""
         for block in source:

@@ -15,12 +15,11 @@ from pyopt.conversions.linalg_to_vector.transfers import (
 from pyopt.dialects import arith, linalg, memref, tensor, vector
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.tensor.results import result_sizes
-from pyopt.dialects.tensor.sizes import is_size_of, same_entry, sizes_of
+from pyopt.dialects.tensor.sizes import is_size_of, padding_outside, same_entry, sizes_of
 from pyopt.dialects.vector.common import Dimension, dimensions, vector_with
 from pyopt.dialects.vector.masking import under_mask
 from pyopt.interfaces.mixed import Mixed, known_integer
 from pyopt.interfaces.reassociation import Reassociation, collapsed_shape
-from pyopt.interfaces.slices import without_dims
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Value, types_of
 from pyopt.ir.shaped import DYNAMIC, MemRefType
@@ -28,8 +27,6 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.outcomes import Declined
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.linalg.relayouts import Strips
-from pyopt.transforms.tensor.constructions import padding_outside
-from pyopt.transforms.tensor.slices import has_unit_strides
 from pyopt.transforms.tiling.parts import permuted
 
 Vectorized = Sequence[Value] | Declined
@@ -106,12 +103,12 @@ def _filling_of(value: Value) -> Value | None:
 def vectorize_insertion(op: tensor.InsertSlice, b: Builder, given: Sequence[Dimension]) -> Vectorized:
     """Without sizes, a dynamic part is written up to the end of a destination that holds one value throughout."""
     shape, padding = linalg.shape_of(op.source), _filling_of(op.dest)
-    kept = without_dims(range(len(op.offsets)), op.dropped_dims)
+    kept = op.kept_dims
     rooms = [linalg.shape_of(op.dest)[dim] for dim in kept]
     dims = given or fixed([room if size == DYNAMIC else size for size, room in zip(shape, rooms, strict=True)])
     if not given and DYNAMIC in shape and not padding:
         return Declined("it needs vector sizes, a static source, or a destination that is filled with one value")
-    if refusal := why_not_covered(shape, dims) or (not has_unit_strides(op) and Declined("it has strides")):
+    if refusal := why_not_covered(shape, dims) or (not op.has_unit_strides and Declined("it has strides")):
         return refusal
     padding = padding or b.emit(arith.Constant.of(0, op.source.type.scalar))
     index_value(b, 0)  # MLIR's text has it.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.conversions.linalg_to_vector.transfers import fixed, read_whole, write_of
 from pyopt.dialects import linalg, memref, tensor, vector
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.tensor.sizes import before_forgetting, is_size_of, replace_with_casts, same_entry
+from pyopt.dialects.tensor.sizes import before_forgetting, is_size_of, padding_outside, replace_with_casts, same_entry
 from pyopt.dialects.vector.transfers import Transfer, minor_identity
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.interfaces.views import behind_views
@@ -14,8 +14,6 @@ from pyopt.ir.dominance import in_block_order
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.tensor.constructions import padding_outside
-from pyopt.transforms.tensor.slices import has_unit_strides
 
 patterns, copy_forwarding = PatternSet(), PatternSet()
 
@@ -77,7 +75,7 @@ def _insert_source(op: tensor.Pad, insertion: tensor.InsertSlice, b: Rewriter) -
     """insert(pad(x, v), y)  ->  write(read(x, v), y)"""
     shape, rank = linalg.shape_of(op.result), len(insertion.offsets)
     is_minor = insertion.static_sizes == (1,) * (rank - len(shape)) + shape
-    if insertion.dest is op.result or DYNAMIC in shape or 0 in shape or not (is_minor and has_unit_strides(insertion)):
+    if insertion.dest is op.result or DYNAMIC in shape or 0 in shape or not (is_minor and insertion.has_unit_strides):
         return False
     if not op.result.type.scalar.is_vector_element:
         return False

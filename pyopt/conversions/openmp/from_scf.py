@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, llvm, memref, omp, scf
-from pyopt.dialects.arith.combiners import combining_kind, neutral_of
+from pyopt.dialects.arith.combiners import combining_kind, starting_value
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Block, CloneMap, Op, Region
 from pyopt.ir.diagnostics import report
@@ -55,7 +55,7 @@ def _neutral(kind: str, type: Type) -> Attribute:
         # The largest finite number, as in MLIR.
         infinity = FloatAttr.of(float("inf" if kind == "minf" else "-inf"), element)
         return arith.number_of(FloatAttr(infinity.bits - 1, element).value, type)
-    return arith.number_of(0, type) if kind == "add" else neutral_of(kind, type)
+    return starting_value(kind, type)
 
 
 def _declare(loop: scf.Parallel, region: Region, kind: str, symbols: SymbolTables) -> str:

@@ -12,7 +12,7 @@ from pyopt.dialects.arith.combiners import neutral_element
 from pyopt.interfaces.calls import unless_all_empty
 from pyopt.interfaces.constants import ConstantLike
 from pyopt.interfaces.control_flow import LoopLike, LoopRange
-from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, with_constants
+from pyopt.interfaces.mixed import Mixed, dynamic_part, with_constants
 from pyopt.ir.attributes import DictionaryAttr, IntegerAttr
 from pyopt.ir.core import Block, CloneMap, Op, Region, Value, types_of
 from pyopt.ir.shaped import MemRefType
@@ -58,17 +58,12 @@ def convert_parallel_to_threads(
                 pending += [inner for region in op.regions for block in region for inner in block]
 
 
-def _static_trips(range: LoopRange) -> int | None:
-    lower, upper, step = map(known_integer, range)
-    return None if lower is None or upper is None or not step else max(-((lower - upper) // step), 0)
-
-
 def _ranges(op: Op) -> Sequence[LoopRange]:
     return (op.ranges if isinstance(op, LoopLike) else None) or ()
 
 
 def _most_work(op: Op) -> float:
-    trips = [_static_trips(range) for range in _ranges(op)]
+    trips = [range.static_trips for range in _ranges(op)]
     if None in trips or isinstance(op, func.Call) or (isinstance(op, LoopLike) and not trips):
         return math.inf
     body = sum(_most_work(inner) for region in op.regions for block in region for inner in block)
@@ -76,7 +71,7 @@ def _most_work(op: Op) -> float:
 
 
 def _is_worth_threads(loop: scf.Parallel) -> bool:
-    return _most_work(loop) >= 2 * WORK_PER_THREAD and any(_static_trips(range) != 1 for range in loop.ranges)
+    return _most_work(loop) >= 2 * WORK_PER_THREAD and any(range.static_trips != 1 for range in loop.ranges)
 
 
 def _combiner(region: Region) -> Op | None:
@@ -118,7 +113,7 @@ def _likely_trips(range: LoopRange) -> int:
     """A loop over one tile runs from `start` to `min(start + size, end)`."""
     least = range.upper.defined_by(arith.MinSI) if isinstance(range.upper, Value) else None
     end = least.lhs.defined_by(arith.AddI) if least else None
-    trips = _static_trips(LoopRange(0, end.rhs, range.step)) if end and end.lhs is range.lower else None
+    trips = LoopRange(0, end.rhs, range.step).static_trips if end and end.lhs is range.lower else None
     return trips or _ASSUMED_TRIPS
 
 
@@ -137,7 +132,7 @@ def _estimate_work(b: LoopBuilder, op: Op, outermost: scf.Parallel) -> Mixed:
 
 def _dimension_to_split(loop: scf.Parallel) -> int:
     """The outermost that is long enough to share out evenly, else the longest."""
-    trips = [_static_trips(range) for range in loop.ranges]
+    trips = [range.static_trips for range in loop.ranges]
     return max(range(len(trips)), key=lambda dim: (min(trips[dim] or 16, 16), -dim))
 
 

@@ -270,20 +270,14 @@ class LLVMRewriter(ConversionRewriter[LLVMTypes]):
         The shorter side moves, so that splitting one block many times takes linear time.
         """
         head = op.block
-        assert head and head.region
+        assert head
         earlier, later = op.previous, op.next
         while earlier and later:
             earlier, later = earlier.previous, later.next
         if earlier:
             rest = self.split_block(op)
         else:
-            head, rest = head.region.insert(Block(), head), head
-            head.set_arguments(rest.arguments)
-            rest.set_arguments(())
-            for branch, position in list(rest.uses):
-                branch.set_successor(position, head)
-            while rest.first and rest.first is not op:
-                head.insert(rest.first)
+            head, rest = self.split_off_start(op), head
         self.at_end(head)
         return head, rest
 

@@ -13,7 +13,7 @@ from pyopt.interfaces.attached import implementation_of
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.diagnostics import error_at
 from pyopt.ir.locations import UNKNOWN_LOCATION
-from pyopt.ir.shaped import MemRefType, StridedLayout, UnrankedMemRefType, VectorType
+from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
 from pyopt.ir.types import INDEX, MAX_INTEGER_WIDTH, ComplexType, FloatType, FunctionType, IntegerType, Type
 from pyopt.rewrite.targets import TypeConverter
 
@@ -155,11 +155,6 @@ def address_space(type: MemRefType | UnrankedMemRefType) -> int | None:
     if isinstance(space, IntegerAttr):
         return space.value if 0 <= space.value < 1 << 32 else None
     return space.number if isinstance(space, llvm.AddressSpace) else None if space else 0
-
-
-def has_identity_layout(type: MemRefType) -> bool:
-    """In one dimension, `strided<[1]>` says the same as no layout."""
-    return type.layout is None or type.layout is StridedLayout((1,), 0)
 
 
 def nested_arrays(shape: Sequence[int], element: Type) -> Type:

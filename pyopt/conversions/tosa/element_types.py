@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from pyopt.conversions.retyping import retype_function, retype_passing_on
+from pyopt.conversions.retyping import has_legal_types, retype_function, retype_passing_on
 from pyopt.conversions.tosa.rewriter import is_unsigned, signless
 from pyopt.dialects import func, tosa
 from pyopt.dialects.tosa.base import as_dense
 from pyopt.dialects.tosa.folds import integer_range
 from pyopt.dialects.tosa.shapes import shape_of
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr, TypeAttr
-from pyopt.ir.core import Op, Value, types_of
+from pyopt.ir.core import Op, Value
 from pyopt.ir.diagnostics import report
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr, number_attr
 from pyopt.ir.shaped import DYNAMIC, TensorType, UnrankedTensorType
@@ -32,10 +33,6 @@ class _Elements(TypeConverter):
 
     def convert(self, type: Type) -> Type:
         return type.with_element(self.convert_element(type.scalar)) if isinstance(type, self.kinds) else type
-
-    def has_converted(self, op: Op) -> bool:
-        signature = (*op.argument_types, *op.result_types) if isinstance(op, func.Func) else ()
-        return self.is_legal([*signature, *types_of((*op.operands, *op.results))])
 
 
 class _Retyper(ConversionRewriter[_Elements]):
@@ -92,7 +89,8 @@ def drop_signs(op: Op, rewriter: _Retyper) -> bool:
 def convert_to_signless(root: Op) -> None:
     """Give tensors of unsigned integers signless ones instead."""
     types = _Elements(signless)
-    _Retyper(types).convert(root, _without_signs, ConversionTarget(dynamic={Op: types.has_converted}, full=True))
+    target = ConversionTarget(dynamic={Op: partial(has_legal_types, types)}, full=True)
+    _Retyper(types).convert(root, _without_signs, target)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,11 +145,11 @@ def _narrow(root: Op, options: Narrowing, change: Callable[[Type], Type]) -> Non
             return rewriter.retype(op, _nearest)
         return _is_safe_to_narrow(op) and rewriter.retype(op, _exactly)
 
-    rules: dict[OpKind, Rule] = {"tosa": types.has_converted}
+    rules: dict[OpKind, Rule] = {"tosa": partial(has_legal_types, types)}
     if options.convert_function_boundaries:
         patterns(func.Func)(retype_function)
         patterns(func.Return)(retype_passing_on)
-        rules |= dict.fromkeys((func.Func, func.Return), types.has_converted)
+        rules |= dict.fromkeys((func.Func, func.Return), partial(has_legal_types, types))
     _Retyper(types).convert(root, patterns, ConversionTarget(legal=[Op], dynamic=rules, full=True))
 
 

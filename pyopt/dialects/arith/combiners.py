@@ -69,6 +69,11 @@ def neutral_of(kind: str, type: Type) -> Attribute:
     return arith.number_of(value, type)
 
 
+def starting_value(kind: str, type: Type) -> Attribute:
+    """As `neutral_of`, but a sum of floats starts from +0, as in MLIR's text."""
+    return arith.number_of(0, type) if kind == "add" else neutral_of(kind, type)
+
+
 def neutral_element(op: Op) -> Attribute | None:
     """The neutral element of a scalar combiner; None for any other op."""
     kind = combining_kind(op)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.affine.compose import sum_of
 from pyopt.dialects.tensor.results import result_sizes
-from pyopt.dialects.tensor.sizes import replace_with_casts, same_entry, sizes_of
+from pyopt.dialects.tensor.sizes import replace_with_casts, sizes_of
 from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.mixed import static_part
 from pyopt.interfaces.reassociation import Reassociating
@@ -108,7 +108,7 @@ def _are_disjoint(first: Slice, second: Slice) -> bool:
 def insert_padded_into_fill(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert(pad(x, v), fill(v)[s])  ->  insert(x, fill(v)[the part of s that x takes])"""
     pad = op.source.defined_by(tensor.Pad)
-    if pad is None or op.dropped_dims or not all(same_entry(stride, 1) for stride in op.strides):
+    if pad is None or op.dropped_dims or not op.has_unit_strides:
         return False
     dest = op.dest
     while (earlier := dest.defined_by(tensor.InsertSlice)) and _are_disjoint(earlier.slice, op.slice):

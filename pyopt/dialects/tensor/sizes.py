@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import memref
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.tensor.creation import Sized
+from pyopt.dialects.tensor.creation import Pad, Sized
 from pyopt.dialects.tensor.shapes import Cast, Dim
 from pyopt.dialects.tensor.slices import ExtractSlice
 from pyopt.interfaces.destination import DestinationStyle, DestinationT
@@ -95,3 +95,10 @@ def updating(op: DestinationT, operands: Sequence[Value]) -> DestinationT:
     for result in copy.results:
         result.type = copy.destination_of(result).type
     return copy
+
+
+def padding_outside(b: Builder, op: Pad) -> Value:
+    """The one value with which `op` pads, for use outside its body."""
+    value = op.uniform_value
+    assert value
+    return b.clone(value.op).results[0] if value.op and value.block is op.body.entry else value

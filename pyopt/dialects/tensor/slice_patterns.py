@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import tensor
 from pyopt.dialects.affine.compose import sum_of
-from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts, same_entry
+from pyopt.dialects.tensor.sizes import before_forgetting, cast_to, replace_with_casts
 from pyopt.interfaces.constants import constant_integer, constant_of
 from pyopt.interfaces.mixed import Mixed, known_integer, static_part, with_constants
 from pyopt.interfaces.slices import Slice, without_dims
@@ -24,7 +24,7 @@ def _part_type(op: tensor.TensorSlice, part: Slice) -> TensorType:
 
 def _with_sizes_from(op: tensor.TensorSlice, shape: Sequence[int]) -> Slice:
     """The op's slice, with the static sizes of a part of this `shape`."""
-    sizes, kept = op.sizes, without_dims(range(len(op.sizes)), op.dropped_dims)
+    sizes, kept = op.sizes, op.kept_dims
     for dim, size in zip(kept, shape, strict=True):
         if size != DYNAMIC:
             sizes[dim] = size
@@ -156,7 +156,7 @@ def cast_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
 def _slice_padded_at_end(op: tensor.Pad) -> tensor.ExtractSlice | None:
     """The slice that `op` pads with a constant, if that has unit strides and full rank and is not padded in front."""
     extract = op.source.defined_by(tensor.ExtractSlice)
-    if extract is None or extract.dropped_dims or not all(same_entry(stride, 1) for stride in extract.strides):
+    if extract is None or extract.dropped_dims or not extract.has_unit_strides:
         return None
     return extract if _all_zero(op.low) and constant_of(op.element) else None
 

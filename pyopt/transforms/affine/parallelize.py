@@ -8,8 +8,9 @@ from pyopt.dialects import affine
 from pyopt.dialects.affine.access import Access
 from pyopt.dialects.affine.analysis.dependences import carried_dependence
 from pyopt.dialects.affine.analysis.loops import enclosing_ops
-from pyopt.dialects.affine.analysis.touches import Memory, is_buffer
+from pyopt.dialects.affine.analysis.touches import Memory
 from pyopt.dialects.arith.combiners import atomic_kind
+from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Op
 from pyopt.passes.declaration import declare_pass
@@ -48,7 +49,7 @@ def has_only_affine_effects(loop: affine.For) -> bool:
         allocates = [effect.kind for effect in op.effects() or ()] == ["allocate"]
         return isinstance(op, Access | affine.For | affine.If) or allocates or is_effect_free(op)
 
-    return not any(map(is_buffer, loop.results)) and all(map(is_plain, loop.walk()))
+    return not any(is_buffer(result.type) for result in loop.results) and all(map(is_plain, loop.walk()))
 
 
 def is_parallel(loop: affine.For, memory: Memory) -> bool:

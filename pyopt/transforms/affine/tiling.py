@@ -94,7 +94,7 @@ def _dividing(size: int, count: int | None) -> int:
     """The nearest size below that leaves no partial tile, and more than one tile."""
     if count is None:
         return size
-    largest = min(size, count // 2, 1 << 20) if count > 1 else size
+    largest = min(size, max(count // 2, 1), 1 << 20) if count else size
     return next(each for each in range(largest, 0, -1) if count % each == 0)
 
 

@@ -9,7 +9,7 @@ from pyopt.dialects import affine, arith
 from pyopt.dialects.affine.analysis.dependences import Dependence, conflicts, may_be_satisfied, shared_touches
 from pyopt.dialects.affine.analysis.loops import induction_variables, trip_count, trip_count_divisor, trip_counts
 from pyopt.dialects.affine.analysis.touches import Memory
-from pyopt.dialects.arith.combiners import neutral_of
+from pyopt.dialects.arith.combiners import neutral_of, starting_value
 from pyopt.interfaces.calls import FunctionLike
 from pyopt.interfaces.constants import constant_of
 from pyopt.ir.core import Op
@@ -98,10 +98,7 @@ def _combine_copies(loop: affine.For, reduction: Reduction, positions: range) ->
     """The initial value must count once, unless it makes no difference."""
     r, first = Rewriter.preceding(loop), loop.inits[positions[0]]
     neutral = neutral_of(reduction.kind, first.type)
-    is_harmless = constant_of(first) in (
-        neutral,
-        arith.number_of(0, first.type) if reduction.kind == "add" else neutral,
-    )
+    is_harmless = constant_of(first) in (neutral, starting_value(reduction.kind, first.type))
     if reduction.kind in ("add", "mul", "xor") and not is_harmless:
         nothing = r.emit(arith.Constant(neutral))
         loop.inits = [nothing if position in positions[1:] else init for position, init in enumerate(loop.inits)]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from pyopt.dialects import affine, vector
 from pyopt.dialects.affine.access import Access
-from pyopt.dialects.affine.analysis.touches import Memory, is_buffer
+from pyopt.dialects.affine.analysis.touches import Memory
 from pyopt.dialects.memref.layouts import type_of
+from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.core import Op
 from pyopt.ir.diagnostics import report
 from pyopt.ir.types import NumberType
@@ -95,7 +96,7 @@ def _contiguous_dim(loop: affine.For) -> int | None:
         ):
             return None
         scalars = [
-            type_of(each).element if each in op.operands and is_buffer(each) else each.type
+            type_of(each).element if each in op.operands and is_buffer(each.type) else each.type
             for each in (*op.operands, *op.results)
         ]
         if not all(isinstance(each, NumberType) for each in scalars):

@@ -10,7 +10,7 @@ from pyopt.dialects import affine, arith, ub, vector
 from pyopt.dialects.affine.access import Access
 from pyopt.dialects.affine.analysis.loops import loop_of, trip_count_divisor
 from pyopt.dialects.affine.compose import InputList, compose, composed_apply
-from pyopt.dialects.arith.combiners import neutral_of
+from pyopt.dialects.arith.combiners import starting_value
 from pyopt.dialects.arith.indices import index_value
 from pyopt.interfaces.constants import constant_of
 from pyopt.ir.affine.expr import AffineDim, AffineExpr
@@ -154,7 +154,7 @@ class _Widener:
         if (is_chosen and loop.step != 1) or is_nested_alike or any(loop_of(each) in self.lanes for each in bounds_use):
             raise _UnsuitedError
         if is_chosen:
-            inits = [self._splat(_neutral(each), each.term.type) for each in reductions]
+            inits = [self._splat(starting_value(each.kind, each.term.type), each.term.type) for each in reductions]
         else:
             inits = [self._vector_for(each, loop) for each in loop.inits]
         lower, upper = (
@@ -166,7 +166,7 @@ class _Widener:
         self.vectors.update(zip((*loop.iter_args, *loop.outputs), (*new.iter_args, *new.outputs), strict=True))
         for reduction, init, output, lanes in zip(reductions, loop.inits, loop.outputs, new.outputs, strict=False):
             total = self._value(vector.Reduction(reduction.kind, lanes, init.type))
-            if constant_of(init) is not _neutral(reduction):
+            if constant_of(init) is not starting_value(reduction.kind, reduction.term.type):
                 total = self._value(type(reduction.combiner)(total, *self._scalars_for([init])))
             self.scalars[output] = total
             del self.vectors[output]
@@ -239,12 +239,6 @@ class _Widener:
             for loop, size in zip(loops, shape, strict=True)
         ]
         return self._value(vector.CreateMask(sizes, VectorType(shape, I1)))
-
-
-def _neutral(reduction: Reduction) -> Attribute:
-    """As in MLIR, a sum of floats starts from +0."""
-    type = reduction.term.type
-    return arith.number_of(0, type) if reduction.kind == "add" else neutral_of(reduction.kind, type)
 
 
 def _ends_with_memref(access: Access, loop: affine.For, dim: int) -> bool:

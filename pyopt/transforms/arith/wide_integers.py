@@ -13,6 +13,7 @@ from pyopt.ir.types import INDEX, IntegerType, Type
 from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.targets import TypeConverter
+from pyopt.transforms.arith.expand import integer_extremum
 from pyopt.transforms.arith.terms import Formula, Term
 
 patterns = PatternSet()
@@ -159,13 +160,7 @@ def select(op: arith.Select, b: HalvingRewriter) -> bool:
     return b.replace_with_halves(op, condition.select(x.low, y.low), condition.select(x.high, y.high))
 
 
-_PREFERS_LEFT: dict[type[Op], str] = {arith.MaxSI: "sgt", arith.MaxUI: "ugt", arith.MinSI: "slt", arith.MinUI: "ult"}
-
-
-@patterns(arith.IntExtremum)
-def extremum(op: arith.IntExtremum, b: HalvingRewriter) -> bool:
-    b.replace_with(op, arith.Select(b.emit(arith.CmpI(_PREFERS_LEFT[type(op)], op.lhs, op.rhs)), op.lhs, op.rhs))
-    return True
+patterns(arith.IntExtremum)(integer_extremum)
 
 
 @patterns(arith.ExtSI, arith.ExtUI)

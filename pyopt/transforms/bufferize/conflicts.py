@@ -185,8 +185,8 @@ class Conflicts:
         (reader, _), (writer, _) = read, write
         definitions = self.q.definitions(operand_at(read))
         is_ordered = not any(self._may_come_around(reader, writer, definition) for definition in definitions)
-        is_over = all(self._happens_before(each, writer) or _are_exclusive(each, writer) for each in _readers(reader))
-        if is_ordered and (read == write or is_over):
+        are_over = (self._happens_before(each, writer) or _are_exclusive(each, writer) for each in _readers(reader))
+        if is_ordered and (read == write or all(are_over)):
             return None
         disturbed = next((each for each in definitions if self._may_overwrite(write, each, reader)), None)
         if disturbed is None or (is_ordered and reader is writer and self._is_elementwise_update(read, write)):

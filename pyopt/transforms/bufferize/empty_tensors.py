@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from pyopt.analysis.captures import definitions_to_hoist
 from pyopt.dialects import bufferization, linalg, tensor
 from pyopt.dialects.tensor.sizes import cast_to
 from pyopt.interfaces.casts import CastLike
 from pyopt.interfaces.destination import is_tensor
-from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Op, Use, Value
-from pyopt.ir.dominance import Dominance, in_block_order
+from pyopt.ir.dominance import Dominance
 from pyopt.ir.shaped import compatible_shapes
 from pyopt.ir.values import owner_of
 from pyopt.passes.declaration import declare_pass
@@ -92,19 +92,10 @@ def _first_place(use: Use, needed: Sequence[Value], dominance: Dominance) -> Op 
 
 def _make_room(user: Op, needed: Sequence[Value], dominance: Dominance) -> Op | None:
     """Move the ops that compute `needed` before `user`, if they are later in its block and can go anywhere."""
-    moved: set[Op] = set()
-    pending = list(needed)
-    for value in pending:
-        op = value.op
-        if dominance.is_available(value, user) or op in moved:
-            continue
-        if op is None or op is user or op.block is not user.block or op.terminator or not is_effect_free(op):
-            return None
-        moved.add(op)
-        inputs = [operand for inner in op.walk() for operand in inner.operands]
-        pending += [each for each in inputs if not any(region.defines(each) for region in op.regions)]
+    if (moved := definitions_to_hoist(needed, user, dominance)) is None:
+        return None
     assert user.block
-    for op in in_block_order(moved):
+    for op in moved:
         user.block.insert(op, user)
     return user
 

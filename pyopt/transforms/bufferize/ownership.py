@@ -12,14 +12,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pyopt.dialects import bufferization, cf, func, memref
 from pyopt.dialects.bufferization.buffers import can_be_allocated, fresh_copy
-from pyopt.interfaces.branches import Branch
+from pyopt.interfaces.branches import Branch, branch_edges
 from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.destination import is_buffer
 from pyopt.ir.core import Block, Op, Region, Use, Value
 from pyopt.ir.dominance import reverse_post_order
 from pyopt.ir.shaped import MemRefType
 from pyopt.transforms.bufferize.model import operand_at
-from pyopt.transforms.bufferize.models.control_flow import branch_edges
 from pyopt.transforms.bufferize.models.functions import callee_of, returns_of
 from pyopt.transforms.bufferize.rewriting import Bufferizer
 

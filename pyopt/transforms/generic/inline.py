@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
 
 from pyopt.interfaces.attached import implementation_of
 from pyopt.interfaces.calls import CallLike, FunctionLike
@@ -203,7 +202,8 @@ def inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
         rewriter.replace(call, last.operands)
         rewriter.erase(last)
     else:
-        start = _split_off_start(block, call)
+        # Calls are inlined from the first to the last, so moving the ops after each would take quadratic time.
+        start = rewriter.split_off_start(call)
         block.region.insert(block, blocks[-1].next)
         for each in blocks:
             if (last := each.terminator).return_like:
@@ -213,19 +213,3 @@ def inline_call(call: CallLike, callee: FunctionLike) -> list[Op]:
         rewriter.replace(call, [block.add_argument(result.type, call.loc) for result in call.results])
         rewriter.merge_blocks(blocks[0], start)
     return [op for op in copies if op.block]
-
-
-def _split_off_start(block: Block, call: Op) -> Block:
-    """Let a new block take the place of `block`, with the ops before `call`.
-
-    Calls are inlined from the first to the last, so moving the ops after each would take quadratic time.
-    """
-    assert block.region
-    start = block.region.insert(Block(), block)
-    start.set_arguments(block.arguments)
-    block.set_arguments(())
-    for branch, index in list(block.uses):
-        branch.set_successor(index, start)
-    for op in takewhile(lambda op: op is not call, block):
-        start.insert(op)
-    return start

@@ -58,7 +58,7 @@ def accesses_of(op: linalg.StructuredOp) -> list[Access]:
     return list(map(Access, op.operands, op.maps))
 
 
-def is_elementwise(op: linalg.StructuredOp) -> bool:
+def is_pointwise(op: linalg.StructuredOp) -> bool:
     """Whether it computes each element of its one output once, from its inputs alone."""
     has_one_output = len(op.destinations) == 1
     return has_one_output and op.is_all_parallel and op.maps[-1].is_permutation and not op.reads(op.input_count)
@@ -66,7 +66,7 @@ def is_elementwise(op: linalg.StructuredOp) -> bool:
 
 def only_moves_elements(op: linalg.StructuredOp) -> bool:
     """A copy, a transposition, a broadcast or a fill."""
-    return is_elementwise(op) and not op.payload.terminator.previous
+    return is_pointwise(op) and not op.payload.terminator.previous
 
 
 def can_vectorize(op: linalg.StructuredOp) -> bool:

@@ -12,7 +12,7 @@ from pyopt.ir.shaped import MemRefType
 from pyopt.ir.types import I1, NumberType
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.kernels.accesses import is_elementwise
+from pyopt.transforms.kernels.accesses import is_pointwise
 
 #: They take a buffer of any layout whose rows are contiguous.
 _FLEXIBLE = (
@@ -136,7 +136,7 @@ def _is_harmless(op: Op, copy: memref.Copy, whole: Value, box: Box, aliases: Ali
 
 def _filler(op: Op, whole: Value) -> Value | None:
     """The number with which the op fills `whole`."""
-    if not (isinstance(op, linalg.StructuredOp) and op.destinations == (whole,) and is_elementwise(op)):
+    if not (isinstance(op, linalg.StructuredOp) and op.destinations == (whole,) and is_pointwise(op)):
         return None
     (number,) = op.yielded
     if number.op in list(op.payload) or any(inner.effects() != () for inner in op.payload):

@@ -22,7 +22,7 @@ from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet, canonical_patterns_of
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.kernels.accesses import Access, accesses_of, is_elementwise, only_moves_elements, uses_loop
+from pyopt.transforms.kernels.accesses import Access, accesses_of, is_pointwise, only_moves_elements, uses_loop
 from pyopt.transforms.linalg import fusion
 from pyopt.transforms.linalg.forms import generalize
 from pyopt.transforms.linalg.operands import cover_all_loops, has_one_use, operand_patterns
@@ -88,7 +88,7 @@ def _only_widens(op: linalg.Generic) -> bool:
     """Doing that again costs less than reading the wider elements."""
     body = op.payload.without_terminator()
     return (
-        is_elementwise(op)
+        is_pointwise(op)
         and op.input_count == len(body) == 1
         and isinstance(body[0], arith.ExtF | arith.ExtSI | arith.ExtUI)
     )
@@ -139,7 +139,7 @@ def look_through_unit_dims(op: linalg.Generic, rewriter: Rewriter) -> bool:
         if any(len(dims) > 1 for dims in kept):
             continue
         maps[position] = maps[position].replace(results=tuple(maps[position].results[dims[0]] for dims in kept))
-        is_epilogue = is_elementwise(op) and op.maps[position].is_identity and _is_fresh_result(expansion)
+        is_epilogue = is_pointwise(op) and op.maps[position].is_identity and _is_fresh_result(expansion)
         if cover_all_loops(maps, len(op.iterators)) and not is_epilogue:
             with rewriter.modifying(op):
                 op.set_operand(position, expansion.source)
@@ -178,7 +178,7 @@ def _is_fresh_result(expansion: tensor.ExpandShape) -> bool:
 @_patterns(linalg.Generic)
 def sink_expansion(op: linalg.Generic, rewriter: Rewriter) -> bool:
     """generic(expand_shape(x), y)  ->  expand_shape(generic(x, collapse_shape(y))), to bring it next to x's producer"""
-    if not (op.results and is_elementwise(op) and op.maps[-1].is_identity) or op.index_ops:
+    if not (op.results and is_pointwise(op) and op.maps[-1].is_identity) or op.index_ops:
         return False
     for value, map in accesses_of(op)[:-1]:
         expansion = value.defined_by(tensor.ExpandShape)

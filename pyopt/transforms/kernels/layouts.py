@@ -17,7 +17,7 @@ from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC, TensorType
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.transforms.kernels.accesses import Access, accesses_of, is_elementwise, uses_loop
+from pyopt.transforms.kernels.accesses import Access, accesses_of, is_pointwise, uses_loop
 from pyopt.transforms.kernels.interchange import with_loop_order
 
 # With fewer channels, vectors along the width are fuller.
@@ -47,9 +47,9 @@ def channels_last(root: Op) -> None:
             # Exporters for devices with channels last put one after each convolution.
             stored[op.results[0]] = _Stored(op.input, [op.permutation.index(dim) for dim in range(type.rank)])
         elif isinstance(op, linalg.StructuredOp):
-            if _windows_of(op) or (is_elementwise(op) and not images.isdisjoint(op.operands)):
+            if _windows_of(op) or (is_pointwise(op) and not images.isdisjoint(op.operands)):
                 images.add(op.results[0])
-            result = _follow_input(b, op, stored) if is_elementwise(op) else _move_channels(b, op)
+            result = _follow_input(b, op, stored) if is_pointwise(op) else _move_channels(b, op)
         if result:
             original = _transposed(b, result.value, [result.order.index(dim) for dim in range(type.rank)])
             stored[original] = result

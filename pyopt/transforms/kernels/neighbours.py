@@ -10,7 +10,7 @@ from pyopt.dialects import cf, linalg, memref
 from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.effects import nested_effects
 from pyopt.ir.core import Op, Value
-from pyopt.transforms.kernels.accesses import Access, accesses_of, can_vectorize, is_elementwise, only_moves_elements
+from pyopt.transforms.kernels.accesses import Access, accesses_of, can_vectorize, is_pointwise, only_moves_elements
 from pyopt.transforms.kernels.tile_plans import Plan
 
 
@@ -64,7 +64,7 @@ def find_neighbours(
 
 def _as_neighbour(op: Op | None, plan: Plan, available: Container[Op]) -> Neighbour | None:
     """If it visits each of the sums once, and whole vectors of its other operands along with them."""
-    if not (isinstance(op, linalg.StructuredOp) and op in available and is_elementwise(op) and can_vectorize(op)):
+    if not (isinstance(op, linalg.StructuredOp) and op in available and is_pointwise(op) and can_vectorize(op)):
         return None
     maps = {access.map for access in accesses_of(op) if access.value is plan.output.value}
     own = maps.pop() if len(maps) == 1 else None

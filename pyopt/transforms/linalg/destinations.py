@@ -9,7 +9,7 @@ from pyopt.dialects import bufferization, linalg, tensor
 from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.linalg.attributes import PARALLEL
 from pyopt.dialects.tensor.results import result_sizes
-from pyopt.dialects.tensor.sizes import sizes_of
+from pyopt.dialects.tensor.sizes import padding_outside, sizes_of
 from pyopt.interfaces.mixed import dynamic_part, known_integer
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.affine.map import AffineMap
@@ -18,7 +18,6 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.outcomes import Declined
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.linalg.decompose import updated
-from pyopt.transforms.tensor.constructions import padding_outside
 
 
 def compute_into(b: Rewriter, op: tensor.Computed, destination: Value) -> Value:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from pyopt.dialects import cf, linalg, tensor
 from pyopt.dialects.tensor.patterns import extract_from_index_cast
-from pyopt.interfaces.branches import Branch
-from pyopt.ir.core import Block, BlockArgument, Op, Use, Value
+from pyopt.interfaces.branches import Branch, branch_edges, incoming_operands
+from pyopt.ir.core import Block, BlockArgument, Op, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import NumberType, Type
 from pyopt.passes.declaration import declare_pass
@@ -25,19 +25,8 @@ def _qualifies(op: Op | None) -> bool:
     return isinstance(op, linalg.Generic) and all(map(_holds_scalar, op.operands))
 
 
-def _edges(op: Op) -> Iterator[tuple[int, BlockArgument]]:
-    """The position of each operand that a branch passes on, with the argument that takes it."""
-    arguments = [argument for block in op.successors for argument in block.arguments] if isinstance(op, Branch) else []
-    return enumerate(arguments, len(op.operands) - len(arguments))
-
-
-def _incoming(argument: BlockArgument) -> list[Use]:
-    branches = dict.fromkeys(op for op, _ in argument.owner.uses)
-    return [(op, position) for op in branches for position, receiver in _edges(op) if receiver is argument]
-
-
 def _sources(argument: BlockArgument) -> list[Value]:
-    return [op.operands[position] for op, position in _incoming(argument)]
+    return [op.operands[position] for op, position in incoming_operands(argument)]
 
 
 def _around_branches(function: Op) -> tuple[set[Op], set[Value]]:
@@ -51,7 +40,8 @@ def _around_branches(function: Op) -> tuple[set[Op], set[Value]]:
         seen.add(value)
         for user, position in value.uses:
             pending += user.results
-            pending += [argument for at, argument in _edges(user) if at == position and user.block is value.block]
+            if user.block is value.block:
+                pending += [argument for use, argument in branch_edges(user) if use == (user, position)]
         if isinstance(value, BlockArgument):
             pending += _sources(value)
         elif isinstance(value.op, linalg.Generic):
@@ -131,7 +121,7 @@ def detensorize(
     for argument in arguments:
         r.unwrap_argument(argument)
     passed: dict[Op, list[int]] = {}
-    for op, position in [use for argument in arguments for use in _incoming(argument)]:
+    for op, position in [use for argument in arguments for use in incoming_operands(argument)]:
         passed.setdefault(op, []).append(position)
     chosen = set(ops)
     for op in root.walk():

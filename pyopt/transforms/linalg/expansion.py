@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.analysis.captures import definitions_to_hoist
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.affine.compose import folded_apply
 from pyopt.dialects.arith.indices import index_value
-from pyopt.dialects.tensor.sizes import same_entry, sizes_of, updating
-from pyopt.interfaces.effects import is_effect_free
+from pyopt.dialects.tensor.sizes import padding_outside, same_entry, sizes_of, updating
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
 from pyopt.interfaces.reassociation import Reassociating, collapsed_shape, grouped, groups_of_lengths
 from pyopt.ir.affine.expr import AffineDim, AffineSymbol
 from pyopt.ir.affine.map import AffineMap
 from pyopt.ir.core import Op, OpResult, Region, Value
-from pyopt.ir.dominance import Dominance, in_block_order
+from pyopt.ir.dominance import Dominance
 from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
@@ -105,22 +105,6 @@ class _Expansion:
         return index_value(rewriter, total)
 
 
-def _definitions_to_hoist(values: Sequence[Value], op: Op) -> list[Op] | None:
-    """The ops that must move before `op` for `values` to be known there, in order; None if they cannot."""
-    dominance, pending = Dominance(), list(values)
-    found: dict[Op, None] = {}
-    while pending:
-        value = pending.pop()
-        if dominance.is_available(value, op) or value.op in found:
-            continue
-        maker = value.op
-        if maker is None or maker is op or maker.block is not op.block or maker.regions or not is_effect_free(maker):
-            return None
-        found[maker] = None
-        pending += maker.operands
-    return in_block_order(found)
-
-
 @expansion_patterns(tensor.ExpandShape)
 def expansion_of_result(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
     """expand(op(x))  ->  op(expand(x))"""
@@ -129,7 +113,7 @@ def expansion_of_result(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
         return False
     expansion = _Expansion(producer, producer.input_count + result.index, op)
     sizes = [given if size == DYNAMIC else size for size, given in zip(op.result_shape, op.output_shape, strict=True)]
-    hoisted = _definitions_to_hoist(dynamic_part(sizes), producer)
+    hoisted = definitions_to_hoist(dynamic_part(sizes), producer, Dominance())
     if hoisted is None or static_part(sizes) != op.result_shape or not expansion.is_possible(op.result_shape):
         return False
     rewriter.before(producer)
@@ -158,9 +142,7 @@ def _expanded_pad(pad: tensor.Pad, reshape: Reassociating, source: Value, rewrit
     for dim, (first, *others) in enumerate(reshape.reassociation):
         if not others:
             shape[first], low[first], high[first] = tensor.type_of(pad.result).shape[dim], pad.low[dim], pad.high[dim]
-    value = pad.element
-    if value.op and value.block is pad.body.entry:
-        value = rewriter.clone(value.op).results[0]
+    value = padding_outside(rewriter, pad)
     new = tensor.Pad.with_value(source, low, high, value, tensor.type_of(source).with_shape(shape))
     new.nofold = pad.nofold
     return rewriter.emit(new)

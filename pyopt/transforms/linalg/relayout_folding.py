@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg, tensor
-from pyopt.dialects.tensor.sizes import replace_with_casts, same_entry, sizes_of
+from pyopt.dialects.tensor.sizes import padding_outside, replace_with_casts, same_entry, sizes_of
 from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.core import Op, Value
@@ -13,7 +13,6 @@ from pyopt.ir.shaped import DYNAMIC
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.linalg.packing import detached_pack
-from pyopt.transforms.tensor.constructions import padding_outside
 from pyopt.transforms.tiling.parts import permuted
 
 patterns, empty_patterns = PatternSet(), PatternSet()

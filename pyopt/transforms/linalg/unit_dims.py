@@ -11,7 +11,7 @@ from pyopt.dialects.arith.indices import index_value
 from pyopt.dialects.linalg.fill_patterns import fill_patterns
 from pyopt.dialects.tensor.patterns import empty_size_patterns
 from pyopt.dialects.tensor.reshape_patterns import reshape_patterns
-from pyopt.dialects.tensor.sizes import same_entry, size_of, sizes_of
+from pyopt.dialects.tensor.sizes import padding_outside, same_entry, size_of, sizes_of
 from pyopt.interfaces.mixed import Mixed, with_constants
 from pyopt.interfaces.reassociation import Reassociation, grouped
 from pyopt.interfaces.slices import Slice, without_dims
@@ -136,8 +136,8 @@ def drop_unit_loops(op: linalg.Generic, rewriter: Rewriter, *, by_slices: bool =
 
 def drop_unit_dims_of_pad(op: tensor.Pad, rewriter: Rewriter, *, by_slices: bool = False) -> tensor.Pad | Declined:
     """pad(x: 1xN)  ->  expand(pad(collapse(x): N)),  where the 1 is not padded"""
-    value, type = op.uniform_value, tensor.type_of(op.result)
-    if value is None or not _can_squeeze(op.source):
+    type = tensor.type_of(op.result)
+    if op.uniform_value is None or not _can_squeeze(op.source):
         return Declined("its padding varies, or its source has an encoding")
     sizes = zip(linalg.shape_of(op.source), type.shape, op.low, op.high, strict=True)
     dropped = [
@@ -148,8 +148,7 @@ def drop_unit_dims_of_pad(op: tensor.Pad, rewriter: Rewriter, *, by_slices: bool
     if not dropped:
         return Declined("it has no dimension of size 1 to drop")
     source = _squeeze(rewriter, op.source, dropped, by_slices)
-    if value.op and value.block is op.body.entry:
-        value = rewriter.clone(value.op).results[0]
+    value = padding_outside(rewriter, op)
     low, high, shape = without_dims(op.low, dropped), without_dims(op.high, dropped), without_dims(type.shape, dropped)
     new = tensor.Pad.with_value(source, with_constants(low), with_constants(high), value, type.with_shape(shape))
     new.nofold = op.nofold

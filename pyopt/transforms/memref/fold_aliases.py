@@ -33,10 +33,6 @@ def fold_memref_aliases(root: Op) -> None:
     resolve_views(root, foldings)
 
 
-def _kept_dims(view: memref.SubView) -> Sequence[int]:
-    return without_dims(range(len(view.static_sizes)), view.dropped_dims)
-
-
 def through_slice(b: Builder, part: Slice, dropped: Sequence[int], indices: Sequence[Mixed]) -> Iterator[Mixed]:
     """Where an element of a slice, which lacks the `dropped` dimensions, lies in the whole."""
     given = dict(zip(without_dims(range(len(part.sizes)), dropped), indices, strict=True))
@@ -108,8 +104,8 @@ def transfer(op: Transfer, r: Rewriter) -> bool:
     view = op.base.op
     if not all(op.in_bounds) or (op.parent and op.parent.name == "vector.mask"):
         return False
-    if isinstance(view, memref.SubView) and all(known_integer(stride) == 1 for stride in view.strides):
-        dims = dict(enumerate(_kept_dims(view)))
+    if isinstance(view, memref.SubView) and view.has_unit_strides:
+        dims = dict(enumerate(view.kept_dims))
     elif isinstance(view, memref.ExpandShape):
         dims = {group[-1]: dim for dim, group in enumerate(view.reassociation)}
     else:
@@ -129,13 +125,13 @@ def transfer(op: Transfer, r: Rewriter) -> bool:
 def subview_of_subview(op: memref.SubView, r: Rewriter) -> bool:
     """subview(subview(m))  ->  subview(m), for strides of 1"""
     inner = op.source.defined_by(memref.SubView)
-    if inner is None or any(known_integer(stride) != 1 for stride in (*op.strides, *inner.strides)):
+    if inner is None or not (op.has_unit_strides and inner.has_unit_strides):
         return False
-    given = dict(zip(_kept_dims(inner), op.sizes, strict=True))
+    given = dict(zip(inner.kept_dims, op.sizes, strict=True))
     sizes = [given.get(dim, 1) for dim in range(len(inner.static_sizes))]
     part = Slice(list(through_slice(r, inner.slice, inner.dropped_dims, op.offsets)), sizes, inner.strides)
     source = memref.type_of(inner.source)
-    dropped = sorted([*inner.dropped_dims, *[_kept_dims(inner)[dim] for dim in op.dropped_dims]])
+    dropped = sorted([*inner.dropped_dims, *[inner.kept_dims[dim] for dim in op.dropped_dims]])
     # Constant offsets may have come together, so the new type may know more than the old.
     type = memref.drop_dims(memref.subview_type(source, part), dropped)
     same = type.strided is memref.type_of(op.result).strided

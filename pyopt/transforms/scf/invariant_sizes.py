@@ -9,6 +9,7 @@ from pyopt.analysis.value_bounds import Facts
 from pyopt.dialects import memref, tensor
 from pyopt.dialects.affine.compose import difference_of, folded_apply
 from pyopt.dialects.tensor.results import result_sizes
+from pyopt.dialects.tensor.sizes import padding_outside
 from pyopt.interfaces.mixed import Mixed, dynamic_part, static_part
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.core import Op, Value
@@ -16,7 +17,6 @@ from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.outcomes import Declined
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.memref.relocation import use_view
-from pyopt.transforms.tensor.constructions import padding_outside
 
 
 def greatest_over(b: Builder, entry: Mixed, variables: Collection[Value]) -> Mixed | None:

@@ -15,22 +15,13 @@ from pyopt.interfaces.constants import constant_of
 from pyopt.interfaces.mixed import Mixed, static_part, with_constants
 from pyopt.interfaces.slices import Slice
 from pyopt.ir.attributes import FloatAttr, IntegerAttr
-from pyopt.ir.core import Value
 from pyopt.ir.elements import DenseElementsAttr
-from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 
 concat_patterns = PatternSet()
 #: A padded constant of more elements stays as it is.
 MAX_PADDED_ELEMENTS = 1 << 20
-
-
-def padding_outside(b: Builder, op: tensor.Pad) -> Value:
-    """The one value with which `op` pads, for use outside its body."""
-    value = op.uniform_value
-    assert value
-    return b.clone(value.op).results[0] if value.op and value.block is op.body.entry else value
 
 
 @concat_patterns(tensor.Concat)

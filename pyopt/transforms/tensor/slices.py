@@ -21,10 +21,6 @@ from pyopt.rewrite.rewriter import Rewriter
 merging_patterns, rank_patterns, reshape_folding_patterns, bubbling_patterns = (PatternSet() for _ in range(4))
 
 
-def has_unit_strides(op: tensor.TensorSlice) -> bool:
-    return all(same_entry(stride, 1) for stride in op.strides)
-
-
 def only_changes_rank(op: Op) -> bool:
     """Whether a slice is all of its tensor, with or without dimensions of size 1."""
     assert isinstance(op, tensor.TensorSlice)
@@ -38,7 +34,7 @@ def slice_of_slice(op: tensor.ExtractSlice, b: Rewriter) -> bool:
     if outer is None:
         return False
     offsets, sizes, strides = outer.offsets, outer.sizes, outer.strides
-    kept = without_dims(range(len(offsets)), outer.dropped_dims)
+    kept = outer.kept_dims
     for dim, offset, size, stride in zip(kept, *op.slice, strict=True):
         offsets[dim] = folded_apply(b, S0 * S1 + S2, [offset, strides[dim], offsets[dim]])
         sizes[dim], strides[dim] = size, folded_apply(b, S0 * S1, [stride, strides[dim]])
@@ -54,7 +50,7 @@ def _adds_only_ones(narrow: Value, wide: Value) -> bool:
 def insertion_of_widened(op: tensor.SliceInsertion, b: Rewriter) -> bool:
     """insert(insert(x, y[all]), z[s])  ->  insert(x, z[s])"""
     inner = op.source.defined_by(tensor.InsertSlice)
-    if inner is None or not (has_unit_strides(op) and has_unit_strides(inner)):
+    if inner is None or not (op.has_unit_strides and inner.has_unit_strides):
         return False
     if not _adds_only_ones(inner.source, inner.dest) or not type_of(inner.dest).is_static:
         return False
@@ -126,7 +122,7 @@ def insertion_of_reshape(op: tensor.SliceInsertion, b: Rewriter) -> bool:
 def slice_before_expansion(op: tensor.ExtractSlice, b: Rewriter) -> bool:
     """expand(x)[s]  ->  expand(x[t]),  where the slice of each group of dimensions is contiguous"""
     expansion = op.source.defined_by(tensor.ExpandShape)
-    if expansion is None or op.dropped_dims or not has_unit_strides(op):
+    if expansion is None or op.dropped_dims or not op.has_unit_strides:
         return False
     offsets, sizes, extents = op.offsets, op.sizes, expansion.output_shape
     for group in expansion.reassociation:
@@ -165,7 +161,7 @@ def _box_of_range(offset: Mixed, size: Mixed, shape: Sequence[int]) -> list[tupl
 def slice_before_collapse(op: tensor.ExtractSlice, b: Rewriter) -> bool:
     """collapse(x)[s]  ->  collapse(x[t]),  where the slice is a box of x"""
     collapse = op.source.defined_by(tensor.CollapseShape)
-    if collapse is None or op.dropped_dims or not has_unit_strides(op) or not op.offsets:
+    if collapse is None or op.dropped_dims or not op.has_unit_strides or not op.offsets:
         return False
     shapes = grouped(collapse.source_shape, collapse.reassociation)
     boxes = [_box_of_range(*bounds) for bounds in zip(op.offsets, op.sizes, shapes, strict=True)]

@@ -16,7 +16,6 @@ from pyopt.rewrite.greedy import apply_greedily
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.transforms.memref.fold_aliases import through_slice
-from pyopt.transforms.tensor.slices import has_unit_strides
 
 transfer_patterns = PatternSet()
 subset_patterns = PatternSet(transfer_patterns)
@@ -28,23 +27,19 @@ def fold_subset_ops(root: Op) -> None:
     apply_greedily(root, subset_patterns)
 
 
-def _kept_dims(op: tensor.TensorSlice) -> Sequence[int]:
-    return without_dims(range(len(op.static_sizes)), op.dropped_dims)
-
-
 def _indices_in_whole(b: Builder, op: tensor.TensorSlice, indices: Sequence[Mixed]) -> list[Value]:
     return [index_value(b, entry) for entry in through_slice(b, op.slice, op.dropped_dims, indices)]
 
 
 def _map_in_whole(op: tensor.TensorSlice, map: AffineMap) -> AffineMap:
-    return map.compose(AffineMap.selecting(_kept_dims(op), len(op.static_sizes)))
+    return map.compose(AffineMap.selecting(op.kept_dims, len(op.static_sizes)))
 
 
 @transfer_patterns(vector.TransferRead)
 def read_of_slice(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """transfer_read(x[s], i)  ->  transfer_read(x, s + i),  if it stays inside the slice"""
     extract = op.base.defined_by(tensor.ExtractSlice)
-    if extract is None or op.mask or not all(op.in_bounds) or not has_unit_strides(extract):
+    if extract is None or op.mask or not all(op.in_bounds) or not extract.has_unit_strides:
         return False
     # A mask holds just one op.
     rewriter.before(op.parent if isinstance(op.parent, vector.Mask) else op)
@@ -58,7 +53,7 @@ def read_of_slice(op: vector.TransferRead, rewriter: Rewriter) -> bool:
 def insertion_of_write(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert(transfer_write(v, x), dest[s])  ->  transfer_write(v, dest, s),  if v covers all of x"""
     write = op.source.defined_by(vector.TransferWrite)
-    if write is None or write.mask or not all(write.in_bounds) or not has_unit_strides(op):
+    if write is None or write.mask or not all(write.in_bounds) or not op.has_unit_strides:
         return False
     if vector.vector_type(write.value).shape != tensor.type_of(op.source).shape:
         return False
@@ -74,7 +69,7 @@ def insertion_of_write(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
 def insertion_of_insertion(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
     """insert(insert(x, y[all]), dest[s])  ->  insert(x, dest[s])"""
     inner = op.source.defined_by(tensor.InsertSlice)
-    if inner is None or not (has_unit_strides(op) and has_unit_strides(inner)):
+    if inner is None or not (op.has_unit_strides and inner.has_unit_strides):
         return False
     if list(without_dims(op.sizes, op.dropped_dims)) != inner.sizes:
         return False

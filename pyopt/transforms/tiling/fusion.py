@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pyopt.dialects import linalg, scf, tensor
 from pyopt.dialects.linalg.attributes import PARALLEL
 from pyopt.dialects.tensor.shapes import type_of
-from pyopt.dialects.tensor.sizes import cast_to, same_entry, sizes_of
+from pyopt.dialects.tensor.sizes import cast_to, sizes_of
 from pyopt.interfaces.control_flow import LoopLike, ParallelCombining
 from pyopt.interfaces.destination import DestinationStyle
 from pyopt.interfaces.effects import is_effect_free
@@ -35,7 +35,7 @@ class FusedNest(NamedTuple):
 
 
 def _elements(extract: tensor.ExtractSlice) -> Tile | Declined:
-    if not all(same_entry(stride, 1) for stride in extract.strides):
+    if not extract.has_unit_strides:
         return Declined("the slice has strides")
     return Tile(extract.offsets, extract.sizes)
 
@@ -247,7 +247,7 @@ def fuse_consumer(consumer: Op, b: Rewriter, loop: scf.Forall) -> Fusion | Decli
     whole = consumer.operands[positions[0]]
     shared = loop.iter_args[loop.results.index(whole)]
     writes = [user for user in shared.users if isinstance(user, tensor.ParallelInsertSlice)]
-    if len(writes) != 1 or writes[0].dropped_dims or not all(same_entry(stride, 1) for stride in writes[0].strides):
+    if len(writes) != 1 or writes[0].dropped_dims or not writes[0].has_unit_strides:
         return Declined("the loop does not write one whole tile of it in each iteration")
     users = [consumer.block.ancestor_of(user) for result in loop.results for user in result.users if consumer.block]
     if any(user and user is not consumer and user.is_before(consumer) for user in users):

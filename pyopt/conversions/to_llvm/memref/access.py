@@ -8,9 +8,9 @@ from itertools import combinations
 from pyopt.conversions.to_llvm.guards import check_subscripts
 from pyopt.conversions.to_llvm.representations import ALIGNED, OFFSET, Descriptor, size
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
-from pyopt.conversions.to_llvm.types import has_identity_layout
 from pyopt.conversions.to_llvm.unranked import Unranked
 from pyopt.dialects import llvm, memref
+from pyopt.dialects.memref.layouts import has_identity_layout
 from pyopt.interfaces.constants import constant_integer
 from pyopt.ir.attributes import StringAttr
 from pyopt.ir.core import CloneMap, Op, Value

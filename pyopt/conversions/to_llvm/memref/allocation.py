@@ -8,9 +8,10 @@ from typing import NamedTuple
 from pyopt.conversions.to_llvm.guards import require
 from pyopt.conversions.to_llvm.representations import ALLOCATED, NOT_ALLOCATED, OFFSET, MemRef, size, stride
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter, may_branch
-from pyopt.conversions.to_llvm.types import has_identity_layout, nested_arrays
+from pyopt.conversions.to_llvm.types import nested_arrays
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.dlti import DataLayout, next_power_of_two
+from pyopt.dialects.memref.layouts import has_identity_layout
 from pyopt.interfaces.mixed import Mixed
 from pyopt.ir.attributes import IntegerAttr
 from pyopt.ir.core import Region, Value, types_of

@@ -18,14 +18,12 @@ from pyopt.dialects.affine.analysis.domains import Domain, domain_of
 from pyopt.dialects.affine.compose import compose
 from pyopt.dialects.memref.layouts import type_of
 from pyopt.interfaces.calls import CallLike, FunctionLike
+from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.views import behind_views
 from pyopt.ir.core import Op, Value
-from pyopt.ir.shaped import MemRefType, UnrankedMemRefType, VectorType
+from pyopt.ir.shaped import MemRefType, VectorType
 from pyopt.ir.symbols import Symbol
-
-
-def is_buffer(value: Value) -> bool:
-    return isinstance(value.type, MemRefType | UnrankedMemRefType)
+from pyopt.ir.values import types_of
 
 
 class Touch:
@@ -140,16 +138,16 @@ class Memory:
         elif (effects := op.effects()) is not None:
             for kind, value in effects:
                 if kind != "allocate":
-                    yield Touch(op, value if value and is_buffer(value) else None, is_write=kind != "read")
+                    yield Touch(op, value if value and is_buffer(value.type) else None, is_write=kind != "read")
         elif not (op.recursive_effects or isinstance(op, Symbol)):
-            for operand in filter(is_buffer, op.operands):
+            for operand in [each for each in op.operands if is_buffer(each.type)]:
                 yield Touch(op, operand, is_write=True)
             if self._may_reach_world(op):
                 yield Touch(op, None, is_write=True)
 
     def _may_reach_world(self, op: Op) -> bool:
         if not isinstance(op, CallLike):
-            return op.registered and not any(map(is_buffer, op.operands))
+            return op.registered and not any(map(is_buffer, types_of(op.operands)))
         if (callee := self._calls.callee_of(op)) is None:
             return True
         if callee not in self._reaches_world:

@@ -11,8 +11,9 @@ from pyopt.dialects import affine
 from pyopt.dialects.affine.access import Access, Read, Write
 from pyopt.dialects.affine.analysis.dependences import Dependence
 from pyopt.dialects.affine.analysis.loops import induction_variables
-from pyopt.dialects.affine.analysis.touches import Memory, Touch, is_buffer
+from pyopt.dialects.affine.analysis.touches import Memory, Touch
 from pyopt.interfaces.control_flow import RegionBranch
+from pyopt.interfaces.destination import is_buffer
 from pyopt.interfaces.effects import is_effect_free
 from pyopt.ir.core import Block, Op, Value
 
@@ -128,13 +129,13 @@ class Graph:
         if (edge := Edge(source, sink, value)) not in source.outgoing:
             source.outgoing.append(edge)
             sink.incoming.append(edge)
-            self.edge_counts[value] += is_buffer(value)
+            self.edge_counts[value] += is_buffer(value.type)
 
     def disconnect(self, edge: Edge) -> None:
         if edge in edge.source.outgoing:
             edge.source.outgoing.remove(edge)
             edge.sink.incoming.remove(edge)
-            self.edge_counts[edge.value] -= is_buffer(edge.value)
+            self.edge_counts[edge.value] -= is_buffer(edge.value.type)
 
     def has_path(self, source: Node, sink: Node) -> bool:
         reached = [source]
@@ -144,7 +145,7 @@ class Graph:
 
     def place_for_both(self, first: Node, second: Node) -> Op | None:
         """The op before which a nest that does the work of both may stand, if there is one."""
-        definers = [edge.source for edge in second.incoming if not is_buffer(edge.value)]
+        definers = [edge.source for edge in second.incoming if not is_buffer(edge.value.type)]
         if any(self.has_path(first, node) for node in definers):
             return None
         after_first = {edge.sink.op for edge in first.outgoing}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects import bufferization, cf, scf
 from pyopt.dialects.bufferization.buffers import cast_buffer
 from pyopt.interfaces.attached import implements
-from pyopt.interfaces.branches import Branch
+from pyopt.interfaces.branches import Branch, branch_edges, incoming_operands
 from pyopt.interfaces.control_flow import RegionBranch
 from pyopt.interfaces.destination import is_tensor
 from pyopt.interfaces.mixed import known_integer
@@ -33,18 +33,6 @@ def _retype_all(op: Op, b: Bufferizer) -> None:
         b.retype(value, types[value])
 
 
-def branch_edges(op: Branch) -> list[tuple[Use, BlockArgument]]:
-    """Each operand that `op` passes on, with the argument that takes it."""
-    arguments = [argument for block in op.successors for argument in block.arguments]
-    first = len(op.operands) - len(arguments)
-    return [((op, position), argument) for position, argument in enumerate(arguments, first)]
-
-
-def _incoming(argument: BlockArgument) -> list[Use]:
-    branches = dict.fromkeys(op for op, _ in reversed(argument.owner.uses) if isinstance(op, Branch))
-    return [use for op in branches for use, receiver in branch_edges(op) if receiver is argument]
-
-
 @implements(cf.Br, cf.CondBr, cf.Switch)
 class _Branch(Model[Branch]):
     """The op around it converts its operands, with the arguments of the blocks."""
@@ -67,12 +55,12 @@ class WithBranches(Model[OpT]):
 
     def origins(self, value: Value, q: Queries) -> Sequence[Alias]:
         assert isinstance(value, BlockArgument)
-        return [Alias(use, value, is_definite=False) for use in _incoming(value)]
+        return [Alias(use, value, is_definite=False) for use in incoming_operands(value)]
 
     def buffer_type(self, value: Value, b: Bufferizer) -> TypeSearch:
         assert isinstance(value, BlockArgument)
         types = []
-        for source in map(operand_at, _incoming(value)):
+        for source in map(operand_at, incoming_operands(value)):
             if not b.searching[source]:
                 types.append((yield source))
         if not types:
@@ -86,7 +74,7 @@ class WithBranches(Model[OpT]):
             arguments = [argument for argument in block.arguments if is_tensor(argument.type)]
             for argument, type in [(argument, b.buffer_type(argument)) for argument in arguments]:
                 b.retype(argument, type)
-                for use in _incoming(argument):
+                for use in incoming_operands(argument):
                     b.before(use[0])
                     _pass_buffer(use, argument, b)
 

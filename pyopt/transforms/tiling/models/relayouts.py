@@ -23,7 +23,7 @@ from pyopt.dialects.linalg.attributes import PARALLEL
 from pyopt.dialects.linalg.generic import inverse
 from pyopt.dialects.linalg.structured import shape_of
 from pyopt.dialects.tensor.results import reified_sizes
-from pyopt.dialects.tensor.sizes import cast_to, same_entry, size_of, sizes_of
+from pyopt.dialects.tensor.sizes import cast_to, padding_outside, same_entry, size_of, sizes_of
 from pyopt.interfaces.attached import implements
 from pyopt.interfaces.control_flow import LoopLike
 from pyopt.interfaces.mixed import Mixed, dynamic_part, known_integer, static_part
@@ -32,7 +32,6 @@ from pyopt.ir.core import Block, Region, Value
 from pyopt.ir.shaped import TensorType
 from pyopt.ir.types import INDEX
 from pyopt.rewrite.builder import Builder
-from pyopt.transforms.tensor.constructions import padding_outside
 from pyopt.transforms.tiling.parts import copy_on, is_zero, part_of, permuted
 
 
