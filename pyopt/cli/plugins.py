@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import import_module, util
 from types import TracebackType
 from typing import Any
@@ -84,10 +85,16 @@ def any_installed() -> bool:
     """A quick look, since importing `importlib.metadata` would add a fifth to the start-up time."""
     for folder in sys.path:
         with suppress(OSError):
-            for name in os.listdir(folder or "."):
-                if name.endswith((".dist-info", ".egg-info")) and _declares_plugin(os.path.join(folder, name)):
-                    return True
+            if _holds_plugin(os.path.abspath(folder), os.stat(folder or ".").st_mtime_ns):
+                return True
     return False
+
+
+@cache
+def _holds_plugin(folder: str, changed_at: int) -> bool:
+    """Installing anything changes the folder's time, and so asks anew."""
+    distributions = [name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info"))]
+    return any(_declares_plugin(os.path.join(folder, name)) for name in distributions)
 
 
 def _declares_plugin(distribution: str) -> bool:

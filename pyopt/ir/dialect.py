@@ -29,6 +29,9 @@ class Dialect:
     With `keeps_unknown`, ops that it does not define count as unregistered. Types and attributes that start with one
     of `verbatim`, such as "#di_", come back as they were written. One that irdl defines `is_dynamic`.
 
+    If it is `context_free`, the custom form of an op without regions means the same wherever it stands and whichever
+    operands it names, and reading it has no other effect. A repeated line is then read by copying.
+
     `verify_attribute` checks discardable attributes that carry its prefix. `verify_parameter` checks those on a
     function's arguments and results: it gets the function, the type, the name, the value, and whether it is a result's.
     """
@@ -43,6 +46,7 @@ class Dialect:
         keeps_unknown: bool = False,
         verbatim: tuple[str, ...] = (),
         is_dynamic: bool = False,
+        context_free: bool = False,
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
         verify_parameter: Callable[[Op, Type, str, Attribute, bool], None] | None = None,
     ) -> None:
@@ -53,6 +57,7 @@ class Dialect:
         self.keeps_unknown = keeps_unknown
         self.verbatim = verbatim
         self.is_dynamic = is_dynamic
+        self.context_free = context_free
         self.verify_attribute = verify_attribute
         self.verify_parameter = verify_parameter
         registry.register_dialect(self)

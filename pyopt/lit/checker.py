@@ -69,8 +69,8 @@ def _check(**flags: Any) -> int:
     except ModuleNotFoundError:
         raise click.ClickException(f"there is no checker: pip install filecheck, or {_ADVICE}") from None
     from filecheck.finput import FInput
-    from filecheck.parser import Parser
 
+    from pyopt.lit.check_parser import CheckParser
     from pyopt.lit.matcher import StrictMatcher
 
     options = CheckerOptions(**flags)
@@ -92,7 +92,7 @@ def _check(**flags: Any) -> int:
     )
     directive = re.compile(rf"(^|[^\w-])({_either(settings.check_prefixes)}){_SUFFIX}:([^\n]*)\n?")
     lines = _directive_lines(options, directive, settings.check_prefixes, settings.comment_prefixes)
-    parser = Parser(settings, io.StringIO("\n".join(lines) + "\n"), directive, re.compile("(?!)"))
+    parser = CheckParser(settings, io.StringIO("\n".join(lines) + "\n"), directive, re.compile("(?!)"))
     matcher = StrictMatcher(settings, FInput(options.input_file, _read(options.input_file, options)), parser)
     # It prints notes to itself on standard output.
     with redirect_stdout(io.StringIO()):

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import lit.TestRunner
 
-from pyopt.lit import resident
+from pyopt.lit import protocol
 
 #: Plug-ins change what is registered for good, and a response file may name one.
 _NEEDS_NEW_PROCESS = re.compile(r"@|--?(load-(pass|dialect)-plugin|irdl-file)")
@@ -63,23 +63,23 @@ class Resident:
         is_as_usual = _without_test_name(settings["env"]) == self._environment and _umask() == self._umask
         if program is None or not is_as_usual or any(map(_NEEDS_NEW_PROCESS.match, words[1:])):
             return subprocess.Popen(words, **settings)
-        request = resident.Request(program, [str(word) for word in words[1:]], settings["cwd"])
+        request = protocol.Request(program, [str(word) for word in words[1:]], settings["cwd"])
         self._last = _Command(self, request, settings["stdin"], settings["stdout"], settings["stderr"])
         return self._last
 
-    def submit(self, request: resident.Request, streams: list[int]) -> int:
+    def submit(self, request: protocol.Request, streams: list[int]) -> int:
         """Start a command, and give the id of the process that runs it."""
         if self._running and self._running[0].poll() is not None:
             self.stop()
         self._running = self._running or self._start()
         process, connection = self._running
-        resident.send(connection, request, streams)
+        protocol.send(connection, request, streams)
         return process.pid
 
     def _start(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         ours, theirs = socket.socketpair()
         with theirs:
-            command = [sys.executable, "-P", "-m", resident.__name__, str(theirs.fileno())]
+            command = [sys.executable, "-P", "-m", "pyopt.lit.resident", str(theirs.fileno())]
             streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout"), subprocess.DEVNULL)
             return subprocess.Popen(command, env=self._environment, pass_fds=[theirs.fileno()], **streams), ours
 
@@ -87,7 +87,7 @@ class Resident:
         """The exit status of the command submitted last."""
         assert self._running
         process, connection = self._running
-        status = resident.receive_status(connection)
+        status = protocol.receive_status(connection)
         return process.wait() if status is None else status
 
     def stop(self) -> None:
@@ -105,7 +105,7 @@ class _Command:
     The resident process runs one command at a time, so each pipe is a temporary file, read after the command's end.
     """
 
-    def __init__(self, runner: Resident, request: resident.Request, stdin: Any, stdout: Any, stderr: Any) -> None:
+    def __init__(self, runner: Resident, request: protocol.Request, stdin: Any, stdout: Any, stderr: Any) -> None:
         self._runner = runner
         self._status: int | None = None
         #: lit closes this at once where the command has no input.

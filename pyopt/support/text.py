@@ -8,6 +8,8 @@ import re
 from functools import cache, lru_cache, partial
 
 _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
+# Matching is four times as quick as searching.
+_PLAIN = re.compile(r"[ !#-\[\]-~]*+")
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]+")
 
 
@@ -32,7 +34,7 @@ def _escape(match: re.Match[str]) -> str:
 
 def quote(text: str) -> str:
     """A string literal, as MLIR and LLVM IR both write it."""
-    return f'"{_NEEDS_ESCAPE.sub(_escape, text)}"'
+    return f'"{text if _PLAIN.fullmatch(text) else _NEEDS_ESCAPE.sub(_escape, text)}"'
 
 
 def keyword_or_string(text: str) -> str:

@@ -6,7 +6,6 @@ An alias's name depends on all the others, so the text first gets a marker, repl
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable
 
 from pyopt.ir.types import Type
@@ -44,7 +43,8 @@ class AliasingSpeller(_MarkingSpeller):
         if text is None:
             text = self._visit(value)
         if depth := self._depths.get(value):
-            self._deepest_child = max(self._deepest_child, depth)
+            if depth > self._deepest_child:
+                self._deepest_child = depth
             if not self._deferring and value in self._deferred:
                 self._define_early(value)
         return text
@@ -109,18 +109,18 @@ class AliasingSpeller(_MarkingSpeller):
             body = _POSTPONED.sub(lambda match: self._postponed[int(match[1])](passive), body)
         if not self._definitions:
             return body
-        order = sorted(self._definitions, key=lambda v: (self._depths[v], not isinstance(v, Type), v.alias() or ""))
+        stems = {value: value.alias() or "" for value in self._definitions}
         names: dict[Interned, str] = {}
-        counts: Counter[str] = Counter()
-        for value in order:
-            stem = value.alias() or ""
-            suffix = f"{'_' * stem[-1].isdigit()}{counts[stem]}" if counts[stem] else ""
-            names[value] = f"{'!' if isinstance(value, Type) else '#'}{stem}{suffix}"
-            counts[stem] += 1
-        lines = {value: f"{names[value]} = {self._definitions[value]}\n" for value in order}
-        before = "".join(line for value, line in lines.items() if value not in self._deferred)
-        after = "".join(line for value, line in lines.items() if value in self._deferred)
-        by_number = [names[value] for value in self._definitions]
-        pieces = _MARKER.split(before + body + after)
-        pieces[1::2] = [by_number[int(number)] for number in pieces[1::2]]
+        counts: dict[str, int] = {}
+        before: list[str] = []
+        after: list[str] = []
+        for value in sorted(stems, key=lambda v: (self._depths[v], not isinstance(v, Type), stems[v])):
+            stem = stems[value]
+            count = counts[stem] = counts.get(stem, -1) + 1
+            suffix = f"{'_' * stem[-1].isdigit()}{count}" if count else ""
+            name = names[value] = f"{'!' if isinstance(value, Type) else '#'}{stem}{suffix}"
+            (after if value in self._deferred else before).append(f"{name} = {self._definitions[value]}\n")
+        by_number = {str(number): names[value] for number, value in enumerate(stems)}
+        pieces = _MARKER.split("".join([*before, body, *after]))
+        pieces[1::2] = map(by_number.__getitem__, pieces[1::2])
         return "".join(pieces)

@@ -28,7 +28,7 @@ from pyopt.syntax.actions.operations import Argument, OperationActions
 from pyopt.syntax.actions.types import TypeActions
 from pyopt.syntax.format.compiler import format_of
 from pyopt.syntax.memo import NUMBER_EXTENT, Memo
-from pyopt.syntax.scanner import Scanner, symbol_text
+from pyopt.syntax.scanner import Scanner
 from pyopt.syntax.scopes import Scopes, ValueRef, value_ref
 from pyopt.syntax.tables import Tables
 
@@ -236,11 +236,16 @@ class Parser(Scanner):
         if not type and (known := self._lone_token() or self._numbers.recall()):
             attribute, self.position = known
             return attribute
+        start = self.position
+        if not type and (number := self._attributes.accept_number(self.type)):
+            return self._numbers.remember(start, number)
         if self.at("@") and (symbol := self._lone_symbol()):
             return symbol
+        if identity := self._attributes.accept_identity():
+            return identity
         if self.at("!"):
             return TypeAttr(self.type())
-        start, outer, self._attributes.implied_type = self.position, self._attributes.implied_type, type
+        outer, self._attributes.implied_type = self._attributes.implied_type, type
         attribute = self.read("untyped_attribute" if type else "attribute")
         self._attributes.implied_type = outer
         return attribute if type else self._numbers.remember(start, attribute)
@@ -255,9 +260,11 @@ class Parser(Scanner):
         return (value, match.end()) if isinstance(value, Attribute) else None
 
     def _lone_symbol(self) -> SymbolRefAttr | None:
-        start, token = self.position, self.accept_token("SYMBOL_ID")
-        if token and not self.at(":"):
-            return SymbolRefAttr(symbol_text(token))
+        start, path = self.position, [self.accept_token("SYMBOL_ID")]
+        while path[-1] and self.accept("::"):
+            path.append(self.accept_token("SYMBOL_ID"))
+        if path[-1] and not self.at(":"):
+            return self._attributes.symbol_attribute(list(filter(None, path)))
         self.position = start
         return None
 
@@ -269,7 +276,9 @@ class Parser(Scanner):
 
     def at_attribute(self) -> bool:
         """A brace does not count: it is taken to open an attribute dictionary or a region."""
-        return not self.at("{") and self.can_start("attribute")
+        return bool(self._alias_or_string(self.text, self.position)) or (
+            not self.at("{") and self.can_start("attribute")
+        )
 
     def stripped(self, kind: builtins.type[DialectAttributeT]) -> DialectAttributeT:
         """A dialect attribute whose `#dialect.name` may be left out."""

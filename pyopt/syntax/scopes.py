@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -96,6 +96,13 @@ class Scopes:
     def known_type(self, ref: ValueRef) -> Type | None:
         value = self._values.get(ref.name)
         return value.type if value else None
+
+    def known_values(self, names: Iterable[str]) -> tuple[Value, ...] | None:
+        """None unless each of them has been met."""
+        try:
+            return tuple(map(self._values.__getitem__, names))
+        except KeyError:
+            return None
 
     def _await_value(self, ref: ValueRef, type: Type) -> Value:
         first = ref.name.partition("#")[0]

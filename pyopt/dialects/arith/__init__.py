@@ -19,6 +19,7 @@ _REWRITES = ("integer_folds", "float_folds", "cast_rewrites", "patterns")
 
 Dialect(
     "arith",
+    context_free=True,
     constant=materialize_constant,
     rewrites=tuple(f"{__name__}.{module}" for module in _REWRITES),
     interfaces={

@@ -8,6 +8,7 @@ __all__ = ["Call", "CallIndirect", "Constant", "Func", "Return"]
 
 Dialect(
     "func",
+    context_free=True,
     constant=materialize_constant,
     rewrites=("pyopt.dialects.func.patterns",),
     interfaces={"bufferization": "pyopt.transforms.bufferize.models.functions", "inlining": f"{__name__}.inlining"},

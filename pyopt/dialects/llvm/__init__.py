@@ -59,6 +59,7 @@ __all__ = [
 
 Dialect(
     "llvm",
+    context_free=True,
     constant=materialize_constant,
     rewrites=("pyopt.dialects.llvm.folds",),
     keeps_unknown=True,

@@ -19,6 +19,7 @@ __all__ = [
 
 Dialect(
     "memref",
+    context_free=True,
     constant=arith.materialize_constant,
     rewrites=(f"{__name__}.folds", f"{__name__}.patterns", f"{__name__}.view_patterns"),
     interfaces={

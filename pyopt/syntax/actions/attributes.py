@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from pyopt.ir.attributes import (
@@ -26,6 +27,9 @@ from pyopt.syntax.scanner import Scanner, integer_value, symbol_text, unquote
 
 #: A literal that waits for its type, if it has one.
 Untyped = Callable[[Type | None], Attribute]
+
+_TYPED_NUMBER = re.compile(r"(-?)([0-9]++(\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?) : (?=[if])")
+_IDENTITY = re.compile(r"distinct\[([0-9]{1,18})]<>")
 
 
 class AttributeActions:
@@ -67,6 +71,15 @@ class AttributeActions:
     def number_literal(self, number: Scalar) -> Untyped:
         return lambda type: literals.number_attribute(self.p, number, type)
 
+    def accept_number(self, read_type: Callable[[], Type]) -> Attribute | None:
+        """`-1 : i32`, spaced as printed, needs no parse."""
+        match = _TYPED_NUMBER.match(self.p.text, self.p.position)
+        if match is None:
+            return None
+        self.p.position = match.end()
+        number = Scalar("float" if match[3] else "integer", match[2], match.start(2), bool(match[1]))
+        return literals.number_attribute(self.p, number, read_type())
+
     def string_literal(self, text: str) -> Untyped:
         return lambda type: StringAttr(unquote(text), type or NONE)
 
@@ -102,7 +115,7 @@ class AttributeActions:
         path.append(name)
         return path
 
-    def symbol_attribute(self, path: list[str]) -> Attribute:
+    def symbol_attribute(self, path: list[str]) -> SymbolRefAttr:
         root, *nested = map(symbol_text, path)
         return SymbolRefAttr(root, tuple(nested))
 
@@ -172,12 +185,23 @@ class AttributeActions:
     def strided_layout(self, strides: list[int], offset: int = 0) -> Attribute:
         return StridedLayout(tuple(strides), offset)
 
+    def accept_identity(self) -> Attribute | None:
+        """`distinct[1]<>`, which debug information gives to each function and class, needs no parse."""
+        match = _IDENTITY.match(self.p.text, self.p.position)
+        if match is None or (known := self._numbered(int(match[1]), UNIT)).referenced is not UNIT:
+            return None
+        self.p.position = self.p.skip_space(match.end())
+        return known
+
+    def _numbered(self, number: int, referenced: Attribute) -> DistinctAttr:
+        if number not in self.distincts:
+            self.distincts[number] = DistinctAttr(object(), referenced)
+        return self.distincts[number]
+
     def distinct(self, number: str, referenced: Attribute | None) -> Attribute:
         if (key := integer_value(number)) >> 64:
             raise self.p.syntax_error("expected an unsigned 64-bit integer", self.p.start_of(2))
-        if key not in self.distincts:
-            self.distincts[key] = DistinctAttr(object(), referenced or UNIT)
-        known = self.distincts[key]
+        known = self._numbered(key, referenced or UNIT)
         if known.referenced is not (referenced or UNIT):
             message = f"referenced attribute does not match previous definition: {known.referenced}"
             raise self.p.syntax_error(message, self.p.start_of(0))

@@ -87,7 +87,8 @@ class LocationActions:
         known = self._aliases.get(name)
         if isinstance(known, LocationAttr):
             return known
-        alias = LaterAlias(name, start + len("loc("))
+        # A named tuple's own constructor is slow.
+        alias = tuple.__new__(LaterAlias, (name, start + len("loc(")))
         return self._lookup(alias) if known else alias
 
     def defined_location(self, location: ParsedLocation) -> LocationAttr:

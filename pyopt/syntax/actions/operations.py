@@ -17,6 +17,7 @@ from pyopt.ir.types import FunctionType, Type
 from pyopt.support.text import suggestion
 from pyopt.syntax.actions.dialect_values import UNREGISTERED_ADVICE
 from pyopt.syntax.actions.locations import LocationActions, ParsedLocation
+from pyopt.syntax.repeats import Repeats, can_repeat
 from pyopt.syntax.scanner import integer_value, unquote
 from pyopt.syntax.scopes import Scopes, ValueRef, numbered, value_ref
 
@@ -37,6 +38,7 @@ class OperationActions:
         self.p = parser
         self._scopes = scopes
         self._locations = locations
+        self._repeats = Repeats(parser, scopes, self._parse_custom)
         #: The block being filled in each open region; the first holds the file's ops.
         self.blocks = [scopes.open_region().insert(Block())]
         #: The arguments of the region that is about to be read.
@@ -55,6 +57,9 @@ class OperationActions:
 
     def bind_no_results(self, op: Op) -> None:
         self.blocks[-1].insert(op)
+
+    def add_statement(self, earlier: None, name: str, op: Op, location: ParsedLocation | None = None) -> None:
+        self.blocks[-1].insert(self.relocate(op, location) if location else op)
 
     def bind_sole_result(self, earlier: None, definition: str, op: Op, location: ParsedLocation | None = None) -> None:
         start = self.p.start_of(1)
@@ -100,6 +105,14 @@ class OperationActions:
         op_class = p.find_custom_op(written, name, start)
         if op_class is None:
             raise self._unknown_custom_op(written, name, start)
+        read = self._repeats.read if can_repeat(op_class) else self._parse_custom
+        op = read(op_class, name, start)
+        if location := self._locations.accept_use():
+            self._locations.assign(location, op, "loc")
+        return op, p.position
+
+    def _parse_custom(self, op_class: type[Op], name: str, start: int) -> Op:
+        p = self.p
         outer = p.custom_op, p.op_start, self._default_dialect, self.attributes
         p.custom_op, p.op_start, self.attributes = name.removeprefix("."), start, NO_ATTRIBUTES
         self._default_dialect = op_class.default_dialect
@@ -110,9 +123,7 @@ class OperationActions:
                 self._add_attributes(op, self.attributes, f"custom op '{p.custom_op}' " if op_class.syntax else "")
         finally:
             p.custom_op, p.op_start, self._default_dialect, self.attributes = outer
-        if location := self._locations.accept_use():
-            self._locations.assign(location, op, "loc")
-        return op, p.position
+        return op
 
     def _add_attributes(self, op: Op, attributes: Mapping[str, Attribute], prefix: str) -> None:
         """Those that the op declares become its properties."""

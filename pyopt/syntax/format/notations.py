@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pyopt.syntax.parser import Parser
 
 _NUMBER_START = re.compile(r"[-0-9]")
-_NEXT_MEMBER = re.compile(r', ([A-Za-z]++) = (?=[\w#"])')
+_NEXT_MEMBER = re.compile(r', ([A-Za-z]++) = (?=[\w#"])(?=(#?\w++)(?:>|, \w++ =)|)')
 _SIZE = re.compile(r"([0-9]{1,18}|\?)\s*x")
 
 
@@ -152,22 +152,33 @@ def _member_name(p: Parser) -> str:
     return name
 
 
-def _next_member_name(p: Parser) -> str | None:
+def _next_member(p: Parser) -> tuple[str | None, str | None]:
+    """Its name, and the text of its value if that is a single word, number or alias."""
     if as_printed := _NEXT_MEMBER.match(p.text, p.position):
         p.position = as_printed.end()
-        return as_printed[1]
-    return _member_name(p) if p.accept(",") else None
+        return as_printed[1], as_printed[2]
+    return _member_name(p) if p.accept(",") else None, None
 
 
-def parse_struct(p: Parser, notations: Mapping[str, Notation], required: Iterable[str]) -> dict[str, Any]:
-    """`name = value, ...` in any order."""
+def parse_struct(
+    p: Parser, notations: Mapping[str, Notation], required: Iterable[str], known: dict[object, Any] | None = None
+) -> dict[str, Any]:
+    """`name = value, ...` in any order. `known` remembers what single words mean for these `notations`."""
     start, values = p.position, dict[str, Any]()
-    name = None if p.at(">") else _member_name(p)
+    known = {} if known is None else known
+    member: tuple[str | None, str | None] = None if p.at(">") else _member_name(p), None
+    name, word = member
     while name:
         if name in values or name not in notations:
             raise p.error(f"duplicate or unknown struct parameter name: {name}")
-        values[name] = notations[name].parse(p)
-        name = _next_member_name(p)
+        if member in known:
+            values[name], length = known[member]
+            p.position += length
+        else:
+            value_start, values[name] = p.position, notations[name].parse(p)
+            if word and p.position == value_start + len(word):
+                known[member] = values[name], len(word)
+        name, word = member = _next_member(p)
     if missing := [name for name in required if name not in values]:
         if values and len(missing) + len(values) == len(notations) == len(list(required)):
             raise p.syntax_error("expected ','", start).hint(f"'{missing[0]}' is missing")

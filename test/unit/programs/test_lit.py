@@ -54,6 +54,7 @@ PASSING = {
     "CHECK: %0 = arith.addi" + ADD,
     "line numbers": "RUN: echo 2 | filecheck %s\nCHECK: [[@LINE]]",
     "backtracking": "RUN: echo a1 a123 12 | filecheck %s\nCHECK: a[[N:[0-9]+]]3\nCHECK: [[N]]",
+    "variables in brackets": "RUN: echo 'm[a] {a} m[[a]]' | filecheck %s\nCHECK: m[[[I:[a-z]+]]] {[[I]]} m[[[[I]]]]",
     "like a comment": "RUN: echo COMPUTE CHECK | filecheck %s\nCHECK: COMPUTE CHECK",
 }
 FAILING = {

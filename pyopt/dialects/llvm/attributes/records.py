@@ -54,7 +54,8 @@ class Record(DialectAttribute):
     def parse(cls, p: Parser) -> Self:
         start = p.position
         p.expect("<")
-        record = cls.of(**parse_struct(p, cls.members, cls.required))
+        known_words = p.dialect_state.setdefault(cls.name, {})
+        record = cls.of(**parse_struct(p, cls.members, cls.required, known_words))
         p.expect(">")
         if problem := record.problem():
             raise p.error(problem, start)
