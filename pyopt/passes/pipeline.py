@@ -18,6 +18,7 @@ from pyopt.syntax.tables import State, Tables
 
 ANY_OP = "any"
 _OLD_ANCHORS = {"func": "func.func", "builtin.func": "func.func", "module": "builtin.module"}
+_SPACES = 'a space ends a value, unless that is in quotes: name="two words"'
 _NO_PASS = "does not refer to a registered pass or pass pipeline"
 
 
@@ -139,7 +140,9 @@ class _Reader(Engine):
         return value
 
     def syntax_error(self, message: str, position: int | None = None) -> CompileError:
-        return _error(f"{message} at column {self.position + 1} of '{self.text}'")
+        error = _error(f"{message} at column {self.position + 1} of '{self.text}'")
+        is_after_value = self._start == "options" and " " in self.text[: self.position].partition("=")[2]
+        return error.hint(_SPACES) if is_after_value else error
 
     def reject(self, state: State) -> NoReturn:
         raise self.syntax_error(self._problem())

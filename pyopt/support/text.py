@@ -101,3 +101,17 @@ def suggestion(word: str, known: list[str]) -> str | None:
     from difflib import get_close_matches
 
     return next(iter(get_close_matches(word, known, n=1)), None)
+
+
+def explain_stray(character: str, language: str) -> str | None:
+    """A hint about a character that a terminal or an editor has left in a program, and that may not be visible."""
+    if character == "\x1b":
+        return "this is a terminal's colour code; save the output without colours"
+    if character.isascii():
+        return None
+    import unicodedata
+
+    if unicodedata.category(character) == "Cs":
+        return f"this is the byte 0x{to_bytes(character)[0]:02X}, which is not UTF-8 text"
+    name = unicodedata.name(character, "unnamed").lower()
+    return f"this is U+{ord(character):04X} ({name}); outside strings and comments, {language} is ASCII"

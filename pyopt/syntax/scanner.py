@@ -9,7 +9,7 @@ from typing import NoReturn, TypeVar
 
 from pyopt.ir.diagnostics import CompileError, error_at
 from pyopt.ir.locations import Source
-from pyopt.support.text import from_bytes, from_decimal, to_bytes
+from pyopt.support.text import explain_stray, from_bytes, from_decimal, to_bytes
 from pyopt.syntax import messages
 from pyopt.syntax.engine import Engine
 from pyopt.syntax.tables import State, Tables
@@ -206,17 +206,4 @@ class Scanner(Engine):
             escape = text.startswith("\\", position)
             message = "unknown escape in string literal" if escape else "expected '\"' in string literal"
         error = error_at(self.location(position), message)
-        if character == "\x1b":
-            error.hint("this is a terminal's colour code; save the output without colours")
-        elif not character.isascii():
-            error.hint(_describe_character(character))
-        return error
-
-
-def _describe_character(character: str) -> str:
-    import unicodedata
-
-    if unicodedata.category(character) == "Cs":
-        return f"this is the byte 0x{to_bytes(character)[0]:02X}, which is not UTF-8 text"
-    name = unicodedata.name(character, "unnamed").lower()
-    return f"this is U+{ord(character):04X} ({name}); outside strings and comments, MLIR is ASCII"
+        return error.hint(explanation) if (explanation := explain_stray(character, "MLIR")) else error

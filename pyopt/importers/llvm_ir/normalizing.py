@@ -12,7 +12,7 @@ from pyopt.backend.codegen.processes import run_in_child
 from pyopt.bytecode import Bytecode
 from pyopt.ir.diagnostics import Diagnostic, error_at, report
 from pyopt.ir.locations import FileLocation, Source
-from pyopt.support.text import to_bytes
+from pyopt.support.text import explain_stray, from_bytes, to_bytes
 
 _PLACED = re.compile(r"<string>:(\d+):(\d+): error: (.*)")
 _NO_TEXT = re.compile("[\0\udc80-\udcff]")
@@ -38,6 +38,8 @@ def normalized(source: Source) -> str:
     problem = messages if result is None else str(result)
     if placed := _PLACED.search(problem):
         line, column = int(placed[1]), int(placed[2])
+        culprit = from_bytes(to_bytes("".join(text.split("\n")[line - 1 : line]))[column - 1 :])[:1]
         column += source.first_column - 1 if line == 1 else 0
-        raise error_at(FileLocation(source.name, source.first_line + line - 1, column), placed[3])
+        error = error_at(FileLocation(source.name, source.first_line + line - 1, column), placed[3])
+        raise error.hint(explanation) if (explanation := explain_stray(culprit, "LLVM IR")) else error
     raise error_at(source.start(), f"LLVM does not accept the module: {problem}")

@@ -47,6 +47,22 @@ def test_other_input_names_its_cause(run, tmp_path, data, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("; é\ndeclare\u00a0void @f()", "U+00A0 (no-break space)"), ("\x1b[1mdeclare void @f()", "colour code")],
+)
+def test_a_stray_character_in_llvm_ir_is_named(run, text, cause):
+    done = run("pyopt-translate", "--import-llvm", input=text)
+    assert done.returncode == 1
+    assert cause in done.stderr
+
+
+def test_a_path_with_a_space_in_an_option_asks_for_quotes(run):
+    done = run("pyopt", "--transform-preload-library=transform-library-paths=my files/script.mlir", input="")
+    assert done.returncode == 1
+    assert "unless that is in quotes" in done.stderr
+
+
 def test_a_failure_leaves_the_output_file_alone(run, tmp_path):
     path = tmp_path / "broken.mlir"
     path.write_text("func.func @")
