@@ -11,7 +11,7 @@ from pyopt.interfaces.branches import Branch
 from pyopt.interfaces.calls import unless_all_empty
 from pyopt.ir.attributes import DictionaryAttr
 from pyopt.ir.core import Op, types_of
-from pyopt.ir.types import FunctionType, Type
+from pyopt.ir.types import INDEX, FunctionType, IntegerType, Type
 from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.patterns import PatternSet
 from pyopt.rewrite.targets import ConversionTarget, OpKind, Rule, TypeConverter
@@ -63,6 +63,11 @@ def _can_convert(op: Op, rewriter: ConversionRewriter[Any]) -> bool:
     return all(rewriter.types.expand(type) is not None for type in _types_in(op))
 
 
+def _can_still_count(loop: scf.For, rewriter: ConversionRewriter[Any]) -> bool:
+    counter = rewriter.types.expand(loop.step.type)
+    return len(counter) == 1 and (counter[0] is INDEX or isinstance(counter[0], IntegerType))
+
+
 def _convert_blocks(op: Op, rewriter: ConversionRewriter[Any]) -> None:
     for region in op.regions:
         for block in region:
@@ -90,7 +95,7 @@ def retype_function(op: FunctionOp, rewriter: ConversionRewriter[Any]) -> bool:
 @retyping(CallOp, ReturnOp, benefit=0)
 @scf_retyping(*_SCF, benefit=0)
 def retype_passing_on(op: Op, rewriter: ConversionRewriter[Any]) -> bool:
-    if not _can_convert(op, rewriter):
+    if not _can_convert(op, rewriter) or (isinstance(op, scf.For) and not _can_still_count(op, rewriter)):
         return False
     results = _expansions(types_of(op.results), rewriter)
     operands = _joined(map(rewriter.expanded, op.operands))

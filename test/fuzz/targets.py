@@ -52,8 +52,18 @@ def optimize(text, flags=(), strict=False, after_pass=None):
         if after_pass:
             after_pass(root)
         _must_succeed(f"after {flag.partition('=')[0]}", verify, root)
+        if stray := _stray_user(root):
+            raise BrokenOutput(f"after {flag.partition('=')[0]}: a '{stray.name}' outside the IR still uses a value")
     _must_succeed("reading back", read, print_file(root, PrintOptions()), strict=True)
     return root
+
+
+def _stray_user(root):
+    """An op that a pass built or took out, and did not erase. The verifier does not see it, but later passes do."""
+    ops = set(root.walk())
+    arguments = [argument for op in ops for region in op.regions for block in region for argument in block.arguments]
+    values = [*arguments, *[result for op in ops for result in op.results]]
+    return next((user for value in values for user in value.users if user not in ops), None)
 
 
 def import_llvm(source, random):

@@ -98,3 +98,18 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// A malformed callee, about which its caller asks first.
+// CHECK: error: 'transform.named_sequence' op requires attribute 'function_type'
+module attributes {transform.with_named_sequence} {
+  "transform.named_sequence"() <{sym_name = "untyped"}> ({
+  ^bb0(%handle: !transform.any_op):
+    transform.yield
+  }) : () -> ()
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    transform.include @untyped failures(propagate) (%root) : (!transform.any_op) -> ()
+    transform.yield
+  }
+}

@@ -212,11 +212,16 @@ class Declarations:
             return BF16 if words else _FLOATS[width]
         if kind in ("Pointer", "ForwardPointer"):
             storage = words.enumerant(spirv.StorageClassAttr).value
-            if kind == "Pointer":
-                return spirv.PointerType(_as_member(self.type(words.take())), storage)
-            return spirv.PointerType(
-                spirv.StructType((), (), self._struct_name(self.pointees.get(number, 0)), True), storage
-            )
+            if kind == "ForwardPointer":
+                if number not in self.pointees:
+                    raise malformed("a forward pointer is never declared")
+                return spirv.PointerType(
+                    spirv.StructType((), (), self._struct_name(self.pointees[number]), True), storage
+                )
+            pointee = self.type(words.take())
+            if number in self.pointees and not isinstance(pointee, spirv.StructType):
+                raise malformed("a forward pointer must point to a struct")
+            return spirv.PointerType(_as_member(pointee), storage)
         if kind == "Struct":
             return self._read_struct(number, words)
         return self._read_container(kind, number, self.type(words.take()), words)

@@ -61,7 +61,12 @@ class NamedOp(SegmentedOp):
         loc: Location = UNKNOWN_LOCATION,
     ) -> Self:
         op = cls._without_body(inputs, [output], tensor_types([output]), attributes)
-        op._add_body(loc)
+        try:
+            op._add_body(loc)
+        except UnsupportedTypeError:
+            # Or it would remain among the users of its operands.
+            op.erase()
+            raise
         return op
 
     @classmethod

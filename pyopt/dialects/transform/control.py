@@ -296,10 +296,13 @@ class Include(Step, CallLike, SymbolUser, name="transform.include"):
 
     @property
     def consumed_positions(self) -> Sequence[int]:
-        # The op that asks may be verified before this one.
+        # The op that asks may be verified before this one and its callee.
         name = self.properties.get("target")
         callee = sequence_named(self, name) if isinstance(name, SymbolRefAttr) else None
-        if callee is None or len(callee.argument_types) != len(self.operands):
+        if callee is None:
+            return ()
+        verify_fields(callee)
+        if len(callee.argument_types) != len(self.operands):
             return ()
         return [position for position in range(len(self.operands)) if callee.is_marked(position, CONSUMED)]
 
