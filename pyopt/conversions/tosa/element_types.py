@@ -14,7 +14,7 @@ from pyopt.dialects.tosa.folds import integer_range
 from pyopt.dialects.tosa.shapes import shape_of
 from pyopt.ir.attributes import Attribute, FloatAttr, IntegerAttr, TypeAttr
 from pyopt.ir.core import Op, Value
-from pyopt.ir.diagnostics import report
+from pyopt.ir.diagnostics import error_at, report
 from pyopt.ir.elements import DenseElementsAttr, ElementsAttr, number_attr
 from pyopt.ir.shaped import DYNAMIC, TensorType, UnrankedTensorType
 from pyopt.ir.types import F32, F64, I32, FloatType, IntegerType, NumberType, Type
@@ -37,6 +37,8 @@ class _Elements(TypeConverter):
 
 class _Retyper(ConversionRewriter[_Elements]):
     def materialize(self, inputs: tuple[Value, ...], type: Type, original: Type) -> Value:
+        if isinstance(type, NumberType):
+            raise error_at(self.loc, f"cannot narrow this scalar of type '{original}': TOSA casts only tensors")
         return self.emit(tosa.Cast(inputs[0], type))
 
     def retype(self, op: Op, change: Callable[[Number, NumberType], Number | None]) -> bool:
