@@ -8,7 +8,7 @@ from pyopt.dialects.bufferization.buffers import allocatable_type, cast_buffer, 
 from pyopt.dialects.tensor.sizes import size_of
 from pyopt.ir.core import Op, Value
 from pyopt.ir.shaped import DYNAMIC, MemRefType
-from pyopt.ir.types import INDEX
+from pyopt.ir.types import INDEX, Type
 from pyopt.passes.declaration import declare_pass
 from pyopt.rewrite.builder import Builder
 from pyopt.rewrite.conversion import ConversionRewriter, apply_conversion
@@ -29,9 +29,10 @@ def _lower_clone(op: bufferization.Clone, rewriter: ConversionRewriter[TypeConve
     type = op.output.type
     if isinstance(type, MemRefType) and allocatable_type(type) is None:
         raise rewriter.failure(op).hint(f"cannot allocate a buffer of type '{type}'")
-    copy = (
-        _allocate(rewriter, op.input, type) if isinstance(type, MemRefType) else _allocate_unranked(rewriter, op.input)
-    )
+    if isinstance(type, MemRefType):
+        copy = _allocate(rewriter, op.input, type)
+    else:
+        copy = _allocate_unranked(rewriter, op.input, type)
     rewriter.insert(memref.Copy(op.input, copy))
     rewriter.replace(op, copy)
     return True
@@ -43,10 +44,10 @@ def _allocate(b: Builder, like: Value, type: MemRefType) -> Value:
     return cast_buffer(b, b.emit(memref.Alloc(allocated, sizes)), type)
 
 
-def _allocate_unranked(b: Builder, like: Value) -> Value:
+def _allocate_unranked(b: Builder, like: Value, type: Type) -> Value:
     shape, count = _runtime_shape(b, like)
     flat = MemRefType((DYNAMIC,), like.type.scalar, None, memory_space_of(like.type))
-    return b.emit(memref.Reshape(b.emit(memref.Alloc(flat, [count])), shape, like.type))
+    return b.emit(memref.Reshape(b.emit(memref.Alloc(flat, [count])), shape, type))
 
 
 def _runtime_shape(b: Builder, buffer: Value) -> tuple[Value, Value]:

@@ -113,3 +113,21 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK: a buffer would be larger than any address space
+func.func @endless_row(%a: memref<2x4611686018427387904xf32>, %b: memref<1x4611686018427387904xf32>) {
+  %row = memref.subview %a[0, 0] [1, 4611686018427387904] [1, 1]
+    : memref<2x4611686018427387904xf32> to memref<1x4611686018427387904xf32, strided<[4611686018427387904, 1]>>
+  linalg.copy ins(%row : memref<1x4611686018427387904xf32, strided<[4611686018427387904, 1]>>)
+    outs(%b : memref<1x4611686018427387904xf32>)
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %copy = transform.structured.match ops{["linalg.copy"]} in %root : (!transform.any_op) -> !transform.any_op
+    %promoted = transform.structured.promote %copy {operands_to_promote = [0]} : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}

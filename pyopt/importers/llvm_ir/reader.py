@@ -81,8 +81,14 @@ class Reader(Engine):
                 function.text = self.text[statement.end() : self.position]
         return self._module
 
+    def _definition(self, name: str) -> re.Match[str]:
+        # LLVM prints an attribute's name unescaped, and llvmlite passes text on only up to a null.
+        if name not in self._definitions:
+            raise error_at(self._loc, "cannot import an attribute whose name holds a null character")
+        return self._definitions[name]
+
     def _read_definition(self, name: str, start: str) -> Any:
-        line, following = self._definitions[name], self.position
+        line, following = self._definition(name), self.position
         separator = " = type " if name[0] == "%" else " = "
         self.position = line.end(line.lastindex or 0) + len(separator)
         value = self._read_line(start)
@@ -146,7 +152,7 @@ class Reader(Engine):
 
     def numbered_node(self, name: str) -> Node:
         if name not in self._known:
-            self._known[name] = Node(partial(self._contents_of, name), self._definitions[name][0])
+            self._known[name] = Node(partial(self._contents_of, name), self._definition(name)[0])
         node: Node = self._known[name]
         return node
 

@@ -141,9 +141,9 @@ class _Narrower:
         ranges = [known for known in map(self._ranges.of, values) if known]
         if len(ranges) < len(values):
             return False
-        for width in self._widths:
+        for width in [each for each in self._widths if each < ranges[0].width]:
             readings = {is_signed for is_signed in (False, True) if all(each.fits(width, is_signed) for each in ranges)}
-            if width < ranges[0].width and readings and _means_the_same(op, ranges, width, readings):
+            if readings and _means_the_same(op, ranges, width, readings):
                 self._rebuild(op, ranges, width, readings, b)
                 return True
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -55,6 +56,8 @@ def promote(op: linalg.StructuredOp, b: Rewriter, how: Promotion) -> linalg.Stru
         return Declined("a buffer on a device needs sizes with constant bounds")
     if not all(isinstance(view.result.type.scalar, NumberType | ComplexType) for view in views.values()):
         return Declined("its elements must be numbers")
+    if any(_least_bytes(view, how) >> 63 for view in views.values()):
+        return Declined("a buffer would be larger than any address space")
     b.before(op)
     copies = {}
     for position, view in views.items():
@@ -85,6 +88,13 @@ def zero_of(b: Builder, type: Type) -> Value:
 
 def _greatest(size: Mixed) -> int | None:
     return size if isinstance(size, int) else range_of(size)[1]
+
+
+def _least_bytes(view: memref.SubView, how: Promotion) -> int:
+    """What its buffer takes if every size that is not known is one."""
+    sizes = view.sizes if how.fits_exactly else map(_greatest, view.sizes)
+    count = math.prod([max(size, 0) for size in sizes if isinstance(size, int)])
+    return count * DataLayout.at(view).of(view.result.type.scalar).size
 
 
 def _allocate(b: Builder, view: memref.SubView, how: Promotion) -> _Copy:

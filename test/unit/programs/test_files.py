@@ -57,6 +57,12 @@ def test_a_stray_character_in_llvm_ir_is_named(run, text, cause):
     assert cause in done.stderr
 
 
+def test_a_null_in_the_name_of_an_llvm_attribute_is_refused(run):
+    done = run("pyopt-translate", "--import-llvm", input='declare !note !0 void @f() "a\\00b"\n!0 = !{}')
+    assert done.returncode == 1
+    assert "null character" in done.stderr
+
+
 def test_a_path_with_a_space_in_an_option_asks_for_quotes(run):
     done = run("pyopt", "--transform-preload-library=transform-library-paths=my files/script.mlir", input="")
     assert done.returncode == 1
