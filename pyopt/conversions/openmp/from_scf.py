@@ -59,7 +59,7 @@ def _neutral(kind: str, type: Type) -> Attribute:
 
 
 def _declare(loop: scf.Parallel, region: Region, kind: str, symbols: SymbolTables) -> str:
-    owner = next(op for op in loop.ancestors() if op.parent and op.parent.symbol_table)
+    owner = next(op for op in (loop, *loop.ancestors()) if op.parent and op.parent.symbol_table)
     assert owner.parent
     type, b = region.arguments[0].type, Rewriter(loop.reduce.loc)
     b.before(owner)

@@ -11,11 +11,11 @@ from pyopt.conversions.to_llvm.passes import lower_by
 from pyopt.conversions.to_llvm.rewriter import LLVMRewriter
 from pyopt.conversions.to_llvm.types import Options
 from pyopt.dialects import arith, complex, llvm, math
-from pyopt.ir.attributes import ArrayAttr
+from pyopt.ir.attributes import ArrayAttr, Attribute, FloatAttr, IntegerAttr
 from pyopt.ir.core import Op, Value
 from pyopt.ir.declare.enums import NO_FLAGS
 from pyopt.ir.shaped import VectorType
-from pyopt.ir.types import I32
+from pyopt.ir.types import I32, ComplexType, IntegerType
 from pyopt.passes.declaration import declare_pass
 from pyopt.passes.options import option
 from pyopt.rewrite.patterns import PatternSet
@@ -58,7 +58,15 @@ def _parts(formula: Formula, b: LLVMRewriter, value: Value) -> Number:
     return Number(*[formula.term(b.extract(b.converted(value), index)) for index in range(2)])
 
 
+def _has_llvm_floats(value: Value, b: LLVMRewriter) -> bool:
+    """A float type that LLVM lacks becomes an integer, with which there is no computing."""
+    assert isinstance(value.type, ComplexType)
+    return b.types[value.type.element] is value.type.element
+
+
 def _arithmetic(rule: Callable[[Number, Number], Number], op: complex.Binary, b: LLVMRewriter) -> bool:
+    if not _has_llvm_floats(op.lhs, b):
+        return False
     formula = _LLVMFormula(b, op.fastmath)
     z, w = _parts(formula, b, op.lhs), _parts(formula, b, op.rhs)
     result = b.poison(b.types[op.result.type])
@@ -76,6 +84,8 @@ patterns(complex.Div)(partial(_arithmetic, partial(quotient, complex_range="basi
 
 @patterns(complex.Abs)
 def magnitude(op: complex.Abs, b: LLVMRewriter) -> bool:
+    if not _has_llvm_floats(op.input, b):
+        return False
     formula = _LLVMFormula(b, op.fastmath)
     re, im = _parts(formula, b, op.input)
     norm = re * re + im * im
@@ -86,7 +96,11 @@ def magnitude(op: complex.Abs, b: LLVMRewriter) -> bool:
 
 @patterns(complex.Constant)
 def constant(op: complex.Constant, b: LLVMRewriter) -> bool:
-    b.replace_with(op, llvm.Constant(ArrayAttr(op.value), b.types[op.result.type]))
+    parts: tuple[Attribute, ...] = op.value
+    if not _has_llvm_floats(op.result, b):
+        floats = [part for part in parts if isinstance(part, FloatAttr)]
+        parts = tuple([IntegerAttr(part.bits, IntegerType(part.type.bits)) for part in floats])
+    b.replace_with(op, llvm.Constant(ArrayAttr(parts), b.types[op.result.type]))
     return True
 
 
