@@ -29,9 +29,6 @@ class Dialect:
     With `keeps_unknown`, ops that it does not define count as unregistered. Types and attributes that start with one
     of `verbatim`, such as "#di_", come back as they were written. One that irdl defines `is_dynamic`.
 
-    If it is `context_free`, the custom form of an op without regions means the same wherever it stands and whichever
-    operands it names, and reading it has no other effect. A repeated line is then read by copying.
-
     `verify_attribute` checks discardable attributes that carry its prefix. `verify_parameter` checks those on a
     function's arguments and results: it gets the function, the type, the name, the value, and whether it is a result's.
     """
@@ -57,6 +54,8 @@ class Dialect:
         self.keeps_unknown = keeps_unknown
         self.verbatim = verbatim
         self.is_dynamic = is_dynamic
+        #: The custom form of an op without regions means the same wherever it stands and whichever operands it names,
+        #: and reading it has no other effect. A repeated line is then read by copying.
         self.context_free = context_free
         self.verify_attribute = verify_attribute
         self.verify_parameter = verify_parameter
